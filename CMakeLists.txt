@@ -21,6 +21,8 @@ find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(mimalloc REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ODBC REQUIRED)
+find_package(PostgreSQL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
@@ -44,7 +46,8 @@ add_layer(store ON base USES hwy::hwy ${XXHASH_LIBRARY})
 
 add_layer(sql ON base)
 
-add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc)
+add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
+  PostgreSQL::PostgreSQL)
 
 add_layer(model ON source)
 

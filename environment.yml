@@ -14,18 +14,25 @@ dependencies:
   # Libraries
   - cli11=2.7
   - cpp-httplib=0.43.2
+  - croaring=4.7
   - expat=2.8
   - fmt=12
+  - freetds=1.5
   - icu=78
+  - krb5=1.22
   - libabseil=20260526
   - libadbc-driver-manager=1.10
   - libduckdb=1.5.1
   - libhwy=1.4
+  - libpq=16
   - libsodium=1.0
   - mimalloc=3.2
   - nlohmann_json=3.12
   - tbb-devel=2023
+  - unixodbc=2.3
   - xxhash=0.8
   # Tests
   - duckdb-cli=1.5.1
   - gtest=1.18
+  - postgresql=16
+  - psqlodbc=17

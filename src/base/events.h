@@ -23,6 +23,7 @@ struct Event {
   std::string object;
   std::string text;
   std::uint64_t rows = 0;
+  bool key_error = false;  ///< Of a warning: it reports one bad key.
 };
 
 /// What every layer needs to know of the request that it works for.

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <thread>
+#include <vector>
 
 namespace ck {
 
@@ -16,6 +18,10 @@ std::size_t worker_count() {
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& task) {
+  parallel_for(count, worker_count(), task);
+}
+
+void parallel_for(std::size_t count, std::size_t width, const std::function<void(std::size_t, std::size_t)>& task) {
   std::atomic<std::size_t> next = 0;
   std::atomic_flag failed;
   std::exception_ptr failure;
@@ -26,8 +32,12 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
       if (!failed.test_and_set()) failure = std::current_exception();
     }
   };
-  const std::size_t workers = std::min(count, worker_count());
+  const std::size_t workers = std::min(count, width);
   if (workers <= 1) {
+    work(0);
+  } else if (workers > worker_count()) {
+    std::vector<std::jthread> threads;
+    for (std::size_t worker = 1; worker < workers; ++worker) threads.emplace_back(work, worker);
     work(0);
   } else {
     tbb::this_task_arena::isolate([&] {

@@ -8,7 +8,9 @@ namespace ck {
 struct Settings {
   std::size_t segment_rows = std::size_t{1} << 16;
   std::size_t cache_bytes = std::size_t{256} << 20;  ///< Scan results kept per database; 0 keeps none.
+  std::size_t index_threshold = 4096;                ///< A partition with fewer rows gets no indexes.
   bool use_aggregations = true;
+  bool use_indexes = true;
   bool bulk_evaluation = true;  ///< Off evaluates expressions one cell at a time.
 };
 

@@ -28,6 +28,16 @@ std::vector<AttributeId> Dimension::path(AttributeId from, AttributeId to) const
   return {backwards.rbegin(), backwards.rend()};
 }
 
+bool Dimension::is_rigid(AttributeId from, AttributeId to) const {
+  const Path steps = path(from, to);
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    for (const auto& relationship : attributes[steps[i - 1]].relationships) {
+      if (relationship.to == steps[i] && !relationship.rigid) return false;
+    }
+  }
+  return true;
+}
+
 const Link* Fact::link(RoleId role) const {
   for (const Link& candidate : links) {
     if (candidate.role == role) return &candidate;

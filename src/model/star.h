@@ -33,6 +33,7 @@ struct DataSource {
   std::string name;
   std::string connection_string;
   sql::Dialect dialect = sql::Dialect::Native;
+  source::Properties properties;
 };
 
 struct Table {
@@ -75,7 +76,9 @@ struct ErrorPolicy {
   bool discard_rows = false;  ///< Otherwise a row with a bad key goes to the unknown member.
   std::int64_t limit = 0;     ///< Reported errors that are tolerated; -1 for any number.
   bool stop_at_limit = true;  ///< Otherwise only the reporting stops.
+  std::string log_file;       ///< As the model or command gives it. Empty for none.
   std::string unsupported;    ///< If set, the message with which processing under this policy is refused.
+  bool operator==(const ErrorPolicy&) const = default;
 };
 
 struct Attribute {
@@ -84,6 +87,7 @@ struct Attribute {
   struct Relationship {
     AttributeId to;
     bool rigid = false;
+    bool operator==(const Relationship&) const = default;
   };
 
   std::string id;
@@ -97,6 +101,7 @@ struct Attribute {
   int buckets = 0;  ///< 0 means the square root of the number of values.
   /// The attributes that this one determines. They form no cycle, and the key reaches all but the parent attribute.
   std::vector<Relationship> relationships;
+  bool operator==(const Attribute&) const = default;
 };
 
 /// The attribute whose `keys` name each key member's parent. It has the key attribute's members under the same
@@ -106,6 +111,7 @@ struct ParentChild {
   bool root_if_blank = true;
   bool root_if_self = true;
   bool root_if_missing = true;
+  bool operator==(const ParentChild&) const = default;
 };
 
 struct Dimension {
@@ -124,6 +130,9 @@ struct Dimension {
   /// not determine `to`. All roll-ups follow this one path, so totals agree even where the source contradicts itself.
   std::vector<AttributeId> path(AttributeId from, AttributeId to) const;
   bool is_parent(AttributeId attribute) const { return parent_child && parent_child->attribute == attribute; }
+  /// Whether every relationship on the path is rigid.
+  bool is_rigid(AttributeId from, AttributeId to) const;
+  bool operator==(const Dimension&) const = default;
 };
 
 /// One use of a dimension in one cube, such as Date as Ship Date.
@@ -131,6 +140,7 @@ struct Role {
   std::string id;
   std::string name;
   DimensionId dimension;
+  std::vector<AttributeId> unindexed;  ///< Attributes for which partitions build no bitmap index.
 };
 
 /// An attribute in a role: what facts are grouped and filtered by.
@@ -185,6 +195,8 @@ struct Partition {
   /// Stands in for the fact's own table. With no `columns`, it has those of that table, named calculations included.
   source::Table rows;
   std::optional<std::size_t> design;  ///< In `Fact::designs`.
+  std::string slice;                  ///< MDX for the members that all rows must belong to. Empty for any.
+  bool lazy = false;                  ///< Indexes and aggregations are built after the commit, in the background.
   ErrorPolicy errors;
   std::string unsupported;
 };

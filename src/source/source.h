@@ -32,12 +32,17 @@ class Source {
   /// Disjoint streams that together give the query's rows, such as one per file, to be read in parallel.
   /// The source and the job outlive them. Errors name the missing table or column, or the file, line and value.
   virtual std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) = 0;
+  /// How many streams are worth reading at once. 0 means one for each core.
+  virtual std::size_t concurrency() const { return 0; }
 };
 
 struct Location {
   std::string url;  ///< A folder of Parquet or CSV files, a `.duckdb` file, or else the model's connection string.
   /// The tables that the model declares for this source. Text files are read with these types, also inside queries.
   std::vector<Table> declared_tables;
+  Properties properties;
+  std::string id;  ///< Of the data source; this and the name are for messages.
+  std::string name;
 };
 
 struct Access {

@@ -19,6 +19,9 @@ struct Code {
 constexpr auto kCodes = std::to_array<Code>({
     {ErrorKind::Internal, 0xC100'0007},
     {ErrorKind::Source, 0xC106'0000},
+    {ErrorKind::Connection, 0xC112'0064},
+    {ErrorKind::Slice, 0xC11F'0039},
+    {ErrorKind::Conflict, 0xC1FF'0008},
     {ErrorKind::NotFound, 0xC114'0004},
     {ErrorKind::Cancelled, 0xC11C'0002},
     {ErrorKind::Key, 0xC11F'0006},
