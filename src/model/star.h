@@ -111,6 +111,7 @@ struct ParentChild {
   bool root_if_blank = true;
   bool root_if_self = true;
   bool root_if_missing = true;
+  bool rigid = false;
   bool operator==(const ParentChild&) const = default;
 };
 
