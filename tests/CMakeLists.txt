@@ -1,5 +1,5 @@
 # Suites that drive the whole product.
-foreach(suite engine xmla http cli corpus clients limits)
+foreach(suite engine xmla http cli corpus clients limits databases)
   add_suite(${suite} ck_cli ck_support)
 endforeach()
 foreach(suite http cli clients)

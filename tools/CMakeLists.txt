@@ -6,7 +6,10 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ck_support STATIC ${sources})
 target_include_directories(ck_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(support/duck.cpp PROPERTIES COMPILE_DEFINITIONS CUBEKILN_DUCKDB_DRIVER="${DUCKDB_LIBRARY}")
-target_link_libraries(ck_support PUBLIC ck_xmla PRIVATE AdbcDriverManager::adbc_driver_manager_shared)
+set_source_files_properties(support/postgres.cpp PROPERTIES
+  COMPILE_DEFINITIONS CUBEKILN_ENVIRONMENT="${CMAKE_PREFIX_PATH}")
+target_link_libraries(ck_support PUBLIC ck_xmla
+  PRIVATE PostgreSQL::PostgreSQL AdbcDriverManager::adbc_driver_manager_shared)
 
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_executable(cubekiln-conformance ${sources})
