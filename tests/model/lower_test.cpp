@@ -1,5 +1,6 @@
 #include "model/cube/lower.h"
 
+#include "model/cube/annotations.h"
 #include "model/shop.h"
 #include "support/fixtures.h"
 
@@ -74,6 +75,71 @@ TEST(Lower, TheProviderFixesTheDialect) {
       sql::Dialect::TransactSql);
 }
 
+TEST(Lower, ReadsHowToUseASource) {
+  const auto properties = [](const Changes& changes) { return lowered(changes).schema.sources[0].properties; };
+  EXPECT_EQ(properties({}), source::Properties());
+  const source::Properties given =
+      properties({{"source", "<MaxActiveConnections>3</MaxActiveConnections><Isolation>Snapshot</Isolation>"}});
+  EXPECT_EQ(given, (source::Properties{.max_connections = 3, .snapshot_isolation = true}));
+  EXPECT_EQ(properties({{"source", "<MaxActiveConnections>0</MaxActiveConnections>"}}).max_connections, 10);
+  EXPECT_EQ(properties({{"source", "<MaxActiveConnections>-1</MaxActiveConnections>"}}).max_connections, 1000);
+
+  const auto timeout = [](const std::string& text) { return Changes{{"source", "<Timeout>" + text + "</Timeout>"}}; };
+  EXPECT_EQ(properties(timeout("P1DT2H3M4.5S")).query_seconds, 93'785);
+  EXPECT_EQ(properties(timeout("PT1M")).query_seconds, 60);
+  EXPECT_EQ(properties(timeout("P1M")).query_seconds, 30 * 86'400);
+  EXPECT_EQ(properties(timeout("-PT1S")).query_seconds, 0);
+  for (const std::string text : {"30", "PT", "P1H", "PT1S1M", "PT5", "PT-5S", "PTinfS", "P1DT", "PTT1S"}) {
+    EXPECT_THAT(refusal(timeout(text)), HasSubstr("must be a duration such as PT30S")) << text;
+  }
+}
+
+TEST(Lower, ASourceInheritsTheDatabasesAccount) {
+  const std::pair<std::string, std::string> database = {"database", R"(<DataSourceImpersonationInfo>
+    <ImpersonationMode>ImpersonateAccount</ImpersonationMode><Account>etl</Account><Password>p </Password>
+    </DataSourceImpersonationInfo>)"};
+  const auto under = [&](const std::string& mode) {
+    const std::string own = "<ImpersonationMode>" + mode + "</ImpersonationMode><Account>own</Account>";
+    return lowered({database, {"source", "<ImpersonationInfo>" + own + "</ImpersonationInfo>"}})
+        .schema.sources[0]
+        .properties;
+  };
+  EXPECT_EQ(under("Default"), (source::Properties{.account = "etl", .password = "p "}));
+  EXPECT_EQ(under("ImpersonateAccount"), (source::Properties{.account = "own"}));
+  EXPECT_EQ(under("ImpersonateServiceAccount"), source::Properties());
+}
+
+TEST(Lower, TheNearestProcessingModeApplies) {
+  const auto lazy = [](const Changes& changes) { return lowered(changes).schema.facts[0].partitions[0].lazy; };
+  const auto mode = [](const std::string& name) { return "<ProcessingMode>" + name + "</ProcessingMode>"; };
+  EXPECT_FALSE(lazy({}));
+  EXPECT_TRUE(lazy({{"cube", mode("LazyAggregations")}}));
+  EXPECT_TRUE(lazy({{"cube", mode("Regular")}, {"group", mode("LazyOptimizations")}}));
+  EXPECT_FALSE(lazy({{"group", mode("LazyAggregations")}, {"partition", mode("Regular")}}));
+}
+
+TEST(Lower, EitherTheDimensionOrTheCubeTurnsAnIndexOff) {
+  const auto unindexed = [](const Changes& changes) { return lowered(changes).schema.roles[0].unindexed; };
+  EXPECT_THAT(unindexed({}), IsEmpty());
+  for (const std::string off : {"<AttributeHierarchyOptimizedState>NotOptimized</AttributeHierarchyOptimizedState>",
+                                "<AttributeHierarchyEnabled>false</AttributeHierarchyEnabled>"}) {
+    EXPECT_THAT(unindexed({{"maker", off}}), ElementsAre(AttributeId(2)));
+    EXPECT_THAT(unindexed({{"role", "<Attributes><Attribute><AttributeID>Shade</AttributeID>" + off +
+                                        "</Attribute></Attributes>"}}),
+                ElementsAre(AttributeId(1)));
+  }
+}
+
+TEST(Lower, AnAnnotationIsTrueOrFalse) {
+  const auto annotated = [](const std::string& value) {
+    return "<Annotations><Annotation><Name>AllowRepeatedAdd</Name><Value>" + value +
+           "</Value></Annotation></Annotations>";
+  };
+  EXPECT_TRUE(assl::annotation_flag(xml::parse("<D>" + annotated("True") + "</D>"), assl::kAllowRepeatedAdd));
+  EXPECT_FALSE(assl::annotation_flag(xml::parse("<D/>"), assl::kAllowRepeatedAdd));
+  EXPECT_THAT(refusal({{"database", annotated("yes")}}), HasSubstr("AllowRepeatedAdd is 'yes'"));
+}
+
 TEST(Lower, TheKeyReachesOnlyWhatNothingElseDoes) {
   const star::Dimension item = lowered({{"shade", relationship_to("maker")}}).schema.dimensions[0];
   EXPECT_EQ(item.attributes[0].relationships.size(), 1);
@@ -83,12 +149,14 @@ TEST(Lower, TheKeyReachesOnlyWhatNothingElseDoes) {
 TEST(Lower, AParentAttributeHasNoRelationshipsButItsOwnOrder) {
   const star::Dimension item =
       lowered({{"key", relationship_to("Parent")},
+               {"</AttributeRelationship>", "<RelationshipType>Rigid</RelationshipType></AttributeRelationship>"},
                {"attributes",
                 "<Attribute><ID>Parent</ID><Usage>Parent</Usage><RootMemberIf>ParentIsSelf</RootMemberIf>"
                 "<OrderBy>AttributeName</OrderBy><OrderByAttributeID>Shade</OrderByAttributeID>" +
                     key_columns("item", "parent") + "</Attribute>"}})
           .schema.dimensions[0];
   EXPECT_TRUE(item.parent_child->root_if_self);
+  EXPECT_TRUE(item.parent_child->rigid);
   EXPECT_FALSE(item.parent_child->root_if_blank || item.parent_child->root_if_missing);
   EXPECT_THAT(item.path(item.key, AttributeId(3)), IsEmpty());
   EXPECT_EQ(item.attributes[0].order, star::Attribute::Order::Name);
@@ -119,10 +187,12 @@ TEST(Lower, TheNearestErrorConfigurationAppliesWhole) {
   const std::pair<std::string, std::string> cube = {
       "cube",
       "<ErrorConfiguration><KeyErrorLimit>-1</KeyErrorLimit><KeyErrorAction>DiscardRecord</KeyErrorAction>"
-      "</ErrorConfiguration>"};
+      "<KeyErrorLogFile>C:\\keys.log</KeyErrorLogFile><CalculationError>ReportAndStop</CalculationError></"
+      "ErrorConfiguration>"};
   const star::ErrorPolicy inherited = lowered({cube}).schema.facts[0].partitions[0].errors;
   EXPECT_EQ(inherited.limit, -1);
   EXPECT_TRUE(inherited.discard_rows);
+  EXPECT_EQ(inherited.log_file, "C:\\keys.log");
   const star::ErrorPolicy own =
       lowered({cube, {"partition", "<ErrorConfiguration><KeyNotFound>IgnoreError</KeyNotFound></ErrorConfiguration>"}})
           .schema.facts[0]
@@ -176,7 +246,8 @@ TEST(Lower, ReadsThousandsOfPartitionsOfEachKind) {
   std::string partitions = R"(<Partition><ID>T</ID><AggregationDesignID>D</AggregationDesignID>
     <Source xsi:type="TableBinding"><DbSchemaName>old</DbSchemaName><DbTableName>s</DbTableName></Source></Partition>)";
   for (int day = 0; day < 5000; ++day) {
-    partitions += ck::format(R"(<Partition><ID>{0}</ID><Slice>x</Slice><Source xsi:type="QueryBinding">
+    partitions += ck::format(R"(<Partition><ID>{0}</ID><Slice>x</Slice><Type>Writeback</Type>
+      <Source xsi:type="QueryBinding">
       <DataSourceID>dw</DataSourceID><QueryDefinition>SELECT {0}</QueryDefinition></Source></Partition>)",
                              day);
   }
@@ -194,7 +265,8 @@ TEST(Lower, ReadsThousandsOfPartitionsOfEachKind) {
   EXPECT_EQ(fact.partitions[1].design, 0);
   EXPECT_EQ(fact.partitions.back().rows.query, "SELECT 4999");
   EXPECT_THAT(fact.designs[0].aggregations[0].fields, ElementsAre(star::Field{star::RoleId(0), AttributeId(1)}));
-  EXPECT_THAT(database.notices, ElementsAre(AllOf(HasSubstr("Partition slices"), HasSubstr("and 4997 more"))));
+  EXPECT_EQ(fact.partitions.back().slice, "x");
+  EXPECT_THAT(database.notices, ElementsAre(AllOf(HasSubstr("Writeback"), HasSubstr("and 4997 more"))));
 }
 
 TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
@@ -217,7 +289,6 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
       {"group", "<Source><CubeID>Other</CubeID></Source>", "Linked measure groups", "pm"},
       {"partition", "<Type>Writeback</Type>", "Writeback", "p"},
       {"partition", "<ProactiveCaching><Enabled>true</Enabled></ProactiveCaching>", "Proactive", "p"},
-      {"cube", "<ErrorConfiguration><KeyErrorLogFile>k.log</KeyErrorLogFile></ErrorConfiguration>", "log files", "p"},
       {"cube", "<Kpis><Kpi><ID>K</ID></Kpi></Kpis>", "KPIs", ""},
       {"database", "<Roles><Role><ID>R</ID></Role></Roles>", "Roles", ""},
   };
@@ -231,7 +302,7 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
     };
     expect('d', database.schema.dimensions[0].unsupported);
     const star::Partition& partition = database.schema.facts[0].partitions[0];
-    expect('p', partition.unsupported + partition.errors.unsupported);
+    expect('p', partition.unsupported);
     expect('m', database.cubes[0].measures[0].unsupported);
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "model/cube/data_source.h"
 
 namespace ck::assl {
 namespace {
@@ -70,29 +71,6 @@ std::string_view last_name(std::string_view text) { return text.substr(text.find
 /// Bindings spell a name with or without `_x0020_` escapes, and in any case.
 std::string lookup_key(std::string_view name) { return ascii_lower(xml::decode_name(name)); }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    if (end > start) parts.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
-
-sql::Dialect dialect_of(const Object& source) {
-  if (ascii_lower(source.text("ManagedProvider")).ends_with(".sqlclient")) return sql::Dialect::TransactSql;
-  const std::string settings = ascii_lower(source.text("ConnectionString"));
-  for (const std::string_view setting : split(settings, ';')) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos || trim(setting.substr(0, equals)) != "provider") continue;
-    for (const std::string_view provider : {"sqlncli", "sqloledb", "msoledbsql"}) {
-      if (setting.contains(provider)) return sql::Dialect::TransactSql;
-    }
-  }
-  return sql::Dialect::Native;
-}
-
 source::DeclaredColumn read_column(const xml::Element& element) {
   source::DeclaredColumn column{.name = xml::decode_name(attribute(element, "name")),
                                 .expression = std::string(attribute(element, "ComputedColumnExpression"))};
@@ -136,10 +114,7 @@ std::string_view binding_type(const Object& object) {
 Bindings::Bindings(const Object& database, star::Schema& schema) : schema_(schema) {
   const std::vector<Object> sources = database.items("DataSources", "data source");
   sources_ = Index(sources);
-  for (const Object& source : sources) {
-    schema_.sources.push_back({std::string(source.id()), std::string(source.name()),
-                               std::string(source.text("ConnectionString")), dialect_of(source)});
-  }
+  for (const Object& source : sources) schema_.sources.push_back(read_data_source(source, database));
   const std::vector<Object> views = database.items("DataSourceViews", "data source view");
   views_ = Index(views);
   for (const Object& view : views) add_view(view);

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "model/cube/annotations.h"
 #include "model/cube/lowering.h"
 #include "model/cube/path.h"
 
 namespace ck::assl {
 namespace {
-
-constexpr std::string_view kErrorLogs = "Key error log files";
 
 star::ErrorPolicy read_errors(const Object& configuration) {
   using Reaction = star::ErrorPolicy::Reaction;
@@ -23,6 +22,10 @@ star::ErrorPolicy read_errors(const Object& configuration) {
   read("KeyDuplicate", policy.key_duplicate);
   read("NullKeyConvertedToUnknown", policy.null_converted_to_unknown);
   read("NullKeyNotAllowed", policy.null_not_allowed);
+  // It concerns calculated columns, which a multidimensional database has none of.
+  Reaction calculation_error{};
+  read("CalculationError", calculation_error);
+  policy.log_file = configuration.text("KeyErrorLogFile");
   policy.discard_rows = configuration.choice("KeyErrorAction", {"ConvertToUnknown", "DiscardRecord"}) == 1;
   policy.limit = configuration.integer("KeyErrorLimit", 0, -1);
   policy.stop_at_limit = configuration.choice("KeyErrorLimitAction", {"StopProcessing", "StopLogging"}) == 0;
@@ -56,15 +59,10 @@ void note_database_gaps(const Object& database, Gaps& gaps) {
 }  // namespace
 
 star::ErrorPolicy read_error_policy(const xml::Element& configuration) {
-  const Object object(configuration, "the command's ErrorConfiguration");
-  if (object.has("KeyErrorLogFile")) {
-    fail(ErrorKind::Unsupported, "{} are not implemented. Remove KeyErrorLogFile from the command.", kErrorLogs);
-  }
-  return read_errors(object);
+  return read_errors(Object(configuration, "the command's ErrorConfiguration"));
 }
 
-star::ErrorPolicy lower_load_settings(std::initializer_list<const Object*> owners, Gaps& gaps,
-                                      std::string& unsupported) {
+LoadSettings lower_load_settings(std::initializer_list<const Object*> owners, Gaps& gaps, std::string& unsupported) {
   const Object& object = **owners.begin();
   const auto owner_of = [&](std::string_view property) -> const Object& {
     for (const Object* owner : owners) {
@@ -79,10 +77,9 @@ star::ErrorPolicy lower_load_settings(std::initializer_list<const Object*> owner
     gaps.refuse_processing("Proactive caches", object, unsupported);
   }
   const auto configuration = owner_of("ErrorConfiguration").part("ErrorConfiguration");
-  if (!configuration) return {};
-  star::ErrorPolicy policy = read_errors(*configuration);
-  if (configuration->has("KeyErrorLogFile")) gaps.refuse_processing(kErrorLogs, object, policy.unsupported);
-  return policy;
+  const std::size_t mode =
+      owner_of("ProcessingMode").choice("ProcessingMode", {"Regular", "LazyAggregations", "LazyOptimizations"});
+  return {configuration ? read_errors(*configuration) : star::ErrorPolicy(), mode != 0};
 }
 
 model::Database lower(const xml::Element& database) {
@@ -94,6 +91,7 @@ model::Database lower(const xml::Element& database) {
          object.describe());
   }
   check_stored_objects(object, Kind::Database);
+  annotation_flag(database, kAllowRepeatedAdd);
 
   model::Database result{.id = std::string(object.id()), .label = object.label()};
   result.compatibility_level = static_cast<int>(std::min<std::int64_t>(

@@ -10,7 +10,7 @@ namespace ck::assl {
 /// Dimensions, cubes, measure groups and partitions keep their IDs and their order.
 model::Database lower(const xml::Element& database);
 
-/// Reads the `ErrorConfiguration` of a command. Fails if it asks for what is not implemented.
+/// Reads the `ErrorConfiguration` of a command.
 star::ErrorPolicy read_error_policy(const xml::Element& configuration);
 
 }  // namespace ck::assl

@@ -27,6 +27,19 @@ void apply_overrides(const Object& role, const DimensionFacts& facts, model::Cub
   });
 }
 
+std::vector<star::AttributeId> unindexed(const Object& role, const DimensionFacts& facts,
+                                         const model::CubeDimension& shown) {
+  std::vector<bool> not_optimized = facts.not_optimized;
+  for (const Object& object : role.items("Attributes")) {
+    if (is_not_optimized(object)) not_optimized[*facts.attributes.find(object.text("AttributeID"))] = true;
+  }
+  std::vector<star::AttributeId> attributes;
+  for (std::size_t id = 0; id < not_optimized.size(); ++id) {
+    if (not_optimized[id] || !shown.attributes[id].has_hierarchy) attributes.emplace_back(id);
+  }
+  return attributes;
+}
+
 void add_role(const Object& object, model::Cube& cube, Lowering& lowering) {
   if (equals_ignoring_case(object.name(), "Measures")) object.reject("the name is reserved for the measures.");
   const star::DimensionId dimension(lowering.dimension_ids.resolve(object, "DimensionID", "dimension of the database"));
@@ -41,7 +54,7 @@ void add_role(const Object& object, model::Cube& cube, Lowering& lowering) {
     lowering.gaps.note("Unique names without the dimension's name", object);
   }
   apply_overrides(object, facts, shown);
-  roles.push_back({std::string(object.id()), std::string(object.name()), dimension});
+  roles.push_back({std::string(object.id()), std::string(object.name()), dimension, unindexed(object, facts, shown)});
 }
 
 void read_script(const Object& object, model::Cube& cube) {

@@ -64,7 +64,7 @@ class DimensionLowering {
       lowering_.gaps.refuse_processing(origin, object_, dimension_.unsupported);
     }
     dimension_.unknown_name = object_.text("UnknownMemberName", "Unknown");
-    dimension_.errors = lower_load_settings({&object_}, lowering_.gaps, dimension_.unsupported);
+    dimension_.errors = lower_load_settings({&object_}, lowering_.gaps, dimension_.unsupported).errors;
     if (object_.flag("WriteEnabled", false)) lowering_.gaps.note("Write-enabled dimensions", object_);
     facts_.shown = {.label = object_.label(),
                     .type = std::string(object_.text("Type", "Regular")),
@@ -112,6 +112,7 @@ class DimensionLowering {
       lowering_.gaps.note("Binary member values", object);
     }
     facts_.shown.attributes.push_back(show_attribute(object));
+    facts_.not_optimized.push_back(is_not_optimized(object));
   }
 
   void discretize(const Object& object, star::Attribute& attribute) {
@@ -170,8 +171,9 @@ class DimensionLowering {
       for (const Object& relationship : attributes_[position].items("AttributeRelationships")) {
         const AttributeId to(facts_.attributes.resolve(relationship, "AttributeID", "attribute of the dimension"));
         if (to == dimension_.key) relationship.reject("a relationship cannot lead to the key attribute.");
-        if (dimension_.is_parent(to) || related(from, to)) continue;
         const bool rigid = relationship.choice("RelationshipType", {"Flexible", "Rigid"}) == 1;
+        if (dimension_.is_parent(to)) dimension_.parent_child->rigid |= rigid;
+        if (dimension_.is_parent(to) || related(from, to)) continue;
         dimension_.attributes[from].relationships.push_back({to, rigid});
         if (!relationship.flag("Visible", true)) facts_.shown.attributes[from].hidden_properties.push_back(to);
         reached[to] = true;
@@ -267,6 +269,10 @@ class DimensionLowering {
 };
 
 }  // namespace
+
+bool is_not_optimized(const Object& attribute) {
+  return attribute.choice("AttributeHierarchyOptimizedState", {"FullyOptimized", "NotOptimized"}) == 1;
+}
 
 void lower_dimension(const Object& dimension, Lowering& lowering) {
   DimensionLowering steps(dimension, lowering);

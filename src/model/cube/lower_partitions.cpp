@@ -81,12 +81,14 @@ void lower_partitions(const Object& group, const CubeScope& scope, Lowering& low
     if (object.has("AggregationDesignID")) {
       partition.design = design_ids.resolve(object, "AggregationDesignID", "aggregation design of the measure group");
     }
-    partition.errors = lower_load_settings({&object, &group, &scope.object}, gaps, partition.unsupported);
+    LoadSettings settings = lower_load_settings({&object, &group, &scope.object}, gaps, partition.unsupported);
+    partition.errors = std::move(settings.errors);
+    partition.lazy = settings.lazy;
+    partition.slice = object.text("Slice");
     if (object.choice("Type", {"Data", "Writeback"}) == 1) {
       gaps.refuse_processing("Writeback partitions", object, partition.unsupported);
     }
     if (object.has("RemoteDatasourceID")) gaps.refuse_processing("Remote partitions", object, partition.unsupported);
-    if (object.has("Slice")) gaps.note("Partition slices", object);
     if (object.has("AggregationInstances")) gaps.note("Aggregation instances", object);
   }
 }

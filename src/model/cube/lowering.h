@@ -23,8 +23,9 @@ inline constexpr std::string_view kTabular = "Tabular models";
 struct DimensionFacts {
   Index attributes;
   Index hierarchies;
-  model::CubeDimension shown;  ///< Before a cube's overrides.
-  std::string_view rollup;     ///< The feature, if any, by which its members do not simply add up.
+  model::CubeDimension shown;       ///< Before a cube's overrides.
+  std::vector<bool> not_optimized;  ///< By `star::AttributeId`.
+  std::string_view rollup;          ///< The feature, if any, by which its members do not simply add up.
 };
 
 struct Lowering {
@@ -50,10 +51,16 @@ struct CubeScope {
   }
 };
 
+struct LoadSettings {
+  star::ErrorPolicy errors;
+  bool lazy = false;
+};
+
 /// The settings that decide how a dimension or partition is loaded. `owners` are the object and then those that it
 /// inherits from. What is not implemented sets `unsupported`.
-star::ErrorPolicy lower_load_settings(std::initializer_list<const Object*> owners, Gaps& gaps,
-                                      std::string& unsupported);
+LoadSettings lower_load_settings(std::initializer_list<const Object*> owners, Gaps& gaps, std::string& unsupported);
+/// Whether an attribute of a dimension, or of a cube's dimension, asks for no index.
+bool is_not_optimized(const Object& attribute);
 
 void lower_dimension(const Object& dimension, Lowering& lowering);
 void lower_cube(const Object& object, Lowering& lowering);

@@ -1,17 +1,59 @@
 #include "model/cube/object.h"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <limits>
 
 #include "base/text.h"
 #include "model/cube/path.h"
 
 namespace ck::assl {
+namespace {
+
+/// The seconds in `P1DT2H3M4.5S`. As in .NET, a month has 30 days and a year 365.
+std::optional<double> parse_duration(std::string_view text) {
+  constexpr double kDay = 86'400;
+  constexpr std::string_view kUnits = "YMDTHMS";
+  constexpr double kSeconds[] = {365 * kDay, 30 * kDay, kDay, 0, 3600, 60, 1};
+  constexpr std::size_t kTime = kUnits.find('T');
+  if (text.size() < 3 || text.front() != 'P' || text.back() == 'T') return std::nullopt;
+  double total = 0;
+  std::size_t next_unit = 0;
+  for (const char* at = text.begin() + 1; at != text.end(); ++at) {
+    if (*at == 'T' && next_unit <= kTime) {
+      next_unit = kTime + 1;
+      continue;
+    }
+    double count = 0;
+    const auto [end, error] = std::from_chars(at, text.end(), count, std::chars_format::fixed);
+    if (error != std::errc() || end == text.end() || *at < '0' || *at > '9') return std::nullopt;
+    const std::size_t unit = kUnits.substr(0, next_unit <= kTime ? kTime : kUnits.size()).find(*end, next_unit);
+    if (unit == std::string_view::npos) return std::nullopt;
+    total += count * kSeconds[unit];
+    next_unit = unit + 1;
+    at = end;
+  }
+  return total;
+}
+
+}  // namespace
 
 std::optional<bool> parse_flag(std::string_view text) {
   text = trim(text);
   if (text == "1" || equals_ignoring_case(text, "true")) return true;
   if (text == "0" || equals_ignoring_case(text, "false")) return false;
   return std::nullopt;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    if (end > start) parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
 }
 
 std::string_view Object::id() const { return id_of(*element_); }
@@ -74,6 +116,14 @@ std::int64_t Object::integer(std::string_view property, std::int64_t otherwise, 
     reject("{} is '{}', but it must be a whole number of at least {}.", property, value, lowest);
   }
   return number;
+}
+
+int Object::seconds(std::string_view property) const {
+  const std::string_view value = text(property, "PT0S");
+  const bool negative = value.starts_with('-');
+  const std::optional<double> length = parse_duration(value.substr(negative ? 1 : 0));
+  if (!length) reject("{} is '{}', but it must be a duration such as PT30S or PT1H.", property, value);
+  return negative ? 0 : static_cast<int>(std::min<double>(std::ceil(*length), std::numeric_limits<int>::max()));
 }
 
 std::size_t Object::choice(std::string_view property, std::initializer_list<std::string_view> values) const {

@@ -17,6 +17,8 @@ namespace ck::assl {
 
 /// An `xs:boolean`.
 std::optional<bool> parse_flag(std::string_view text);
+/// The parts that are not empty.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Typed properties of an element, with errors that say where in the definition it is. It refers to its element and
 /// to the `Object` that it came from, so both must outlive it.
@@ -43,6 +45,8 @@ class Object {
   std::string_view required(std::string_view property) const;
   bool flag(std::string_view property, bool otherwise) const;
   std::int64_t integer(std::string_view property, std::int64_t otherwise, std::int64_t lowest) const;
+  /// An `xs:duration`, rounded up. 0 if it is absent or negative.
+  int seconds(std::string_view property) const;
   /// The position of the property's value among `values`. The first is the default.
   std::size_t choice(std::string_view property, std::initializer_list<std::string_view> values) const;
   Collation collation(const Collation& inherited) const;

@@ -1,0 +1,16 @@
+#pragma once
+
+// Cubekiln's own settings travel as annotations, because Microsoft's libraries reject elements that they do not know.
+
+#include <string_view>
+
+#include "base/xml.h"
+
+namespace ck::assl {
+
+inline constexpr std::string_view kAllowRepeatedAdd = "AllowRepeatedAdd";
+
+/// Whether an object's annotation of this name is true. One that is neither true nor false is an error.
+bool annotation_flag(const xml::Element& object, std::string_view name);
+
+}  // namespace ck::assl
