@@ -127,7 +127,13 @@ class Execution {
 
   ServerView view() {
     const auto listing = catalog_.listing();
-    return {caller_, properties_, job_, listing->databases, listing->damaged, [this] { return sessions_.list(); }};
+    return {caller_,
+            properties_,
+            job_,
+            listing->databases,
+            listing->damaged,
+            [this] { return sessions_.list(); },
+            [] { return std::vector<LockInfo>(); }};
   }
 
   Response single(Result result) {

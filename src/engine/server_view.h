@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/events.h"
 #include "engine/database_state.h"
 #include "engine/request.h"
+#include "model/cube/path.h"
 
 namespace ck::engine {
 
@@ -15,15 +17,33 @@ namespace ck::engine {
 inline constexpr std::string_view kServerVersion = "16.0.43.21";
 inline constexpr std::string_view kServerName = "Cubekiln";
 
+/// A statement or command that is sent outside a session has one of its own while it runs.
 struct SessionInfo {
   std::string id;
-  std::int64_t spid = 0;
+  std::int64_t spid = 0;  ///< Also its connection ID, since a session is tied to no HTTP connection.
   std::string user;
   std::string database;  ///< The last `Catalog` that it named.
   DateTime started_at;
   DateTime last_used_at;
   std::int64_t requests = 0;
   bool running = false;
+  std::string last_command;  ///< Its beginning, without anything that could be a password. Empty if there was none.
+  DateTime last_command_started_at;
+  std::optional<DateTime> last_command_ended_at;
+};
+
+/// A lock that a transaction holds or waits for.
+struct LockInfo {
+  /// With the numbers of `DISCOVER_LOCKS`.
+  enum class Type : std::uint8_t { Read = 2, Write = 4, CommitRead = 8, CommitWrite = 16 };
+
+  std::int64_t spid = 0;  ///< 0 for the server's background work.
+  std::string id;         ///< A GUID, like the next.
+  std::string transaction_id;
+  assl::Path object;
+  Type type = Type::Read;
+  DateTime requested_at;
+  std::optional<DateTime> granted_at;  ///< Absent while it waits.
 };
 
 /// A database whose files cannot be read. It can only be deleted.
@@ -42,6 +62,7 @@ struct ServerView {
   std::vector<std::shared_ptr<const DatabaseState>> databases;  ///< In order of name.
   std::vector<DamagedDatabase> damaged;
   std::function<std::vector<SessionInfo>()> sessions;
+  std::function<std::vector<LockInfo>()> locks;
 
   /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;
