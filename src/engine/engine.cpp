@@ -130,6 +130,7 @@ class Execution {
     return {caller_,
             properties_,
             job_,
+            catalog_.options().settings,
             listing->databases,
             listing->damaged,
             [this] { return sessions_.list(); },
@@ -236,7 +237,7 @@ std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) con
   Properties properties;
   properties.set("Catalog", name);
   const auto listing = state_->catalog.listing();
-  return ServerView{{}, properties, {}, listing->databases, listing->damaged}.current();
+  return ServerView{{}, properties, {}, state_->options.settings, listing->databases, listing->damaged}.current();
 }
 
 const std::string& Engine::folder() const { return state_->options.folder; }

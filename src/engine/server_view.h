@@ -59,6 +59,7 @@ struct ServerView {
   const Caller& caller;
   const Properties& properties;
   const Job& job;
+  const Settings& settings;
   std::vector<std::shared_ptr<const DatabaseState>> databases;  ///< In order of name.
   std::vector<DamagedDatabase> damaged;
   std::function<std::vector<SessionInfo>()> sessions;
