@@ -19,13 +19,15 @@ endforeach()
 add_suite(random ck_support hwy::hwy)
 
 # Text scripts: one test for each mode.
-add_library(ck_runner STATIC runner/checks.cpp runner/script.cpp runner/world.cpp)
+add_library(ck_runner STATIC runner/checks.cpp runner/inventory.cpp runner/script.cpp runner/warehouse.cpp
+                             runner/world.cpp)
 target_include_directories(ck_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(ck_runner PUBLIC -O0)
 set_source_files_properties(runner/script.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/scripts/fixtures")
-target_link_libraries(ck_runner PUBLIC ck_support)
+target_link_libraries(ck_runner PUBLIC ck_support ck_http)
 add_suite(tools ck_runner)
+add_suite(scenarios ck_runner)
 add_executable(cubekiln-scripts runner/main.cpp)
 target_link_libraries(cubekiln-scripts PRIVATE ck_runner hwy::hwy CLI11::CLI11)
 foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable)

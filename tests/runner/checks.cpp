@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "engine/database_state.h"
 #include "support/answer.h"
 #include "support/words.h"
 
@@ -65,18 +64,19 @@ std::string check_table(const Step& step, const Evidence& evidence) {
 }
 
 std::string check_judge(const Step& step, const Evidence& evidence) {
-  const Rows expected = evidence.world.duck().query(step.text());
+  const Rows expected = evidence.world.warehouse().judge(step.text(), step.has("kept"));
   if (expected.empty()) return "The judge has no rows, which proves little. Write 'rows 0' if that is meant.";
   return tools::difference(expected, answer(step, evidence, false),
                            {.ordered = step.has("ordered"), .exact = step.has("exact")});
 }
 
-/// Checks a count against `N` or `<= N`.
+/// Checks a count against `N`, `<= N` or `>= N`.
 std::string check_count(std::string_view limit, std::uint64_t count) {
-  const bool at_most = limit.starts_with("<=");
+  const bool at_most = limit.starts_with("<="), at_least = limit.starts_with(">=");
   const auto wanted =
-      static_cast<std::uint64_t>(convert(trim(limit.substr(at_most ? 2 : 0)), DataType::Integer).integer());
-  return count == wanted || (at_most && count < wanted) ? "" : format("Expected {}, but there were {}.", limit, count);
+      static_cast<std::uint64_t>(convert(trim(limit.substr(at_most || at_least ? 2 : 0)), DataType::Integer).integer());
+  const bool holds = count == wanted || (count < wanted ? at_most : at_least);
+  return holds ? "" : format("Expected {}, but there were {}.", limit, count);
 }
 
 std::string check_rows(const Step& step, const Evidence& evidence) {
@@ -131,7 +131,8 @@ struct Work {
 };
 
 std::string check_scans(const Step& step, const Evidence& evidence) {
-  const Settings& settings = evidence.mode.settings;
+  const Settings& settings = evidence.world.settings();
+  if (evidence.world.mode().over_http) return "";
   if (!settings.bulk_evaluation || !settings.use_aggregations || settings.cache_bytes == 0) return "";
   const Work work(evidence.outcome);
   return step.keyword == "reads" ? check_count("<= " + step.rest, work.fact_rows)
@@ -139,7 +140,8 @@ std::string check_scans(const Step& step, const Evidence& evidence) {
 }
 
 std::string check_uses(const Step& step, const Evidence& evidence) {
-  const Settings& settings = evidence.mode.settings;
+  const Settings& settings = evidence.world.settings();
+  if (evidence.world.mode().over_http) return "";
   const std::vector<tools::Word> words = tools::words_of(step.rest);
   const std::string& what = words.at(0).value;
   const Work work(evidence.outcome);
@@ -161,35 +163,83 @@ std::string check_uses(const Step& step, const Evidence& evidence) {
                 work.cache_hits, join(work.aggregations, ", "));
 }
 
-template <typename Item>
-std::size_t position(const std::vector<Item>& items, const std::string& id, std::string_view cube_id = "") {
-  const auto found = std::ranges::find_if(items, [&](const Item& item) {
-    if constexpr (requires { item.cube_id; }) return item.id == id && item.cube_id == cube_id;
-    return item.id == id;
-  });
-  if (found == items.end()) fail(ErrorKind::NotFound, "There is no object '{}'.", id);
-  return found - items.begin();
+std::string check_code(const Step& step, const Evidence& evidence) {
+  const std::string& bytes = evidence.outcome.bytes;
+  for (const tools::Word& word : tools::words_of(step.rest)) {
+    // The top bit tells an error from a warning.
+    const auto code = std::stoul(word.value, nullptr, 0);
+    const std::string attribute = format(R"({}Code="{}")", code >> 31 != 0 ? "Error" : "Warning", code);
+    if (!bytes.contains(attribute)) return format("The response lacks {}:\n{}", attribute, bytes.substr(0, 4000));
+  }
+  return step.rest.empty() ? "Expected a code." : "";
 }
 
-data::State state_of(const data::Snapshot& snapshot, const std::string& kind, const std::vector<std::string>& ids) {
-  const auto whole = [](bool processed) { return processed ? data::State::Processed : data::State::Unprocessed; };
-  const star::Schema& schema = snapshot.schema();
-  if (kind == "dimension")
-    return whole(snapshot.dimension(star::DimensionId(position(schema.dimensions, ids[0]))) != nullptr);
-  if (kind == "cube") return snapshot.state(snapshot.model()->cubes[position(snapshot.model()->cubes, ids[0])]);
-  const star::FactId fact(position(schema.facts, ids.at(1), ids[0]));
-  if (kind == "group") return snapshot.state(fact);
-  return whole(snapshot.partitions(fact)[position(schema.facts[fact].partitions, ids.at(2))] != nullptr);
+std::string check_roots(const Step& step, const Evidence& evidence) {
+  using Shape = engine::Response::Shape;
+  const engine::Response& response = evidence.outcome.response;
+  std::vector<std::string> roots;
+  for (const engine::Result& result : response.results) {
+    roots.emplace_back(result.error ? "error" : result.rowset ? "rowset" : result.cellset ? "cellset" : "empty");
+  }
+  const std::string shape = response.shape == Shape::Fault   ? "fault"
+                            : response.shape == Shape::Batch ? format("[{}]", join(roots, " "))
+                                                             : join(roots, " ");
+  return shape == step.rest ? "" : format("The response is: {}", shape);
+}
+
+bool mentions(const std::string& sql, const std::string& text) { return ascii_lower(sql).contains(ascii_lower(text)); }
+
+std::string with_queries(const std::string& fault, const std::vector<std::string>& queries) {
+  return fault.empty() ? "" : format("{} The source was sent:\n  {}", fault, join(queries, "\n  "));
+}
+
+std::string check_queries(const Step& step, const Evidence& evidence) {
+  if (!evidence.outcome.queries) return "";
+  const std::vector<std::string>& queries = *evidence.outcome.queries;
+  const std::size_t end = step.rest.find(' ', step.rest.find_first_of("0123456789"));
+  const std::string text(trim(std::string_view(step.rest).substr(std::min(end, step.rest.size()))));
+  const auto count = std::ranges::count_if(queries, [&](const std::string& sql) { return mentions(sql, text); });
+  return with_queries(check_count(step.rest.substr(0, end), count), queries);
+}
+
+std::string check_queried(const Step& step, const Evidence& evidence) {
+  if (!evidence.outcome.queries) return "";
+  const std::vector<std::string>& queries = *evidence.outcome.queries;
+  const std::vector<tools::Word> words = tools::words_of(step.text());
+  for (const tools::Word& word : words) {
+    if (std::ranges::none_of(queries, [&](const std::string& sql) { return mentions(sql, word.value); }))
+      return with_queries(format("No query holds '{}'.", word.value), queries);
+  }
+  for (const std::string& sql : queries) {
+    if (std::ranges::none_of(words, [&](const tools::Word& word) { return mentions(sql, word.value); }))
+      return "This query was not expected:\n  " + sql;
+  }
+  return "";
 }
 
 std::string check_state(const Step& step, const Evidence& evidence) {
-  constexpr std::string_view kNames[] = {"Unprocessed", "PartiallyProcessed", "Processed"};
-  const std::vector<tools::Word> words = tools::words_of(step.rest);
-  if (words.size() != 3) return "Expected a state, a kind of object and its path.";
-  const auto database = evidence.world.engine().database(evidence.database);
-  const data::State state = state_of(database->snapshot(), words[1].value, tools::split(words[2].value, '/'));
-  const std::string_view name = kNames[static_cast<std::size_t>(state)];
-  return name == words[0].value ? "" : format("The state is {}.", name);
+  std::string_view text = step.rest;
+  const std::string wanted = tools::take_word(text).value;
+  const std::string state = evidence.inventory.state(evidence.commands.take_object(text));
+  return state == wanted ? "" : format("The state is {}.", state);
+}
+
+/// `aggregations` names all that are built; `indexed` and `unindexed` name only some.
+std::string check_built(const Step& step, const Evidence& evidence) {
+  const std::string whole = "partition " + step.text();
+  std::string_view text = whole;
+  const tools::ObjectPath partition = evidence.commands.take_object(text);
+  std::vector<std::string> built = step.keyword == "aggregations" ? evidence.inventory.aggregations(partition)
+                                                                  : evidence.inventory.indexed_attributes(partition);
+  std::vector<std::string> named;
+  for (const tools::Word& word : tools::words_of(text)) named.push_back(word.value);
+  if (named.empty()) return "Expected a partition, and then names or 'none'.";
+  if (built.empty()) built.emplace_back("none");
+  const auto is_built = [&](const std::string& name) { return std::ranges::contains(built, name); };
+  const bool holds = step.keyword == "aggregations" ? std::ranges::is_permutation(built, named)
+                     : step.keyword == "indexed"    ? std::ranges::all_of(named, is_built)
+                                                    : std::ranges::none_of(named, is_built);
+  return holds ? "" : "The partition has: " + join(built, " ");
 }
 
 struct Check {
@@ -197,9 +247,11 @@ struct Check {
   std::string (*verify)(const Step&, const Evidence&);
 };
 constexpr Check kChecks[] = {
-    {"is", check_table},    {"cells", check_table},     {"judge", check_judge},    {"rows", check_rows},
-    {"error", check_error}, {"warning", check_warning}, {"contains", check_bytes}, {"lacks", check_bytes},
-    {"scans", check_scans}, {"reads", check_scans},     {"uses", check_uses},      {"state", check_state},
+    {"is", check_table},           {"cells", check_table},     {"judge", check_judge},     {"rows", check_rows},
+    {"error", check_error},        {"warning", check_warning}, {"contains", check_bytes},  {"lacks", check_bytes},
+    {"scans", check_scans},        {"reads", check_scans},     {"uses", check_uses},       {"state", check_state},
+    {"code", check_code},          {"roots", check_roots},     {"queries", check_queries}, {"queried", check_queried},
+    {"aggregations", check_built}, {"indexed", check_built},   {"unindexed", check_built},
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "runner/inventory.h"
 #include "runner/world.h"
 #include "support/steps.h"
 
@@ -9,9 +10,9 @@ namespace ck::runner {
 
 /// What a check may look at.
 struct Evidence {
-  const Mode& mode;
   World& world;
-  const std::string& database;
+  const Inventory& inventory;
+  const tools::CommandWriter& commands;
   const std::string& request;  ///< The keyword of the last request.
   const Outcome& outcome;
 };

@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 using ck::runner::kModes;
 using ck::runner::Mode;
 
+constexpr int kNothingToRun = 77;
+
 std::vector<std::string> find_scripts(const std::vector<std::string>& paths) {
   std::vector<std::string> scripts;
   for (const std::string& path : paths) {
@@ -45,6 +47,7 @@ int main(int argc, char** argv) {
       if (!chosen.empty() && !std::ranges::contains(chosen, mode.name)) continue;
       hwy::DisableTargets(mode.portable ? ~HWY_STATIC_TARGET : 0);
       const ck::runner::Verdict verdict = ck::runner::run_script(script, mode);
+      if (verdict.left_out) continue;
       ++runs;
       checks += verdict.checks;
       for (const std::string& failure : verdict.failures) std::puts(failure.c_str());
@@ -55,5 +58,5 @@ int main(int argc, char** argv) {
     }
   }
   std::puts(ck::format("{} runs of scripts, {} checks, {} runs failed", runs, checks, failed).c_str());
-  return failed == 0 && runs > 0 ? 0 : 1;
+  return failed > 0 ? 1 : runs == 0 ? kNothingToRun : 0;
 }

@@ -12,16 +12,22 @@ struct Mode {
   Settings settings;
   bool restarts = false;
   bool portable = false;
+  bool over_http = false;
+  /// What `source any` means. A mode that sets it runs only the scripts that say so.
+  std::string_view source;
 };
 
 inline constexpr Mode kModes[] = {
     {.name = "default"},
     {.name = "restart", .restarts = true},
-    {.name = "no-aggregations", .settings = {.use_aggregations = false}},
+    {.name = "no-aggregations", .settings = {.use_aggregations = false, .use_indexes = false}},
     {.name = "no-cache", .settings = {.cache_bytes = 0}},
-    {.name = "tiny-segments", .settings = {.segment_rows = 3}},
+    {.name = "tiny-segments", .settings = {.segment_rows = 3, .index_threshold = 0}},
     {.name = "cell-by-cell", .settings = {.bulk_evaluation = false}},
     {.name = "portable", .portable = true},
+    {.name = "http", .over_http = true, .source = "parquet"},
+    {.name = "postgresql", .source = "postgresql"},
+    {.name = "odbc", .over_http = true, .source = "odbc"},
 };
 
 }  // namespace ck::runner

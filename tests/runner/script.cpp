@@ -1,29 +1,57 @@
 #include "runner/script.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <optional>
 #include <span>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "runner/checks.h"
 #include "support/assl.h"
-#include "support/sketch.h"
 
 namespace ck::runner {
 namespace {
 
 using tools::Step;
 
-/// The script's steps, with those of its fixtures in place.
-void expand(const std::string& path, int depth, std::vector<Step>& steps) {
-  if (depth > 10) fail(ErrorKind::Limit, "{} is included too deeply.", path);
-  for (Step& step : tools::read_steps(path)) {
-    if (step.keyword == "include") {
-      expand(format("{}/{}.inc", CUBEKILN_FIXTURES, step.rest), depth + 1, steps);
-    } else {
-      steps.push_back(std::move(step));
+/// The steps, with those of their fixtures in place.
+std::vector<Step> expanded(std::vector<Step> steps, int depth = 0) {
+  std::vector<Step> result;
+  for (Step& step : steps) {
+    if (step.keyword != "include") {
+      result.push_back(std::move(step));
+      continue;
     }
+    if (depth > 10) fail(ErrorKind::Limit, "{} is included too deeply.", step.rest);
+    result.append_range(expanded(tools::read_steps(format("{}/{}.inc", CUBEKILN_FIXTURES, step.rest)), depth + 1));
   }
+  return result;
+}
+
+bool counts_as_check(const Step& step) { return is_check(step) || step.keyword == "await"; }
+
+void expect_known_options(const Step& step) {
+  constexpr std::string_view kOptions[] = {"flat",      "formatted", "unique", "exact", "ordered",
+                                           "unordered", "kept",      "serial", "losing"};
+  for (const std::string& option : step.options) {
+    if (!std::ranges::contains(kOptions, option)) fail(ErrorKind::Invalid, "There is no option '{}'.", option);
+  }
+}
+
+bool expects_error(std::span<const Step> rest) {
+  return std::ranges::contains(rest.begin(), std::ranges::find_if_not(rest, counts_as_check), "error", &Step::keyword);
+}
+
+Settings changed(Settings settings, const tools::Word& word) {
+  if (word.name == "index_threshold") {
+    settings.index_threshold = std::stoul(word.value);
+  } else if (word.name == "segment_rows") {
+    settings.segment_rows = std::stoul(word.value);
+  } else {
+    fail(ErrorKind::Invalid, "The settings are index_threshold and segment_rows.");
+  }
+  return settings;
 }
 
 engine::Discover discover(const Step& step) {
@@ -40,138 +68,151 @@ engine::Discover discover(const Step& step) {
   return request;
 }
 
-class Interpreter {
- public:
-  explicit Interpreter(const Mode& mode) : mode_(mode), world_(mode) {}
-
-  Verdict run(std::span<const Step> steps) {
-    Verdict verdict;
-    for (std::size_t i = 0; i < steps.size() && !skipped_; ++i) {
-      const Step& step = steps[i];
-      std::string fault;
-      try {
-        expect_known_options(step);
-        if (is_check(step)) {
-          ++verdict.checks;
-          fault = verify(step, {mode_, world_, database_, last_request_, outcome_});
-        } else if (!set_up(step)) {
-          send(step);
-          if (!expects_error(steps.subspan(i + 1))) outcome_.response.checked();
-        }
-      } catch (const std::exception& error) {
-        fault = error.what();
-      }
-      if (fault.empty()) continue;
-      verdict.failures.push_back(format("{}: [{}] {}: {}", step.place, mode_.name, step.keyword, trim(fault)));
-      if (!is_check(step)) break;
-    }
-    return verdict;
-  }
-
- private:
-  static void expect_known_options(const Step& step) {
-    constexpr std::string_view kOptions[] = {"flat", "formatted", "unique", "exact", "ordered", "unordered"};
-    for (const std::string& option : step.options) {
-      if (!std::ranges::contains(kOptions, option)) fail(ErrorKind::Invalid, "There is no option '{}'.", option);
-    }
-  }
-
-  static bool expects_error(std::span<const Step> rest) {
-    return std::ranges::contains(rest.begin(), std::ranges::find_if_not(rest, is_check), "error", &Step::keyword);
-  }
-
-  /// False if the step is not one that sets things up.
-  bool set_up(const Step& step) {
-    if (step.keyword == "sql") {
-      world_.run_sql(step.text());
-    } else if (step.keyword == "file") {
-      world_.write_source_file(step.rest, step.body + "\n");
-    } else if (step.keyword == "source") {
-      world_.set_source_format(step.rest);
-    } else if (step.keyword == "restart") {
-      world_.restart();
-    } else if (step.keyword == "session") {
-      world_.use_session(step.rest);
-    } else if (step.keyword == "property") {
-      for (const tools::Word& word : tools::words_of(step.rest)) properties_[word.name] = word.value;
-    } else if (step.keyword == "skip") {
-      for (const tools::Word& word : tools::words_of(step.rest)) {
-        if (!std::ranges::contains(kModes, word.value, &Mode::name))
-          fail(ErrorKind::Invalid, "No mode is '{}'.", word.value);
-        skipped_ = skipped_ || word.value == mode_.name;
-      }
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void send(const Step& step) {
-    engine::Request request{.body = body(step)};
-    for (const auto& [name, value] : properties_) {
-      if (!value.empty()) request.properties.set(name, value);
-    }
-    if (step.has("flat")) request.properties.set("Format", "Tabular");
-    last_request_ = step.keyword;
-    outcome_ = world_.send(std::move(request));
-    // A change that was refused is not part of the model that later changes start from.
-    if (step.keyword == "alter" && outcome_.response.error() != nullptr) sketch_texts_.pop_back();
-  }
-
-  decltype(engine::Request::body) body(const Step& step) {
-    if (step.keyword == "mdx") return engine::Statement{step.text()};
-    if (step.keyword == "xmla") return engine::Command{tools::assl::parse(step.text())};
-    if (step.keyword == "process") return engine::Command{tools::process_command(database_, step.text())};
-    if (step.keyword == "discover") return discover(step);
-    if (step.keyword == "value" || step.keyword == "set") {
-      const std::string cube = quote(sketch_.first_cube_name(), '[', ']');
-      if (step.keyword == "set")
-        return engine::Statement{format("SELECT {{}} ON 0, {}\nON 1 FROM {}", step.text(), cube)};
-      return engine::Statement{format(
-          "WITH MEMBER [Measures].[Answer] AS ({}\n) SELECT [Measures].[Answer] ON 0 FROM {}", step.text(), cube)};
-    }
-    if (step.keyword == "model") {
-      sketch_texts_.clear();
-      xml::Element database = changed_model(step);
-      properties_["Catalog"] = database_ = sketch_.database_name();
-      return engine::Deploy{std::move(database), {{"", world_.source_url()}}, true};
-    }
-    if (step.keyword == "alter") {
-      xml::Element alter = tools::assl::parse(R"(<Alter ObjectExpansion="ExpandFull"/>)");
-      tools::assl::set(alter, "Object.DatabaseID", database_);
-      alter.children.push_back(tools::assl::element("ObjectDefinition", {changed_model(step)}));
-      return engine::Command{std::move(alter)};
-    }
-    fail(ErrorKind::Invalid, "There is no such step.");
-  }
-
-  /// The source's tables are declared afresh each time, as a designer refreshes a view.
-  xml::Element changed_model(const Step& step) {
-    sketch_texts_.push_back(step.text());
-    sketch_ = tools::Sketch(tools::declare_tables(world_.duck()));
-    for (const std::string& text : sketch_texts_) sketch_.merge(text);
-    return sketch_.assl();
-  }
-
-  const Mode& mode_;
-  World world_;
-  std::vector<std::string> sketch_texts_;
-  tools::Sketch sketch_;
-  std::string database_;
-  std::map<std::string, std::string> properties_;
-  std::string last_request_;
-  Outcome outcome_;
-  bool skipped_ = false;
-};
-
 }  // namespace
+
+Player::Player(const Mode& mode) : world_(mode), inventory_(world_, commands_.database) {
+  commands_.complete = [this](const tools::ObjectPath& object) { return inventory_.complete(object); };
+  commands_.view = [this](const std::string& dimension, const std::string& sql) {
+    return xml::to_string(sketch_.view_with_query(dimension, sql));
+  };
+}
+
+Verdict Player::play(std::string_view text, const std::string& path) {
+  const std::vector<Step> steps = expanded(tools::parse_steps(text, path));
+  Verdict verdict;
+  for (std::size_t i = 0; i < steps.size() && !skipped_; ++i) {
+    const Step& step = steps[i];
+    std::string fault;
+    try {
+      expect_known_options(step);
+      if (counts_as_check(step)) {
+        ++verdict.checks;
+        fault = step.keyword == "await" ? await(step) : check(step);
+      } else if (!set_up(step)) {
+        send(step);
+        if (!expects_error(std::span(steps).subspan(i + 1))) outcome_.response.checked();
+      }
+    } catch (const std::exception& error) {
+      fault = error.what();
+    }
+    if (fault.empty()) continue;
+    verdict.failures.push_back(format("{}: [{}] {}: {}", step.place, world_.mode().name, step.keyword, trim(fault)));
+    if (!counts_as_check(step)) break;
+  }
+  return verdict;
+}
+
+std::string Player::check(const Step& step) {
+  return verify(step, {world_, inventory_, commands_, last_request_, outcome_});
+}
+
+std::string Player::await(const Step& step) {
+  constexpr int kTries = 3000, kPauseMicroseconds = 10'000;
+  const Step awaited = tools::parse_steps(step.text(), step.place).at(0);
+  if (!is_check(awaited)) return "Expected a check.";
+  std::string fault;
+  for (int i = 0; i < kTries && !(fault = check(awaited)).empty(); ++i) ::usleep(kPauseMicroseconds);
+  return fault;
+}
+
+bool Player::set_up(const Step& step) {
+  const auto words = [&] { return tools::words_of(step.rest); };
+  if (step.keyword == "sql") {
+    world_.warehouse().run(step.text());
+  } else if (step.keyword == "keep") {
+    world_.warehouse().keep(step.rest);
+  } else if (step.keyword == "file") {
+    world_.warehouse().write_file(step.rest, step.body + "\n");
+  } else if (step.keyword == "source") {
+    const std::string_view usual = world_.mode().source.empty() ? "parquet" : world_.mode().source;
+    world_.warehouse().set_kind(step.rest == "any" ? usual : step.rest);
+  } else if (step.keyword == "restart") {
+    world_.restart(world_.settings());
+  } else if (step.keyword == "setting") {
+    for (const tools::Word& word : words()) world_.restart(changed(world_.settings(), word));
+  } else if (step.keyword == "session") {
+    world_.use_session(step.rest);
+  } else if (step.keyword == "property") {
+    for (const tools::Word& word : words()) properties_.set(word.name, word.value);
+  } else if (step.keyword == "skip") {
+    for (const tools::Word& word : words()) {
+      if (!std::ranges::contains(kModes, word.value, &Mode::name))
+        fail(ErrorKind::Invalid, "No mode is '{}'.", word.value);
+      skipped_ = skipped_ || word.value == world_.mode().name;
+    }
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Player::send(const Step& step) {
+  last_request_ = step.keyword;
+  if (const std::optional<std::string> text = command(step)) {
+    outcome_ = world_.send_command(tools::assl::with_namespaces(*text), properties_);
+    return;
+  }
+  engine::Request request{.body = body(step)};
+  request.properties = properties_;
+  if (step.has("flat")) request.properties.set("Format", "Tabular");
+  outcome_ = world_.send(std::move(request));
+  // A change that was refused, or only analysed, is not part of the model that later changes start from.
+  const bool changes = step.keyword == "alter" || step.keyword == "deploy";
+  if (changes && (outcome_.response.error() != nullptr || outcome_.response.results.at(0).rowset))
+    sketch_texts_.pop_back();
+}
+
+std::optional<std::string> Player::command(const Step& step) const {
+  if (step.keyword == "xmla") return commands_.expand(step.text());
+  if (step.keyword == "process") return commands_.process(step.text());
+  if (step.keyword == "batch") return commands_.batch(step.rest, step.body, !step.has("serial"));
+  return {};
+}
+
+decltype(engine::Request::body) Player::body(const Step& step) {
+  if (step.keyword == "mdx") return engine::Statement{step.text()};
+  if (step.keyword == "discover") return discover(step);
+  if (step.keyword == "value" || step.keyword == "set") {
+    const std::string cube = quote(sketch_.first_cube_name(), '[', ']');
+    if (step.keyword == "set")
+      return engine::Statement{format("SELECT {{}} ON 0, {}\nON 1 FROM {}", step.text(), cube)};
+    return engine::Statement{
+        format("WITH MEMBER [Measures].[Answer] AS ({}\n) SELECT [Measures].[Answer] ON 0 FROM {}", step.text(), cube)};
+  }
+  if (step.keyword == "model") {
+    sketch_texts_.clear();
+    xml::Element database = changed_model(step);
+    properties_.set("Catalog", sketch_.database_name());
+    commands_.database = sketch_.database_id();
+    commands_.source = sketch_.source_id();
+    return engine::Deploy{std::move(database), {{"", world_.warehouse().url()}}, true};
+  }
+  if (step.keyword == "deploy") return engine::Deploy{changed_model(step), {}, step.has("losing")};
+  if (step.keyword == "alter") {
+    xml::Element alter = tools::assl::parse(R"(<Alter ObjectExpansion="ExpandFull"/>)");
+    tools::assl::set(alter, "Object.DatabaseID", commands_.database);
+    alter.children.push_back(tools::assl::element("ObjectDefinition", {changed_model(step)}));
+    return engine::Command{std::move(alter)};
+  }
+  fail(ErrorKind::Invalid, "There is no such step.");
+}
+
+// The source's tables are declared afresh each time, as a designer refreshes a view.
+xml::Element Player::changed_model(const Step& step) {
+  sketch_texts_.push_back(step.text());
+  sketch_ = tools::Sketch(tools::declare_tables(world_.warehouse().duck()));
+  for (const std::string& text : sketch_texts_) sketch_.merge(text);
+  return sketch_.assl();
+}
 
 Verdict run_script(const std::string& path, const Mode& mode) {
   try {
-    std::vector<Step> steps;
-    expand(path, 0, steps);
-    if (std::ranges::none_of(steps, is_check)) fail(ErrorKind::Invalid, "The script checks nothing.");
-    return Interpreter(mode).run(steps);
+    const std::string text = read_file(path);
+    const std::vector<Step> steps = expanded(tools::parse_steps(text, path));
+    if (std::ranges::none_of(steps, counts_as_check)) fail(ErrorKind::Invalid, "The script checks nothing.");
+    const auto takes_any_source = [](const Step& step) { return step.keyword == "source" && step.rest == "any"; };
+    if (!mode.source.empty() && std::ranges::none_of(steps, takes_any_source)) return {.left_out = true};
+    return Player(mode).play(text, path);
   } catch (const std::exception& error) {
     return {.failures = {format("{}: {}", path, error.what())}};
   }

@@ -1,18 +1,57 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "runner/mode.h"
+#include "runner/inventory.h"
+#include "runner/world.h"
+#include "support/sketch.h"
+#include "support/steps.h"
 
 namespace ck::runner {
 
 struct Verdict {
   std::size_t checks = 0;
   std::vector<std::string> failures;  ///< Each begins with its file and line.
+  bool left_out = false;              ///< The mode is not for this script.
 };
 
-/// Runs a script of docs/testing.md. A failed check is noted and the script goes on; any other failure ends it.
+/// Plays the steps of docs/testing.md in one world. A C++ test may do between two calls what a script cannot.
+class Player {
+ public:
+  explicit Player(const Mode& mode);
+
+  /// A failed check is noted and the steps go on; any other failure ends them. The path is for messages.
+  Verdict play(std::string_view text, const std::string& path);
+
+  World& world() { return world_; }
+  const tools::CommandWriter& commands() const { return commands_; }
+  /// Of the last request.
+  const Outcome& outcome() const { return outcome_; }
+
+ private:
+  std::string check(const tools::Step& step);
+  std::string await(const tools::Step& step);
+  /// False if the step is not one that sets things up.
+  bool set_up(const tools::Step& step);
+  void send(const tools::Step& step);
+  /// Of a step that is sent as it is written.
+  std::optional<std::string> command(const tools::Step& step) const;
+  decltype(engine::Request::body) body(const tools::Step& step);
+  xml::Element changed_model(const tools::Step& step);
+
+  World world_;
+  tools::CommandWriter commands_;
+  Inventory inventory_;
+  std::vector<std::string> sketch_texts_;
+  tools::Sketch sketch_;
+  engine::Properties properties_;
+  std::string last_request_;
+  Outcome outcome_;
+  bool skipped_ = false;
+};
+
 Verdict run_script(const std::string& path, const Mode& mode);
 
 }  // namespace ck::runner

@@ -1,13 +1,14 @@
 #include "runner/world.h"
 
-#include <sys/stat.h>
-
-#include <cstdio>
 #include <mutex>
 #include <utility>
 
 #include "base/text.h"
+#include "http/basic_login.h"
+#include "http/server.h"
+#include "http/wire.h"
 #include "store/file_system.h"
+#include "support/words.h"
 #include "xmla/request.h"
 #include "xmla/response.h"
 #include "xmla/strict.h"
@@ -33,81 +34,89 @@ class UnsyncedFiles final : public store::FileSystem {
 
 }  // namespace
 
-World::World(const Mode& mode) : mode_(mode) {
-  check(::mkdir(source_folder().c_str(), S_IRWXU) == 0, "the source folder can be made");
-  duck_.run("SET threads = 1; SET file_search_path = " + tools::sql_text(source_folder()));
-  restart();
-}
+/// The real server on loopback, and a client's connection to it.
+struct World::Front {
+  static constexpr const char* kPassword = "only for this test";
 
-void World::run_sql(const std::string& sql) {
-  duck_.run(sql);
-  tables_changed_ = true;
-}
+  explicit Front(engine::Engine& engine)
+      : server(engine, {.listen = "127.0.0.1:0", .admin_password = kPassword}),
+        channel(http::Address::parse(tools::split(server.url(), '/').at(2)),
+                {{"Authorization", http::write_login({"admin", kPassword})}}) {}
 
-void World::write_source_file(const std::string& name, const std::string& text) {
-  tools::write_file(source_folder() + "/" + name, text);
-}
+  http::Server server;
+  http::Channel channel;
+};
 
-void World::set_source_format(const std::string& source_format) {
-  if (source_format != "parquet" && source_format != "csv" && source_format != "duckdb") {
-    fail(ErrorKind::Invalid, "The source must be parquet, csv or duckdb.");
-  }
-  format_ = source_format;
-  tables_changed_ = true;
-}
+World::World(const Mode& mode) : mode_(mode), warehouse_(folder_.path() + "/source") { restart(mode.settings); }
 
-std::string World::source_url() const { return source_folder() + (format_ == "duckdb" ? "/warehouse.duckdb" : ""); }
+World::~World() = default;
 
-void World::export_tables() {
-  for (const std::string& path : std::exchange(exported_, {})) std::remove(path.c_str());
-  if (format_ == "duckdb") {
-    exported_.push_back(source_url());
-    duck_.run(
-        ck::format("ATTACH {} AS copy; COPY FROM DATABASE memory TO copy; DETACH copy", tools::sql_text(source_url())));
-  } else {
-    for (const auto& row : duck_.query("SHOW TABLES")) {
-      exported_.push_back(ck::format("{}/{}.{}", source_folder(), row[0].text(), format_));
-      duck_.run(ck::format("COPY {} TO {}", quote(row[0].text(), '"', '"'), tools::sql_text(exported_.back())));
-    }
-  }
-  tables_changed_ = false;
-}
-
-void World::restart() {
+void World::restart(const Settings& settings) {
   static UnsyncedFiles files;
+  front_.reset();
   engine_.reset();
   session_ids_.clear();
-  engine_ = std::make_unique<engine::Engine>(
-      engine::Options{.folder = folder_.path() + "/data", .settings = mode_.settings, .file_system = &files});
+  settings_ = settings;
+  engine::Options options{.folder = folder_.path() + "/data", .settings = settings_, .file_system = &files};
+  if (mode_.over_http) options.allowed_folders = {warehouse_.folder()};
+  engine_ = std::make_unique<engine::Engine>(options);
+  if (mode_.over_http) front_ = std::make_unique<Front>(*engine_);
 }
 
-Outcome World::send(engine::Request request) {
+Outcome World::send_command(const std::string& text, const engine::Properties& properties) {
+  return exchange({.body = engine::Command{{.name = "Placeholder"}}, .properties = properties}, text);
+}
+
+Outcome World::exchange(engine::Request request, const std::string& command) {
   const bool may_commit =
       std::holds_alternative<engine::Command>(request.body) || std::holds_alternative<engine::Deploy>(request.body);
-  if (may_commit && tables_changed_) export_tables();
+  if (may_commit) warehouse_.publish();
   if (!session_.empty()) {
     request.session_id = session_ids_[session_];
     request.session = request.session_id.empty() ? engine::Request::Session::Begin : engine::Request::Session::Use;
   }
-  request = xmla::read_request(xmla::write_request(request));
+  std::string envelope = xmla::write_request(request);
+  if (!command.empty()) {
+    const std::size_t begin = envelope.find("<Placeholder");
+    envelope.replace(begin, envelope.find("</Command>") - begin, command);
+  }
 
-  Outcome outcome;
+  const auto logged_before = warehouse_.logged_queries();
+  Outcome outcome = front_ ? Outcome{front_->channel.post("/xmla", {}, envelope).body} : call_engine(envelope);
+  const std::vector<std::string> faults = test::strict_faults(request, outcome.bytes);
+  if (!faults.empty()) fail(ErrorKind::Invalid, "A strict client would refuse the response:\n{}", join(faults, "\n"));
+  outcome.response = xmla::read_response(outcome.bytes);
+  if (request.session == engine::Request::Session::Begin) session_ids_[session_] = outcome.response.session_id;
+  const Error* error = outcome.response.error();
+  if (error != nullptr && error->kind() == ErrorKind::Internal) throw *error;
+
+  if (auto logged = warehouse_.logged_queries()) {
+    logged->erase(logged->begin(), logged->begin() + std::ssize(*logged_before));
+    if (error == nullptr && outcome.queries && outcome.queries->size() != logged->size()) {
+      fail(ErrorKind::Invalid, "The server reported {} queries, but the source's log has {}:\n  {}",
+           outcome.queries->size(), logged->size(), join(*logged, "\n  "));
+    }
+    outcome.queries = std::move(logged);
+  }
+  if (may_commit && mode_.restarts && session_ids_.empty()) restart(settings_);
+  return outcome;
+}
+
+Outcome World::call_engine(const std::string& envelope) {
+  Outcome outcome{.queries = std::vector<std::string>()};
   std::mutex mutex;
   Job job;
   job.listener = [&](const Event& event) {
     const std::scoped_lock lock(mutex);
     outcome.events.push_back(event);
+    if (event.kind == Event::Kind::SourceQuery) outcome.queries->push_back(event.text);
   };
-  const engine::Response response = engine_->execute(request, {.user = "admin", .local = true}, job);
-  if (request.session == engine::Request::Session::Begin) session_ids_[session_] = response.session_id;
-  if (const Error* error = response.error(); error != nullptr && error->kind() == ErrorKind::Internal) throw *error;
-
-  outcome.bytes = xmla::write_response(request, response);
-  const std::vector<std::string> faults = test::strict_faults(request, outcome.bytes);
-  if (!faults.empty()) fail(ErrorKind::Invalid, "A strict client would refuse the response:\n{}", join(faults, "\n"));
-  outcome.response = xmla::read_response(outcome.bytes);
-
-  if (may_commit && mode_.restarts && session_ids_.empty()) restart();
+  try {
+    const engine::Request request = xmla::read_request(envelope);
+    outcome.bytes = xmla::write_response(request, engine_->execute(request, {.user = "admin", .local = true}, job));
+  } catch (const Error& error) {
+    outcome.bytes = xmla::write_fault(error);
+  }
   return outcome;
 }
 

@@ -2,12 +2,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/engine.h"
 #include "runner/mode.h"
-#include "support/duck.h"
+#include "runner/warehouse.h"
 #include "support/folder.h"
 
 namespace ck::runner {
@@ -15,39 +16,42 @@ namespace ck::runner {
 /// What a client saw of one request, and what the engine did for it.
 struct Outcome {
   std::string bytes;
-  engine::Response response;  ///< Read back from `bytes`.
-  std::vector<Event> events;
+  engine::Response response;                        ///< Read back from `bytes`.
+  std::vector<Event> events;                        ///< None over HTTP.
+  std::optional<std::vector<std::string>> queries;  ///< The SQL that read rows of the source, if it can be seen.
 };
 
 /// The source and the engine of one run of one script.
 class World {
  public:
   explicit World(const Mode& mode);
+  ~World();
 
-  /// The database whose tables are the source's. It also answers `judge`.
-  tools::Duck& duck() { return duck_; }
-  void run_sql(const std::string& sql);
-  void write_source_file(const std::string& name, const std::string& text);
-  void set_source_format(const std::string& source_format);
-  std::string source_url() const;
-
+  const Mode& mode() const { return mode_; }
+  const Settings& settings() const { return settings_; }
+  Warehouse& warehouse() { return warehouse_; }
   engine::Engine& engine() { return *engine_; }
-  void restart();
+
+  void restart(const Settings& settings);
   void use_session(const std::string& name) { session_ = name == "none" ? "" : name; }
   /// Takes the request and its response through XMLA, and fails if the response would upset a strict client.
-  Outcome send(engine::Request request);
+  Outcome send(engine::Request request) { return exchange(std::move(request), ""); }
+  /// Likewise for a command that is sent as it is written, well-formed or not.
+  Outcome send_command(const std::string& text, const engine::Properties& properties);
 
  private:
-  std::string source_folder() const { return folder_.path() + "/source"; }
-  void export_tables();
+  struct Front;
+
+  /// Text, if there is any, replaces the request's command.
+  Outcome exchange(engine::Request request, const std::string& command);
+  Outcome call_engine(const std::string& envelope);
 
   const Mode& mode_;
+  Settings settings_;
   tools::TemporaryFolder folder_;
-  tools::Duck duck_;
-  std::string format_ = "parquet";
-  bool tables_changed_ = false;
-  std::vector<std::string> exported_;
+  Warehouse warehouse_;
   std::unique_ptr<engine::Engine> engine_;
+  std::unique_ptr<Front> front_;
   std::string session_;
   std::map<std::string, std::string> session_ids_;
 };

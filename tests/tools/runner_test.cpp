@@ -16,17 +16,48 @@ std::vector<std::string> failures_of(const std::string& script) {
 }
 
 TEST(Runner, EveryKindOfCheckCanFail) {
-  const std::vector<std::string> wrong = {
-      "is Amount\n  314",  "is Rows\n  313",   "is",           "cells null",
-      "judge SELECT 312",  "rows 2",           "rows <= 0",    "warning Sales",
-      "error 313",         "lacks 313",        "contains 314", "scans 2",
-      "reads 4",           "uses aggregation", "uses cache",   "state Unprocessed cube Shop",
-      "cells(exactly) 313"};
-  std::string script = "include two-tables\nprocess full\nmdx SELECT [Measures].[Amount] ON 0 FROM [Shop]\ncells 313\n";
+  const std::vector<std::string> wrong = {"is Amount\n  314",
+                                          "is Rows\n  313",
+                                          "is",
+                                          "cells null",
+                                          "judge SELECT 312",
+                                          "rows 2",
+                                          "rows <= 0",
+                                          "warning Sales",
+                                          "error 313",
+                                          "lacks 313",
+                                          "contains 314",
+                                          "scans 2",
+                                          "reads 4",
+                                          "uses aggregation",
+                                          "uses cache",
+                                          "state Unprocessed cube Shop",
+                                          "cells(exactly) 313",
+                                          "rows >= 2",
+                                          "queries 1",
+                                          "queried sale",
+                                          "code 0xC11F0006",
+                                          "code 0x411F0001",
+                                          "roots fault",
+                                          "roots [cellset]",
+                                          "aggregations Sales A0",
+                                          "indexed Sales Item.Kind",
+                                          "unindexed Sales none",
+                                          "judge(kept) SELECT sum(amount) FROM sale"};
+  std::string script =
+      "include two-tables\nprocess full\nkeep\nsql DELETE FROM kept.sale WHERE amount = 1\n"
+      "mdx SELECT [Measures].[Amount] ON 0 FROM [Shop]\ncells 313\n";
   for (const std::string& check : wrong) script += check + "\n";
   const std::vector<std::string> failures = failures_of(script);
   ASSERT_EQ(failures.size(), wrong.size()) << testing::PrintToString(failures);
-  EXPECT_THAT(failures[0], HasSubstr("a.test:5: [default] is: Missing:\n  314\nUnexpected:\n  313"));
+  EXPECT_THAT(failures[0], HasSubstr("a.test:7: [default] is: Missing:\n  314\nUnexpected:\n  313"));
+}
+
+TEST(Runner, SourceQueriesAreCountedAndNamed) {
+  const std::string script = "include two-tables\nprocess full\n";
+  EXPECT_THAT(failures_of(script + "queries 2\nqueries 1 SALE\nqueries >= 1 item\nqueried item sale\n"), ElementsAre());
+  EXPECT_THAT(failures_of(script + "queries 0 sale\nqueried sale\nqueried item sale absent\n"),
+              ElementsAre(HasSubstr("there were 1"), HasSubstr("not expected"), HasSubstr("No query holds 'absent'")));
 }
 
 TEST(Runner, AnErrorThatWasNotExpectedEndsTheScript) {

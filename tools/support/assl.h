@@ -11,7 +11,6 @@
 
 namespace ck::tools::assl {
 
-inline constexpr std::string_view kSourceId = "Source";
 inline constexpr std::string_view kViewId = "View";
 
 /// An element in the engine's namespace.
@@ -21,7 +20,9 @@ xml::Element element(std::string_view name, std::vector<xml::Element> children);
 xml::Element typed(std::string_view type, xml::Element element);
 /// An element that begins with `ID` and `Name`.
 xml::Element object(std::string_view kind, std::string_view id, std::vector<xml::Element> children = {});
-/// Reads an element. One that has no `xmlns` gets the engine's namespace and the `xsi` prefix.
+/// A root element that has no `xmlns` gets the engine's namespace and the `xsi` prefix.
+std::string with_namespaces(std::string_view text);
+/// Reads an element, `with_namespaces`.
 xml::Element parse(std::string_view text);
 
 /// Sets the text at a dotted path, making what is missing.
@@ -29,6 +30,7 @@ void set(xml::Element& parent, std::string_view path, const std::string& text);
 /// The element with the statement's `Name=Value` settings and `xml` children. Empty lists are left out.
 xml::Element finished(const Statement& statement, xml::Element element);
 
+std::string source_id(const Statement& root);
 /// The `DataSourceView` for the sketch's tables, queries and relations.
 xml::Element view(const Statement& root);
 /// A `DataItem` with this element name for each of `a,b` or `table.a,b`.

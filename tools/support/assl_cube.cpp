@@ -126,13 +126,13 @@ class CubeWriter {
     return finished(statement, object("Aggregation", statement.name(), {element("Dimensions", roles)}));
   }
 
-  static xml::Element partition(const Statement& statement, const std::string& table, bool has_design) {
+  xml::Element partition(const Statement& statement, const std::string& table, bool has_design) const {
     const xml::Element source =
         statement.text.empty()
             ? typed("DsvTableBinding",
                     element("Source", {element("DataSourceViewID", kViewId),
                                        element("TableID", statement.words.size() > 1 ? statement.word(1) : table)}))
-            : typed("QueryBinding", element("Source", {element("DataSourceID", kSourceId),
+            : typed("QueryBinding", element("Source", {element("DataSourceID", source_id(root_)),
                                                        element("QueryDefinition", statement.text)}));
     return finished(statement,
                     object("Partition", statement.name(),

@@ -113,7 +113,7 @@ xml::Element view(const Statement& root) {
          </xs:schema>)",
       kViewId, tables, keys, relations);
   return object("DataSourceView", kViewId,
-                {element("DataSourceID", kSourceId), element("Schema", {xml::parse(schema)})});
+                {element("DataSourceID", source_id(root)), element("Schema", {xml::parse(schema)})});
 }
 
 std::vector<xml::Element> data_items(const Statement& root, std::string_view name, const std::string& default_table,

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/request.h"
 #include "support/assl.h"
+#include "support/commands.h"
 #include "support/duck.h"
 
 namespace ck::tools {
@@ -46,13 +47,20 @@ xml::Element object(std::string_view kind, std::string_view id, std::vector<xml:
   return element(kind, std::move(children));
 }
 
-xml::Element parse(std::string_view text) {
+std::string with_namespaces(std::string_view text) {
   std::string whole(trim(text));
   if (!whole.substr(0, whole.find('>')).contains("xmlns")) {
     whole.insert(std::min(whole.find_first_of(" \n/>"), whole.size()),
                  format(R"( xmlns="{}" xmlns:xsi="{}")", engine::kCommandSpace, xml::kSchemaInstance));
   }
-  return xml::parse(whole);
+  return whole;
+}
+
+xml::Element parse(std::string_view text) { return xml::parse(with_namespaces(text)); }
+
+std::string source_id(const Statement& root) {
+  const auto sources = root.all("source");
+  return sources.empty() || sources[0]->words.empty() ? "Source" : sources[0]->name();
 }
 
 void set(xml::Element& parent, std::string_view path, const std::string& text) {
@@ -82,10 +90,17 @@ const Statement& single(const Statement& root, std::string_view keyword) {
 
 }  // namespace
 
-std::string Sketch::database_name() const {
+std::string Sketch::database_id() const {
   const Statement& database = single(root_, "database");
   return database.words.empty() ? "Test" : database.name();
 }
+
+std::string Sketch::database_name() const {
+  const std::string name = single(root_, "database").option("Name");
+  return name.empty() ? database_id() : name;
+}
+
+std::string Sketch::source_id() const { return assl::source_id(root_); }
 
 std::string Sketch::first_cube_name() const {
   if (root_.all("cube").empty()) root_.refuse("there is no cube");
@@ -95,9 +110,9 @@ std::string Sketch::first_cube_name() const {
 
 xml::Element Sketch::assl() const {
   using namespace assl;
-  xml::Element source = object("DataSource", kSourceId);
+  xml::Element source = object("DataSource", source_id());
   set(source, "ConnectionString", "Provider=SQLNCLI11.1;Data Source=source.invalid;Initial Catalog=Warehouse");
-  xml::Element database = object("Database", database_name());
+  xml::Element database = object("Database", database_id());
   const auto list = [&](std::string_view name) -> auto& {
     return database.children.emplace_back(element(name)).children;
   };
@@ -108,6 +123,17 @@ xml::Element Sketch::assl() const {
   auto& cubes = list("Cubes");
   for (const Statement* statement : root_.all("cube")) cubes.push_back(cube(root_, *statement));
   return finished(single(root_, "database"), std::move(database));
+}
+
+xml::Element Sketch::view_with_query(const std::string& dimension, const std::string& sql) const {
+  Statement root = root_;
+  const std::string& table = root_.find("dimension", dimension).word(1);
+  for (Statement& statement : root.children) {
+    if ((statement.keyword != "table" && statement.keyword != "query") || statement.name() != table) continue;
+    statement.keyword = "query";
+    statement.text = sql;
+  }
+  return assl::view(root);
 }
 
 std::string declare_tables(Duck& duck) {
@@ -126,26 +152,7 @@ std::string declare_tables(Duck& duck) {
 }
 
 xml::Element process_command(const std::string& database, std::string_view words) {
-  Statement request{.keyword = "process"};
-  xml::Element command = assl::element("Process");
-  assl::set(command, "Object.DatabaseID", database);
-  for (const Word& word : words_of(words)) {
-    if (word.name.empty()) {
-      request.words.push_back(word.value);
-    } else {
-      assl::set(command, "ErrorConfiguration." + word.name, word.value);
-    }
-  }
-  assl::set(command, "Type", "Process" + ascii_upper(request.word(0).substr(0, 1)) + request.word(0).substr(1));
-  if (request.words.size() == 1) return command;
-
-  const std::vector<std::string> ids = split(request.word(2), '/');
-  const std::string& kind = request.word(1);
-  const std::size_t depth = kind == "partition" ? 3 : kind == "group" ? 2 : kind == "cube" || kind == "dimension";
-  if (ids.size() != depth) request.refuse("the object must be dimension D, cube C, group C/G or partition C/G/P");
-  const char* const names[] = {kind == "dimension" ? "DimensionID" : "CubeID", "MeasureGroupID", "PartitionID"};
-  for (std::size_t i = 0; i < depth; ++i) assl::set(*command.child("Object"), names[i], ids[i]);
-  return command;
+  return assl::parse(CommandWriter{.database = database}.process(words));
 }
 
 }  // namespace ck::tools

@@ -20,10 +20,14 @@ class Sketch {
   /// Adds statements, and changes those that have the same keyword and name.
   void merge(std::string_view text) { merge_sketch(text, root_); }
 
+  std::string database_id() const;
   std::string database_name() const;
+  std::string source_id() const;
   std::string first_cube_name() const;
   /// The `Database` element of ASSL. Its data source declares SQL Server, and is meant to be redirected.
   xml::Element assl() const;
+  /// The `DataSourceView`, with a query in place of the dimension's table.
+  xml::Element view_with_query(const std::string& dimension, const std::string& sql) const;
 
  private:
   Statement root_;

@@ -31,10 +31,10 @@ Step first_line(std::string_view line) {
 
 bool Step::has(std::string_view option) const { return std::ranges::contains(options, option); }
 
-std::vector<Step> read_steps(const std::string& path) {
+std::vector<Step> parse_steps(std::string_view text, const std::string& path) {
   std::vector<Step> steps;
   int number = 0;
-  for (const std::string& line : split(read_file(path), '\n')) {
+  for (const std::string& line : split(text, '\n')) {
     ++number;
     if (line.starts_with('#') || (steps.empty() && trim(line).empty())) continue;
     if (!line.empty() && line[0] != ' ') {
@@ -48,5 +48,7 @@ std::vector<Step> read_steps(const std::string& path) {
   for (Step& step : steps) step.body = unindented(step.body);
   return steps;
 }
+
+std::vector<Step> read_steps(const std::string& path) { return parse_steps(read_file(path), path); }
 
 }  // namespace ck::tools

@@ -18,7 +18,8 @@ struct Step {
   bool has(std::string_view option) const;
 };
 
-/// Lines that begin with `#` are left out.
+/// Lines that begin with `#` are left out. The path is for messages.
+std::vector<Step> parse_steps(std::string_view text, const std::string& path);
 std::vector<Step> read_steps(const std::string& path);
 
 }  // namespace ck::tools

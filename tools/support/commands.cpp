@@ -1,0 +1,173 @@
+#include "support/commands.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/xml.h"
+#include "support/words.h"
+
+namespace ck::tools {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  xml::escape(text, result);
+  return result;
+}
+
+/// Nothing if there is nothing to wrap.
+std::string wrapped(std::string_view name, std::string_view markup) {
+  return markup.empty() ? "" : format("<{0}>{1}</{0}>", name, markup);
+}
+
+/// `clear-indexes` is `ProcessClearIndexes`.
+std::string type_name(std::string_view word) {
+  std::string name = "Process";
+  for (const std::string& part : split(word, '-')) {
+    if (!part.empty()) name += ascii_upper(part.substr(0, 1)) + part.substr(1);
+  }
+  return name;
+}
+
+std::string ids(const CommandWriter& writer, const ObjectPath& object) {
+  const char* const names[] = {object.kind == "dimension" ? "DimensionID" : "CubeID", "MeasureGroupID", "PartitionID"};
+  std::string markup = wrapped("DatabaseID", escaped(writer.database));
+  for (std::size_t i = 0; i < object.ids.size(); ++i) markup += wrapped(names[i], escaped(object.ids[i]));
+  return markup;
+}
+
+std::string query_source(const CommandWriter& writer, std::string_view sql) {
+  return format(R"(<Source xsi:type="QueryBinding">{}{}</Source>)", wrapped("DataSourceID", escaped(writer.source)),
+                wrapped("QueryDefinition", escaped(trim(sql))));
+}
+
+/// The `Name=Value` words of a command, and the query after `as`.
+struct Options {
+  std::string attributes, parallel_attributes, errors, sql;
+
+  explicit Options(std::string_view text) {
+    while (!trim(text).empty()) {
+      const Word word = take_word(text);
+      if (word.name.empty() && word.value == "as") {
+        sql = text;
+        return;
+      }
+      if (word.name.empty()) fail(ErrorKind::Syntax, "'{}' is not Name=Value.", word.value);
+      const std::string attribute = format(R"( {}="{}")", word.name, escaped(word.value));
+      if (word.name == "Transaction" || word.name == "ProcessAffectedObjects") {
+        attributes += attribute;
+      } else if (word.name == "MaxParallel") {
+        parallel_attributes += attribute;
+      } else {
+        errors += wrapped(word.name, escaped(word.value));
+      }
+    }
+  }
+};
+
+/// What replaces the stored bindings. It belongs to the outermost command.
+struct OutOfLine {
+  std::string bindings, views;
+
+  void add(const CommandWriter& writer, const ObjectPath& object, const std::string& sql) {
+    if (sql.empty()) return;
+    if (object.kind != "dimension") {
+      bindings += wrapped("Binding", ids(writer, object) + query_source(writer, sql));
+    } else if (writer.view) {
+      views += writer.view(object.ids[0], sql);
+    } else {
+      fail(ErrorKind::Invalid, "A query for a dimension needs the sketch.");
+    }
+  }
+  std::string markup() const { return wrapped("Bindings", bindings) + views; }
+};
+
+/// With no `outer`, the command carries its own out-of-line bindings.
+std::string write_process(const CommandWriter& writer, std::string_view text, OutOfLine* outer) {
+  const std::string type = type_name(take_word(text).value);
+  const ObjectPath object = writer.take_object(text);
+  const Options options(text);
+  OutOfLine own;
+  (outer != nullptr ? *outer : own).add(writer, object, options.sql);
+  return format("<Process{}><Object>{}</Object><Type>{}</Type>{}{}</Process>", options.attributes, ids(writer, object),
+                type, wrapped("ErrorConfiguration", options.errors), own.markup());
+}
+
+std::string expand_macro(const CommandWriter& writer, std::string_view name, std::string_view text) {
+  if (name == "process") return writer.process(text);
+  if (name == "query") return query_source(writer, text);
+  const ObjectPath object = writer.take_object(text);
+  const Options options(text);
+  if (name == "path") return ids(writer, object);
+  if (name == "object") return wrapped("Object", ids(writer, object));
+  OutOfLine out_of_line;
+  out_of_line.add(writer, object, options.sql);
+  return out_of_line.bindings + out_of_line.views;
+}
+
+/// The position of the parenthesis that closes the one at `open`.
+std::size_t closing(std::string_view text, std::size_t open) {
+  int depth = 0;
+  for (std::size_t at = open; at < text.size(); ++at) {
+    if (text[at] == '(') ++depth;
+    if (text[at] == ')' && --depth == 0) return at;
+  }
+  fail(ErrorKind::Syntax, "A parenthesis is not closed in: {}", text);
+}
+
+}  // namespace
+
+ObjectPath CommandWriter::take_object(std::string_view& text) const {
+  std::string_view rest = text;
+  const Word kind = trim(rest).empty() ? Word() : take_word(rest);
+  if (!kind.name.empty() || kind.value.empty() || kind.value == "as") return {};
+  ObjectPath object{kind.value};
+  if (object.kind != "database") object.ids = split(take_word(rest).value, '/');
+  text = rest;
+  const std::size_t depth = object.kind == "partition"                            ? 3
+                            : object.kind == "group"                              ? 2
+                            : object.kind == "cube" || object.kind == "dimension" ? 1
+                                                                                  : 0;
+  if (depth > 1 && object.ids.size() == 1 && complete) return complete(object);
+  if (object.ids.size() != depth) {
+    fail(ErrorKind::Invalid, "The object must be database, dimension D, cube C, group C/G or partition C/G/P.");
+  }
+  return object;
+}
+
+std::string CommandWriter::process(std::string_view text) const { return write_process(*this, text, nullptr); }
+
+std::string CommandWriter::batch(std::string_view settings, std::string_view lines, bool parallel) const {
+  std::vector<std::string> entries;
+  for (const std::string& line : split(lines, '\n')) {
+    if (trim(line).empty()) continue;
+    if (line[0] != ' ' || entries.empty()) entries.emplace_back();
+    entries.back() += line + "\n";
+  }
+  const Options options(settings);
+  OutOfLine out_of_line;
+  std::string commands;
+  for (const std::string& entry : entries) commands += write_process(*this, entry, &out_of_line);
+  if (parallel) commands = format("<Parallel{}>{}</Parallel>", options.parallel_attributes, commands);
+  return format("<Batch{}>{}{}{}</Batch>", options.attributes, commands, wrapped("ErrorConfiguration", options.errors),
+                out_of_line.markup());
+}
+
+std::string CommandWriter::expand(std::string_view text) const {
+  constexpr std::string_view kMacros[] = {"path", "object", "process", "query", "binding"};
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t open = text[at] == '@' ? text.find('(', at) : std::string_view::npos;
+    if (open == std::string_view::npos || !std::ranges::contains(kMacros, text.substr(at + 1, open - at - 1))) {
+      result += text[at];
+      continue;
+    }
+    const std::size_t close = closing(text, open);
+    result += expand_macro(*this, text.substr(at + 1, open - at - 1), text.substr(open + 1, close - open - 1));
+    at = close;
+  }
+  return result;
+}
+
+}  // namespace ck::tools
