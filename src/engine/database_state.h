@@ -21,18 +21,13 @@ namespace ck::engine {
 
 /// What was deployed. States share it until a command changes it.
 struct Definition {
-  xml::Element assl;  ///< The `Database` element. It holds source passwords: see `without_passwords`.
+  xml::Element assl;  ///< The `Database` element. It holds source passwords: see model/cube/passwords.h.
   std::shared_ptr<const model::Database> model;
   std::map<std::string, std::string> redirections;  ///< URLs by data source ID; "" stands for all the others.
   std::vector<std::string> allowed_folders;         ///< Granted by local deployments.
   DateTime created_at;
   DateTime updated_at;
 };
-
-/// A copy of any part of a definition that is fit to show.
-xml::Element without_passwords(xml::Element element);
-/// Likewise for a connection string or URL.
-std::string without_passwords(std::string_view connection_string);
 
 /// One database at one version. Whoever holds it is undisturbed by later commits. Safe for any number of threads.
 class DatabaseState {

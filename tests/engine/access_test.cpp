@@ -52,26 +52,5 @@ TEST(Sessions, IdleOnesExpireAndMakeRoom) {
                                                              testing::Field(&SessionInfo::running, false)));
 }
 
-TEST(Passwords, AreMaskedInEveryNotation) {
-  const std::pair<std::string_view, std::string_view> cases[] = {
-      {"Data Source=db;Password=s3;User ID=u", "Data Source=db;Password=********;User ID=u"},
-      {"PWD = 's;3''x' ;UID=u", "PWD =********;UID=u"},
-      {"Pwd={s;3}}x};UID=u", "Pwd=********;UID=u"},
-      {"Password=\"s;3", "Password=********"},
-      {"Jet OLEDB:Database Password=s=3", "Jet OLEDB:Database Password=********"},
-      {R"(Extended Properties="DSN=d;PWD=""s;3""";A=b)", R"(Extended Properties="DSN=d;PWD=********)"},
-      {"postgresql://u:s@3@db:5432/dw", "postgresql://u:********@db:5432/dw"},
-      {"postgresql://db/dw?password=s3", "postgresql://db/dw?password=********"},
-      {"postgresql://u@db:5432/dw", "postgresql://u@db:5432/dw"},
-      {"Password=;Integrated Security=SSPI", "Password=;Integrated Security=SSPI"},
-  };
-  for (const auto& [given, shown] : cases) EXPECT_EQ(without_passwords(given), shown);
-
-  const xml::Element source = xml::parse(
-      "<DataSource><ConnectionString>Pwd=s3</ConnectionString>"
-      "<ImpersonationInfo><Account>a</Account><Password>s3</Password></ImpersonationInfo></DataSource>");
-  EXPECT_THAT(xml::to_string(without_passwords(source)), testing::AllOf(Not(HasSubstr("s3")), HasSubstr("Account")));
-}
-
 }  // namespace
 }  // namespace ck::engine

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/rowsets/answer.h"
 #include "engine/rowsets/status.h"
+#include "model/cube/passwords.h"
 #include "store/store.h"
 
 namespace ck::engine::rowsets {
@@ -94,7 +95,7 @@ class Describer {
     const xml::Element& object = assl::find(definition_.assl, path);
     const Status* status = nullptr;
     for (const assl::Path::Step& step : path.steps) status = find(status, step.kind, step.id);
-    return without_passwords(describe(object, path.kind(), status, expansion));
+    return assl::without_passwords(describe(object, path.kind(), status, expansion));
   }
 
   xml::Element describe(const Expansion& expansion) const {

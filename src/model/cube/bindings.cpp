@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
+#include <utility>
 
 #include "base/text.h"
 #include "model/cube/data_source.h"
@@ -117,55 +119,103 @@ Bindings::Bindings(const Object& database, star::Schema& schema) : schema_(schem
   for (const Object& source : sources) schema_.sources.push_back(read_data_source(source, database));
   const std::vector<Object> views = database.items("DataSourceViews", "data source view");
   views_ = Index(views);
-  for (const Object& view : views) add_view(view);
+  for (const Object& view : views) {
+    // The views of mining dimensions read from the database itself, which they call ".".
+    homes_.push_back(view.text("DataSourceID") == "." ? own_database() : source(view));
+    tables_.emplace_back();
+    read_view(view, tables_.size() - 1);
+  }
 }
 
-void Bindings::add_view(const Object& view) {
-  // The views of mining dimensions read from the database itself, which they call ".".
-  const star::SourceId home = view.text("DataSourceID") == "." ? own_database() : source(view);
-  tables_.emplace_back();
+void Bindings::override_view(const Object& view) {
+  const std::optional<View> position = views_.find(view.id());
+  if (!position) fail(ErrorKind::NotFound, "There is no data source view with the ID '{}' to override.", view.id());
+  if (view.has("DataSourceID")) {
+    const star::SourceId old_home = std::exchange(homes_[*position], source(view));
+    for (const auto& [name, table] : tables_[*position]) {
+      if (schema_.tables[table].source == old_home) schema_.tables[table].source = homes_[*position];
+    }
+  }
+  read_view(view, *position);
+}
+
+void Bindings::reject_unused_tables(std::size_t stored) const {
+  for (std::size_t table = stored; table < schema_.tables.size(); ++table) {
+    if (bound_[table]) continue;
+    std::vector<std::string> meant;
+    for (std::size_t other = 0; other < stored; ++other) {
+      const star::Table& candidate = schema_.tables[other];
+      if (equals_ignoring_case(candidate.definition.name, schema_.tables[table].definition.name)) {
+        meant.push_back(
+            ck::format(" The one that reads '{}' has the ID '{}'.", candidate.definition.name, candidate.id));
+      }
+    }
+    fail(ErrorKind::NotFound, "The stored data source view has no table with the ID '{}' to override.{}",
+         schema_.tables[table].id, meant.empty() ? "" : meant.front());
+  }
+}
+
+void Bindings::read_view(const Object& view, View position) {
   const xml::Element* schema = descend(&view.element(), {"Schema", "schema"});
   const xml::Element* data_set = descend(schema, {"element"});
   if (data_set == nullptr) return;
   const xml::Element* tables = descend(data_set, {"complexType", "choice"});
   if (tables == nullptr) tables = descend(data_set, {"complexType", "sequence"});
   if (tables == nullptr) return;
+  std::unordered_set<std::size_t> seen;
   for (const xml::Element& table : tables->children) {
-    if (table.name == "element") add_table(view, table, home);
+    if (table.name != "element") continue;
+    const std::string name = xml::decode_name(attribute(table, "name"));
+    const auto [entry, is_new] = tables_[position].emplace(ascii_lower(name), schema_.tables.size());
+    if (!seen.insert(entry->second).second) view.reject("two tables have the ID '{}'.", name);
+    if (is_new) add_table({.id = name, .source = homes_[position], .definition = {.name = name}});
+    read_table(view, table, star::TableId(entry->second));
   }
-  add_constraints(view, *data_set);
-  add_relationships(view, *schema);
+  add_constraints(view, position, *data_set);
+  add_relationships(view, position, *schema);
 }
 
-void Bindings::add_table(const Object& view, const xml::Element& element, star::SourceId source) {
-  star::Table table{.id = xml::decode_name(attribute(element, "name")), .source = source};
-  if (!tables_.back().emplace(ascii_lower(table.id), schema_.tables.size()).second) {
-    view.reject("two tables have the ID '{}'.", table.id);
-  }
+star::TableId Bindings::add_table(star::Table table) {
+  schema_.tables.push_back(std::move(table));
+  columns_.emplace_back();
+  bound_.push_back(false);
+  return star::TableId(schema_.tables.size() - 1);
+}
+
+void Bindings::read_table(const Object& view, const xml::Element& element, star::TableId id) {
+  star::Table& table = schema_.tables[id];
   if (const std::string_view other = attribute(element, "DataSourceID"); !other.empty()) {
     const auto position = sources_.find(other);
     if (!position) view.reject("table '{}' is in the data source '{}', which does not exist.", table.id, other);
     table.source = star::SourceId(*position);
   }
   source::Table& definition = table.definition;
-  definition.query = attribute(element, "QueryDefinition");
-  definition.name = attribute(element, "DbTableName", table.id);
-  if (definition.query.empty()) definition.schema = attribute(element, "DbSchemaName");
+  const std::string_view query = attribute(element, "QueryDefinition");
+  if (!query.empty() || !attribute(element, "DbTableName").empty() || !attribute(element, "DbSchemaName").empty()) {
+    definition.query = query;
+    definition.name = std::string(attribute(element, "DbTableName", definition.name));
+    definition.schema = query.empty() ? attribute(element, "DbSchemaName") : "";
+  }
 
-  Positions& positions = columns_.emplace_back();
-  if (const xml::Element* columns = descend(&element, {"complexType", "sequence"})) {
-    for (const xml::Element& column : columns->children) {
-      if (column.name != "element") continue;
-      const std::string& name = definition.columns.emplace_back(read_column(column)).name;
-      if (!positions.emplace(ascii_lower(name), positions.size()).second) {
-        view.reject("table '{}' has two columns named '{}'.", table.id, name);
-      }
+  const xml::Element* columns = descend(&element, {"complexType", "sequence"});
+  if (columns == nullptr) return;
+  std::unordered_set<std::size_t> seen;
+  for (const xml::Element& child : columns->children) {
+    if (child.name != "element") continue;
+    source::DeclaredColumn column = read_column(child);
+    const auto [entry, is_new] = columns_[id].emplace(ascii_lower(column.name), definition.columns.size());
+    if (!seen.insert(entry->second).second)
+      view.reject("table '{}' has two columns named '{}'.", table.id, column.name);
+    if (is_new) {
+      definition.columns.push_back(std::move(column));
+    } else {
+      definition.columns[entry->second].expression = std::move(column.expression);
+      definition.columns[entry->second].stored_name = std::move(column.stored_name);
     }
   }
-  schema_.tables.push_back(std::move(table));
 }
 
-void Bindings::add_constraints(const Object& view, const xml::Element& data_set) {
+void Bindings::add_constraints(const Object& view, View position, const xml::Element& data_set) {
   struct Key {
     star::TableId table;
     std::vector<std::string> columns;
@@ -173,7 +223,7 @@ void Bindings::add_constraints(const Object& view, const xml::Element& data_set)
   const auto read_key = [&](const xml::Element& constraint) {
     const xml::Element* selector = constraint.child("selector");
     if (selector == nullptr) view.reject("the constraint '{}' has no selector.", attribute(constraint, "name"));
-    Key key{find_table(tables_.size() - 1, last_name(attribute(*selector, "xpath")), view)};
+    Key key{find_table(position, last_name(attribute(*selector, "xpath")), view)};
     for (const xml::Element& field : constraint.children) {
       if (field.name != "field") continue;
       key.columns.push_back(find_column(key.table, last_name(attribute(field, "xpath")), view).name);
@@ -199,13 +249,13 @@ void Bindings::add_constraints(const Object& view, const xml::Element& data_set)
   }
 }
 
-void Bindings::add_relationships(const Object& view, const xml::Element& element) {
+void Bindings::add_relationships(const Object& view, View position, const xml::Element& element) {
   if (element.name != "Relationship") {
-    for (const xml::Element& child : element.children) add_relationships(view, child);
+    for (const xml::Element& child : element.children) add_relationships(view, position, child);
     return;
   }
   const auto read_side = [&](std::string_view side, star::TableId& table, std::vector<std::string>& columns) {
-    table = find_table(tables_.size() - 1, attribute(element, side), view);
+    table = find_table(position, attribute(element, side), view);
     for (const std::string_view column : split(attribute(element, ck::format("{}key", side)), ' ')) {
       columns.push_back(find_column(table, column, view).name);
     }
@@ -225,11 +275,7 @@ star::SourceId Bindings::own_database() {
 }
 
 star::TableId Bindings::no_table() {
-  if (!no_table_) {
-    no_table_ = star::TableId(schema_.tables.size());
-    schema_.tables.push_back({.source = own_database()});
-    columns_.emplace_back();
-  }
+  if (!no_table_) no_table_ = add_table({.source = own_database()});
   return *no_table_;
 }
 
@@ -262,11 +308,30 @@ const source::DeclaredColumn& Bindings::find_column(star::TableId table, std::st
   return schema_.tables[table].definition.columns[column->second];
 }
 
-star::TableId Bindings::table(View view, const Object& binding) const {
-  return find_table(view, binding.required("TableID"), binding);
+star::TableId Bindings::table(View view, const Object& binding) {
+  const star::TableId id = find_table(view, binding.required("TableID"), binding);
+  bound_[id] = true;
+  return id;
 }
 
-star::Item Bindings::column(View view, const Object& item, const Collation& inherited) const {
+star::Overrides::Rows Bindings::rows(const Object& partition, const Object& cube, star::TableId fact_table,
+                                     const std::string& name) {
+  const std::string_view type = binding_type(partition);
+  if (type != "DsvTableBinding" && type != "TableBinding" && type != "QueryBinding") {
+    partition.reject("it needs a Source whose xsi:type is DsvTableBinding, TableBinding or QueryBinding.");
+  }
+  const Object binding = *partition.part("Source");
+  if (type == "DsvTableBinding") {
+    const star::TableId id = table(binding.has("DataSourceViewID") ? view(binding) : view_of(cube), binding);
+    const source::Table& found = schema_.tables[id].definition;
+    return {schema_.tables[id].source, id == fact_table ? source::Table{found.schema, found.name, found.query} : found};
+  }
+  const star::SourceId from = binding.has("DataSourceID") ? source(binding) : schema_.tables[fact_table].source;
+  if (type == "QueryBinding") return {from, {"", name, std::string(binding.required("QueryDefinition"))}};
+  return {from, {std::string(binding.text("DbSchemaName")), std::string(binding.required("DbTableName"))}};
+}
+
+star::Item Bindings::column(View view, const Object& item, const Collation& inherited) {
   if (binding_type(item) != "ColumnBinding")
     item.reject("{} needs a ColumnBinding as its Source.", item.element().name);
   const Object binding = *item.part("Source");

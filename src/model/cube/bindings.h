@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cube/object.h"
+#include "model/overrides.h"
 #include "model/star.h"
 
 namespace ck::assl {
@@ -28,28 +29,39 @@ class Bindings {
   /// The view of a dimension or cube: that of its `Source`, or else the only one.
   View view_of(const Object& object) const;
   /// The table that a binding's `TableID` names.
-  star::TableId table(View view, const Object& binding) const;
+  star::TableId table(View view, const Object& binding);
   /// A data item whose source is a `ColumnBinding`.
-  star::Item column(View view, const Object& item, const Collation& inherited) const;
+  star::Item column(View view, const Object& item, const Collation& inherited);
+  /// What the `Source` of a partition, or of a `Binding` for one, names.
+  star::Overrides::Rows rows(const Object& partition, const Object& cube, star::TableId fact_table,
+                             const std::string& name);
   /// A table with no columns, for objects that cannot be processed and so have no real one.
   star::TableId no_table();
+
+  /// Lays a command's view over the stored one with its ID. Tables and columns that it leaves out stay as they are.
+  void override_view(const Object& view);
+  /// Fails if nothing was bound to a table after the first `stored`: its name is then a mistake.
+  void reject_unused_tables(std::size_t stored) const;
 
  private:
   using Positions = std::unordered_map<std::string, std::size_t>;
 
   star::SourceId own_database();
-  void add_view(const Object& view);
-  void add_table(const Object& view, const xml::Element& element, star::SourceId source);
-  void add_constraints(const Object& view, const xml::Element& data_set);
-  void add_relationships(const Object& view, const xml::Element& element);
+  void read_view(const Object& view, View position);
+  star::TableId add_table(star::Table table);
+  void read_table(const Object& view, const xml::Element& element, star::TableId id);
+  void add_constraints(const Object& view, View position, const xml::Element& data_set);
+  void add_relationships(const Object& view, View position, const xml::Element& element);
   star::TableId find_table(View view, std::string_view id, const Object& referrer) const;
   const source::DeclaredColumn& find_column(star::TableId table, std::string_view id, const Object& referrer) const;
 
   star::Schema& schema_;
   Index sources_;
   Index views_;
-  std::vector<Positions> tables_;   ///< By view.
-  std::vector<Positions> columns_;  ///< By table.
+  std::vector<Positions> tables_;      ///< By view.
+  std::vector<star::SourceId> homes_;  ///< By view.
+  std::vector<Positions> columns_;     ///< By table.
+  std::vector<bool> bound_;            ///< By table.
   std::optional<star::SourceId> own_database_;
   std::optional<star::TableId> no_table_;
 };

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/cube/object.h"
+#include "model/cube/passwords.h"
 
 namespace ck::assl {
 namespace {
@@ -73,6 +74,7 @@ xml::Element replacement(const Edit& edit, xml::Element* old) {
                                   ? id_of(*old)
                                   : std::string_view(edit.target.steps.back().id);
   if (id_of(object) != id) set_property(object, "ID", id);
+  if (old != nullptr) restore_passwords(object, *old);
   if (old == nullptr || edit.children == Edit::Children::Replace) return object;
   for (const KindInfo& kind : kinds()) {
     if (kind.parent != edit.target.kind()) continue;

@@ -24,31 +24,6 @@ star::Aggregation read_aggregation(const Object& object, const CubeScope& scope,
   return aggregation;
 }
 
-void bind_rows(const Object& object, const CubeScope& scope, const Lowering& lowering, star::TableId fact_table,
-               star::Partition& partition) {
-  const Bindings& bindings = lowering.bindings;
-  const std::string_view type = binding_type(object);
-  if (type != "DsvTableBinding" && type != "TableBinding" && type != "QueryBinding") {
-    object.reject("its Source must be a DsvTableBinding, a TableBinding or a QueryBinding.");
-  }
-  const Object binding = *object.part("Source");
-  if (type == "DsvTableBinding") {
-    const star::TableId id = bindings.table(
-        binding.has("DataSourceViewID") ? bindings.view(binding) : bindings.view_of(scope.object), binding);
-    const star::Table& table = lowering.database.schema.tables[id];
-    const source::Table& rows = table.definition;
-    partition.source = table.source;
-    partition.rows = id == fact_table ? source::Table{rows.schema, rows.name, rows.query} : rows;
-    return;
-  }
-  if (binding.has("DataSourceID")) partition.source = bindings.source(binding);
-  if (type == "TableBinding") {
-    partition.rows = {std::string(binding.text("DbSchemaName")), std::string(binding.required("DbTableName"))};
-  } else {
-    partition.rows = {"", partition.name, std::string(binding.required("QueryDefinition"))};
-  }
-}
-
 }  // namespace
 
 void lower_partitions(const Object& group, const CubeScope& scope, Lowering& lowering, star::FactId id) {
@@ -77,7 +52,9 @@ void lower_partitions(const Object& group, const CubeScope& scope, Lowering& low
       continue;
     }
     Gaps& gaps = lowering.gaps;
-    bind_rows(object, scope, lowering, fact.table, partition);
+    auto [source, rows] = lowering.bindings.rows(object, scope.object, fact.table, partition.name);
+    partition.source = source;
+    partition.rows = std::move(rows);
     if (object.has("AggregationDesignID")) {
       partition.design = design_ids.resolve(object, "AggregationDesignID", "aggregation design of the measure group");
     }

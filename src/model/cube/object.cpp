@@ -61,7 +61,7 @@ std::string_view Object::name() const { return name_of(*element_); }
 
 std::string Object::describe() const {
   if (noun_.empty()) return parent_->describe();
-  const std::string_view called = name().empty() ? text("CubeDimensionID") : name();
+  const std::string_view called = name().empty() && element_->name == "Dimension" ? text("CubeDimensionID") : name();
   const std::string self = called.empty() ? std::string(noun_) : ck::format("{} '{}'", noun_, called);
   // Every object is in the database, so naming it would only lengthen the message.
   const bool outermost = parent_ == nullptr || parent_->parent_ == nullptr;
@@ -148,6 +148,15 @@ void Object::fail_with(const std::string& problem) const { fail(ErrorKind::Inval
 
 void Names::add(const Object& object) {
   if (!names_.insert(Collation().fold(object.name())).second) object.reject("another object has the same name.");
+}
+
+Siblings::Siblings(const std::vector<xml::Element>& objects) {
+  for (const xml::Element& object : objects) objects_.emplace(ascii_lower(id_of(object)), &object);
+}
+
+const xml::Element* Siblings::find(std::string_view id) const {
+  const auto entry = objects_.find(ascii_lower(id));
+  return entry == objects_.end() ? nullptr : entry->second;
 }
 
 Index::Index(const std::vector<Object>& objects) {

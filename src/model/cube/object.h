@@ -73,6 +73,17 @@ class Names {
   std::unordered_set<std::string> names_;
 };
 
+/// The elements of a collection by ID, whatever else is wrong with them. The collection must not change meanwhile.
+class Siblings {
+ public:
+  explicit Siblings(const std::vector<xml::Element>& objects);
+  /// Null if there is none.
+  const xml::Element* find(std::string_view id) const;
+
+ private:
+  std::unordered_map<std::string, const xml::Element*> objects_;
+};
+
 /// The positions of sibling objects by ID.
 class Index {
  public:

@@ -1,13 +1,12 @@
+#include "source/passwords.h"
+
 #include <algorithm>
 #include <array>
 
 #include "base/text.h"
-#include "engine/database_state.h"
 
-namespace ck::engine {
+namespace ck::source {
 namespace {
-
-constexpr std::string_view kMask = "********";
 
 /// Keys are recognised by their ending, so that `Jet OLEDB:Database Password` and those inside
 /// `Extended Properties="..."` or a URL's query count too.
@@ -35,12 +34,6 @@ std::size_t value_length(std::string_view text) {
   return std::min(text.find(';', end), text.size());
 }
 
-void mask(xml::Element& element) {
-  std::erase_if(element.children, [](const xml::Element& child) { return child.name == "Password"; });
-  if (element.name.ends_with("ConnectionString")) element.text = without_passwords(element.text);
-  for (xml::Element& child : element.children) mask(child);
-}
-
 }  // namespace
 
 std::string without_passwords(std::string_view connection_string) {
@@ -51,7 +44,7 @@ std::string without_passwords(std::string_view connection_string) {
     shown += rest.substr(0, equals + 1);
     rest.remove_prefix(equals + 1);
     if (const std::size_t length = secret ? value_length(rest) : 0; length > 0) {
-      shown += kMask;
+      shown += kPasswordMask;
       rest.remove_prefix(length);
     }
   }
@@ -61,14 +54,9 @@ std::string without_passwords(std::string_view connection_string) {
   if (const std::size_t scheme = shown.find("://"); scheme != std::string::npos) {
     const std::size_t colon = shown.find(':', scheme + 3);
     const std::size_t at = shown.rfind('@');
-    if (at != std::string::npos && colon < at) shown.replace(colon + 1, at - colon - 1, kMask);
+    if (at != std::string::npos && colon < at) shown.replace(colon + 1, at - colon - 1, kPasswordMask);
   }
   return shown;
 }
 
-xml::Element without_passwords(xml::Element element) {
-  mask(element);
-  return element;
-}
-
-}  // namespace ck::engine
+}  // namespace ck::source

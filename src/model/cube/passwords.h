@@ -1,0 +1,23 @@
+#pragma once
+
+// Definitions are read back without their passwords, and tools then send them in again.
+
+#include <string_view>
+
+#include "base/xml.h"
+
+namespace ck::assl {
+
+/// A copy of any part of a definition that is fit to show.
+xml::Element without_passwords(xml::Element element);
+
+/// Whether two connection strings differ in nothing but their passwords, which either may lack.
+bool same_connection(std::string_view left, std::string_view right);
+/// Whether it gives a password, as opposed to none or the mask.
+bool has_password(std::string_view connection_string);
+
+/// Gives an object, and the data sources and assemblies in it, the passwords that were hidden when `stored` was read.
+/// Fails if a connection string has the mask but was changed: a password goes only to the server that it was set for.
+void restore_passwords(xml::Element& object, const xml::Element& stored);
+
+}  // namespace ck::assl

@@ -1,0 +1,158 @@
+#include "model/cube/retain.h"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "base/text.h"
+#include "model/cube/object.h"
+#include "model/cube/passwords.h"
+
+namespace ck::assl {
+namespace {
+
+/// The elements of a collection, without adding one that is missing.
+std::span<xml::Element> items(xml::Element& object, std::string_view name) {
+  xml::Element* found = object.child(name);
+  return found == nullptr ? std::span<xml::Element>() : found->children;
+}
+
+class Retention {
+ public:
+  Retention(const xml::Element& live, xml::Element& database)
+      : live_(live), database_(database), root_(Path().child(Kind::Database, id_of(database))) {}
+
+  std::vector<Retained> run() && {
+    pair_up(live_, database_, root_, Kind::Cube, [&](const xml::Element& live, xml::Element& cube, const Path& path) {
+      pair_up(live, cube, path, Kind::MeasureGroup, [&](const xml::Element& old, xml::Element& group, const Path& at) {
+        keep_partitions(old, group, at, cube);
+      });
+    });
+    pair_up(
+        live_, database_, root_, Kind::DataSource,
+        [&](const xml::Element& old, xml::Element& source, const Path& path) { keep_connection(old, source, path); });
+    keep_missing(live_, database_, root_, Kind::DataSource,
+                 [&](const xml::Element& source) { return used_sources_.contains(ascii_lower(id_of(source))); });
+    pair_up(live_, database_, root_, Kind::Role,
+            [&](const xml::Element& old, xml::Element& role, const Path& path) { keep_members(old, role, path); });
+    keep_missing(live_, database_, root_, Kind::Role,
+                 [](const xml::Element& role) { return !role.items("Members").empty(); });
+    // The database's own account is part of every connection that inherits it.
+    keep_property(live_, database_, "DataSourceImpersonationInfo");
+    return std::move(retained_);
+  }
+
+ private:
+  /// Visits the objects of a kind that both parents have.
+  static void pair_up(const xml::Element& live, xml::Element& parent, const Path& path, Kind kind, const auto& visit) {
+    const Siblings old(live.items(info(kind).collection));
+    for (xml::Element& object : items(parent, info(kind).collection)) {
+      if (const xml::Element* twin = old.find(id_of(object))) visit(*twin, object, path.child(kind, id_of(object)));
+    }
+  }
+
+  /// Copies the wanted objects that only the live parent has, and gives the copies.
+  std::span<xml::Element> keep_missing(const xml::Element& live, xml::Element& parent, const Path& path, Kind kind,
+                                       const auto& wanted) {
+    const std::string_view name = info(kind).collection;
+    const Siblings listed(parent.items(name));
+    std::set<std::string> names;
+    for (const xml::Element& object : parent.items(name)) names.insert(Collation().fold(name_of(object)));
+    std::vector<xml::Element> kept;
+    for (const xml::Element& object : live.items(name)) {
+      if (listed.find(id_of(object)) != nullptr || !wanted(object)) continue;
+      const Path& at = retained_.emplace_back(path.child(kind, id_of(object))).object;
+      if (names.contains(Collation().fold(name_of(object)))) {
+        fail(
+            ErrorKind::Invalid,
+            "The server's {} has the name '{}', which the model gives to one with another ID. Rename the model's, give "
+            "it that ID, or delete the server's.",
+            describe(at), name_of(object));
+      }
+      kept.push_back(object);
+    }
+    if (kept.empty()) return {};
+    std::vector<xml::Element>& all = collection(parent, name).children;
+    std::ranges::move(kept, std::back_inserter(all));
+    return std::span(all).last(kept.size());
+  }
+
+  void keep_partitions(const xml::Element& live, xml::Element& group, const Path& path, const xml::Element& cube) {
+    std::set<std::string> designs;
+    for (const xml::Element& partition : keep_missing(live, group, path, Kind::Partition, [](auto&) { return true; })) {
+      designs.insert(ascii_lower(partition.child_text("AggregationDesignID")));
+      const xml::Element* binding = partition.child("Source");
+      if (binding != nullptr) used_sources_.insert(ascii_lower(binding->child_text("DataSourceID")));
+    }
+    const auto used = [&](const xml::Element& design) { return designs.contains(ascii_lower(id_of(design))); };
+    for (xml::Element& design : keep_missing(live, group, path, Kind::AggregationDesign, used))
+      trim_design(design, cube);
+  }
+
+  /// Takes out of a design, or of one of its aggregations, the dimensions and attributes that the model has no more.
+  void trim_design(xml::Element& design, const xml::Element& cube) const {
+    for (xml::Element& aggregation : items(design, "Aggregations")) trim_design(aggregation, cube);
+    if (design.child("Dimensions") == nullptr) return;
+    const Siblings roles(cube.items("Dimensions"));
+    const Siblings dimensions(database_.items("Dimensions"));
+    const auto dimension_of = [&](const xml::Element& use) {
+      const xml::Element* role = roles.find(use.child_text("CubeDimensionID"));
+      return role == nullptr ? nullptr : dimensions.find(role->child_text("DimensionID"));
+    };
+    std::erase_if(design.child("Dimensions")->children, [&](const xml::Element& use) { return !dimension_of(use); });
+    for (xml::Element& use : items(design, "Dimensions")) {
+      if (use.child("Attributes") == nullptr) continue;
+      const Siblings attributes(dimension_of(use)->items("Attributes"));
+      std::erase_if(use.child("Attributes")->children, [&](const xml::Element& attribute) {
+        return !attributes.find(attribute.child_text("AttributeID"));
+      });
+    }
+  }
+
+  static void keep_property(const xml::Element& live, xml::Element& object, std::string_view name) {
+    if (const xml::Element* property = live.child(name)) collection(object, name) = *property;
+  }
+
+  void keep_connection(const xml::Element& live, xml::Element& source, const Path& path) {
+    const std::string_view stored = live.child_text("ConnectionString");
+    if (stored.empty()) return;
+    const std::string_view given = source.child_text("ConnectionString");
+    if (!same_connection(stored, given) || (has_password(given) && given != stored)) {
+      retained_.push_back({path, "connection for "});
+    }
+    // A connection string means nothing under another provider.
+    std::erase_if(source.children, [&](const xml::Element& property) {
+      return property.name == "ManagedProvider" && live.child(property.name) == nullptr;
+    });
+    for (const auto* name : {"ManagedProvider", "ConnectionString", "ImpersonationInfo"}) {
+      keep_property(live, source, name);
+    }
+  }
+
+  void keep_members(const xml::Element& live, xml::Element& role, const Path& path) {
+    const auto who = [](const xml::Element& member) {
+      return ascii_lower(member.child_text(member.child_text("Name").empty() ? "Sid" : "Name"));
+    };
+    std::set<std::string> listed;
+    for (const xml::Element& member : role.items("Members")) listed.insert(who(member));
+    const std::size_t before = listed.size();
+    for (const xml::Element& member : live.items("Members")) {
+      if (listed.insert(who(member)).second) collection(role, "Members").children.push_back(member);
+    }
+    if (listed.size() > before) retained_.push_back({path, "members of "});
+  }
+
+  const xml::Element& live_;
+  xml::Element& database_;
+  Path root_;
+  std::set<std::string> used_sources_;
+  std::vector<Retained> retained_;
+};
+
+}  // namespace
+
+std::vector<Retained> retain(const xml::Element& live, xml::Element& database) {
+  return Retention(live, database).run();
+}
+
+}  // namespace ck::assl
