@@ -189,32 +189,40 @@ std::string check_roots(const Step& step, const Evidence& evidence) {
 
 bool mentions(const std::string& sql, const std::string& text) { return ascii_lower(sql).contains(ascii_lower(text)); }
 
-std::string with_queries(const std::string& fault, const std::vector<std::string>& queries) {
-  return fault.empty() ? "" : format("{} The source was sent:\n  {}", fault, join(queries, "\n  "));
-}
-
 std::string check_queries(const Step& step, const Evidence& evidence) {
   if (!evidence.outcome.queries) return "";
   const std::vector<std::string>& queries = *evidence.outcome.queries;
   const std::size_t end = step.rest.find(' ', step.rest.find_first_of("0123456789"));
   const std::string text(trim(std::string_view(step.rest).substr(std::min(end, step.rest.size()))));
   const auto count = std::ranges::count_if(queries, [&](const std::string& sql) { return mentions(sql, text); });
-  return with_queries(check_count(step.rest.substr(0, end), count), queries);
+  const std::string fault = check_count(step.rest.substr(0, end), count);
+  return fault.empty() ? "" : format("{} The source was sent:\n  {}", fault, join(queries, "\n  "));
+}
+
+/// Each word of the step must be in one of the texts, and each text must hold one of the words.
+std::string check_covered(const Step& step, const std::vector<std::string>& texts) {
+  const std::vector<tools::Word> words = tools::words_of(step.rest == "none" ? "" : step.text());
+  for (const tools::Word& word : words) {
+    if (std::ranges::none_of(texts, [&](const std::string& text) { return mentions(text, word.value); }))
+      return format("None of these holds '{}':\n  {}", word.value, join(texts, "\n  "));
+  }
+  for (const std::string& text : texts) {
+    if (std::ranges::none_of(words, [&](const tools::Word& word) { return mentions(text, word.value); }))
+      return "This was not expected:\n  " + text;
+  }
+  return "";
 }
 
 std::string check_queried(const Step& step, const Evidence& evidence) {
-  if (!evidence.outcome.queries) return "";
-  const std::vector<std::string>& queries = *evidence.outcome.queries;
-  const std::vector<tools::Word> words = tools::words_of(step.text());
-  for (const tools::Word& word : words) {
-    if (std::ranges::none_of(queries, [&](const std::string& sql) { return mentions(sql, word.value); }))
-      return with_queries(format("No query holds '{}'.", word.value), queries);
+  return evidence.outcome.queries ? check_covered(step, *evidence.outcome.queries) : "";
+}
+
+std::string check_touched(const Step& step, const Evidence& evidence) {
+  std::vector<std::string> objects;
+  for (const Event& event : evidence.outcome.events) {
+    if (event.kind == Event::Kind::StepBegin) objects.push_back(event.object);
   }
-  for (const std::string& sql : queries) {
-    if (std::ranges::none_of(words, [&](const tools::Word& word) { return mentions(sql, word.value); }))
-      return "This query was not expected:\n  " + sql;
-  }
-  return "";
+  return evidence.world.mode().over_http ? "" : check_covered(step, objects);
 }
 
 std::string check_state(const Step& step, const Evidence& evidence) {
@@ -247,11 +255,11 @@ struct Check {
   std::string (*verify)(const Step&, const Evidence&);
 };
 constexpr Check kChecks[] = {
-    {"is", check_table},           {"cells", check_table},     {"judge", check_judge},     {"rows", check_rows},
-    {"error", check_error},        {"warning", check_warning}, {"contains", check_bytes},  {"lacks", check_bytes},
-    {"scans", check_scans},        {"reads", check_scans},     {"uses", check_uses},       {"state", check_state},
-    {"code", check_code},          {"roots", check_roots},     {"queries", check_queries}, {"queried", check_queried},
-    {"aggregations", check_built}, {"indexed", check_built},   {"unindexed", check_built},
+    {"is", check_table},        {"cells", check_table},        {"judge", check_judge},     {"rows", check_rows},
+    {"error", check_error},     {"warning", check_warning},    {"contains", check_bytes},  {"lacks", check_bytes},
+    {"scans", check_scans},     {"reads", check_scans},        {"uses", check_uses},       {"state", check_state},
+    {"code", check_code},       {"roots", check_roots},        {"queries", check_queries}, {"queried", check_queried},
+    {"touched", check_touched}, {"aggregations", check_built}, {"indexed", check_built},   {"unindexed", check_built},
 };
 
 }  // namespace

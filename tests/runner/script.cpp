@@ -24,7 +24,12 @@ std::vector<Step> expanded(std::vector<Step> steps, int depth = 0) {
       continue;
     }
     if (depth > 10) fail(ErrorKind::Limit, "{} is included too deeply.", step.rest);
-    result.append_range(expanded(tools::read_steps(format("{}/{}.inc", CUBEKILN_FIXTURES, step.rest)), depth + 1));
+    for (Step& inner : expanded(tools::read_steps(format("{}/{}.inc", CUBEKILN_FIXTURES, step.rest)), depth + 1)) {
+      inner.place =
+          format("{}: {}", step.place,
+                 inner.place.substr(inner.place.starts_with(CUBEKILN_FIXTURES) ? sizeof CUBEKILN_FIXTURES : 0));
+      result.push_back(std::move(inner));
+    }
   }
   return result;
 }

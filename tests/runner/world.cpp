@@ -70,7 +70,7 @@ Outcome World::send_command(const std::string& text, const engine::Properties& p
 Outcome World::exchange(engine::Request request, const std::string& command) {
   const bool may_commit =
       std::holds_alternative<engine::Command>(request.body) || std::holds_alternative<engine::Deploy>(request.body);
-  if (may_commit) warehouse_.publish();
+  warehouse_.publish();
   if (!session_.empty()) {
     request.session_id = session_ids_[session_];
     request.session = request.session_id.empty() ? engine::Request::Session::Begin : engine::Request::Session::Use;

@@ -36,6 +36,7 @@ TEST(Runner, EveryKindOfCheckCanFail) {
                                           "rows >= 2",
                                           "queries 1",
                                           "queried sale",
+                                          "touched Sales",
                                           "code 0xC11F0006",
                                           "code 0x411F0001",
                                           "roots fault",
@@ -56,8 +57,9 @@ TEST(Runner, EveryKindOfCheckCanFail) {
 TEST(Runner, SourceQueriesAreCountedAndNamed) {
   const std::string script = "include two-tables\nprocess full\n";
   EXPECT_THAT(failures_of(script + "queries 2\nqueries 1 SALE\nqueries >= 1 item\nqueried item sale\n"), ElementsAre());
-  EXPECT_THAT(failures_of(script + "queries 0 sale\nqueried sale\nqueried item sale absent\n"),
-              ElementsAre(HasSubstr("there were 1"), HasSubstr("not expected"), HasSubstr("No query holds 'absent'")));
+  EXPECT_THAT(
+      failures_of(script + "queries 0 sale\nqueried sale\nqueried item sale absent\n"),
+      ElementsAre(HasSubstr("there were 1"), HasSubstr("not expected"), HasSubstr("None of these holds 'absent'")));
 }
 
 TEST(Runner, AnErrorThatWasNotExpectedEndsTheScript) {
