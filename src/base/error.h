@@ -10,19 +10,20 @@ namespace ck {
 
 /// What went wrong, and so who must act.
 enum class ErrorKind : std::uint8_t {
-  Syntax,       ///< Text that does not parse: XML, MDX, SQL.
-  Invalid,      ///< A request or model that parses but makes no sense.
-  NotFound,     ///< An object that does not exist, or that the caller may not see.
-  Unprocessed,  ///< An object that has no data yet.
-  Unsupported,  ///< Valid for Analysis Services, but not implemented here.
-  Connection,   ///< The data source cannot be reached, or refuses the login.
-  Source,       ///< The data source failed, or sent a value that does not convert.
-  Key,          ///< A missing, duplicate or null key that the error configuration does not allow.
-  Slice,        ///< A row outside its partition's slice.
-  Conflict,     ///< A deadlock, or a change that the stored data rules out: a rigid relationship, a repeated append.
-  Storage,      ///< The data folder cannot be read or written, or is damaged.
-  Denied,       ///< The caller lacks the right.
-  Limit,        ///< A stated limit of size or nesting was passed.
+  Syntax,         ///< Text that does not parse: XML, MDX, SQL.
+  Invalid,        ///< A request or model that parses but makes no sense.
+  NotFound,       ///< An object that does not exist, or that the caller may not see.
+  UnknownRowset,  ///< A request type or view that is not served.
+  Unprocessed,    ///< An object that has no data yet.
+  Unsupported,    ///< Valid for Analysis Services, but not implemented here.
+  Connection,     ///< The data source cannot be reached, or refuses the login.
+  Source,         ///< The data source failed, or sent a value that does not convert.
+  Key,            ///< A missing, duplicate or null key that the error configuration does not allow.
+  Slice,          ///< A row outside its partition's slice.
+  Conflict,       ///< A deadlock, or a change that the stored data rules out: a rigid relationship, a repeated append.
+  Storage,        ///< The data folder cannot be read or written, or is damaged.
+  Denied,         ///< The caller lacks the right.
+  Limit,          ///< A stated limit of size or nesting was passed.
   Cancelled,
   Internal,  ///< A fault of ours.
 };

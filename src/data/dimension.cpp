@@ -4,12 +4,10 @@
 
 #include "base/error.h"
 #include "base/memo.h"
-#include "data/entries.h"
 #include "data/key_index.h"
-#include "data/members.h"
 #include "data/runs.h"
+#include "data/stored_dimension.h"
 #include "store/file.h"
-#include "store/store.h"
 #include "store/stored_column.h"
 
 namespace ck::data {
@@ -18,32 +16,39 @@ namespace {
 using star::AttributeId;
 using star::Member;
 
+/// One attribute's members, in place.
 struct StoredAttribute {
+  const store::File* file = nullptr;
   Member count = 0;
   std::vector<store::StoredColumn> keys;
   std::optional<store::StoredColumn> names;
   std::optional<store::StoredColumn> values;
-  std::vector<std::size_t> related;  ///< Blocks.
+  std::optional<store::StoredColumn> bucket_limits;
+  MemberId unknown_id = 0;
+  std::size_t by_id = 0;  ///< A block.
+
+  std::optional<ColumnView> view(const std::optional<store::StoredColumn>& column) const {
+    return column ? std::optional(column->view(*file)) : std::nullopt;
+  }
 };
 
-void write_attribute(const Members& members, store::FileWriter& file, store::RecordWriter& record) {
-  record.add(members.count()).add(members.keys.size());
-  for (const Column& key : members.keys) store::StoredColumn::write(key.view(), file, record);
-  for (const auto* column : {&members.names, &members.values}) {
-    record.add(column->has_value() ? 1 : 0);
-    if (*column) store::StoredColumn::write((*column)->view(), file, record);
+StoredAttribute read_attribute(const DimensionPart& part) {
+  store::RecordReader record(part.record);
+  StoredAttribute attribute{part.file.get(), static_cast<Member>(record.number())};
+  for (auto count = record.number(); count > 0; --count) attribute.keys.emplace_back(record);
+  for (auto* column : {&attribute.names, &attribute.values, &attribute.bucket_limits}) {
+    if (record.number() != 0) column->emplace(record);
   }
-  record.add(members.related.size());
-  for (const auto& related : members.related) record.add(file.add(std::span(related)));
+  attribute.unknown_id = static_cast<MemberId>(record.number());
+  attribute.by_id = record.number();
+  return attribute;
 }
 
-StoredAttribute read_attribute(store::RecordReader& record) {
-  StoredAttribute attribute{static_cast<Member>(record.number())};
-  for (auto count = record.number(); count > 0; --count) attribute.keys.emplace_back(record);
-  if (record.number() != 0) attribute.names.emplace(record);
-  if (record.number() != 0) attribute.values.emplace(record);
-  for (auto count = record.number(); count > 0; --count) attribute.related.push_back(record.number());
-  return attribute;
+/// One of the arrays that a part lists.
+std::span<const Member> array_of(const DimensionPart& part, std::size_t place) {
+  store::RecordReader record(part.record);
+  for (; place > 0; --place) record.number();
+  return part.file->array<Member>(record.number());
 }
 
 /// Unlike loading, looking a key up must not round: there is no member 1.5 between 1 and 2.
@@ -58,90 +63,91 @@ std::optional<Value> as_key(const Value& value, const ColumnView& column) {
 
 }  // namespace
 
-void put_dimension(const star::Schema& schema, star::DimensionId dimension, const DimensionContents& contents,
-                   store::Transaction& transaction) {
-  const auto file = transaction.create_file();
-  store::RecordWriter record;
-  write_report(contents.report, record.add(signature(schema, dimension)));
-  record.add(file->add(std::span(contents.parents))).add(file->add(std::span(contents.sibling_order)));
-  record.add(contents.attributes.size());
-  for (const Members& members : contents.attributes) write_attribute(members, *file, record);
-  transaction.put(dimension_entry(schema.dimensions[dimension]), {std::move(record.bytes), {file->finish()}});
-}
-
 struct Dimension::State {
   star::Dimension definition;
-  std::shared_ptr<const store::File> file;
-  Report report;
-  std::size_t parents_block = 0;
-  std::size_t sibling_order_block = 0;
+  std::shared_ptr<const store::Entry> entry;
+  StoredDimension stored;
   std::vector<StoredAttribute> attributes;
   Memo<AttributeId, KeyIndex> indexes;
+  Memo<AttributeId, std::vector<MemberId>> ids;
   Memo<std::pair<AttributeId, AttributeId>, std::vector<Member>> maps;
+  Memo<std::pair<AttributeId, AttributeId>, std::vector<Member>> id_maps;
   Memo<std::pair<AttributeId, AttributeId>, Runs> runs;
 
   AttributeId owner(AttributeId attribute) const {
     return definition.is_parent(attribute) ? definition.key : attribute;
   }
-  const StoredAttribute& at(AttributeId attribute) const { return attributes[owner(attribute)]; }
-
-  std::span<const Member> relationship(AttributeId from, AttributeId to) const {
-    std::size_t place = 0;
-    while (definition.attributes[from].relationships[place].to != to) ++place;
-    return file->array<Member>(attributes[from].related[place]);
-  }
+  const StoredAttribute& at(AttributeId attribute) const { return attributes.at(owner(attribute)); }
 };
 
-Dimension::Dimension(star::Dimension definition, const store::Entry& entry)
-    : state_(std::make_unique<State>(std::move(definition), entry.files.at(0))) {
-  store::RecordReader record(entry.bytes);
-  record.number();
-  state_->report = read_report(record);
-  state_->report.bytes = state_->file->size();
-  state_->parents_block = record.number();
-  state_->sibling_order_block = record.number();
-  for (auto count = record.number(); count > 0; --count) state_->attributes.push_back(read_attribute(record));
-  check(state_->attributes.size() == state_->definition.attributes.size(), "a stored dimension matches its definition");
+Dimension::Dimension(star::Dimension definition, std::shared_ptr<const store::Entry> entry)
+    : state_(std::make_unique<State>(std::move(definition), std::move(entry))) {
+  const StoredDimension& stored = state_->stored = StoredDimension::read(*state_->entry);
+  if (stored.parts.empty()) return;
+  const std::size_t attributes = state_->definition.attributes.size();
+  check(stored.parts.size() == StoredDimension::members_part(attributes), "a stored dimension matches its definition");
+  for (std::size_t a = 0; a < attributes; ++a) {
+    state_->attributes.push_back(read_attribute(stored.parts[StoredDimension::members_part(a)]));
+  }
 }
 
 Dimension::~Dimension() = default;
 
 const star::Dimension& Dimension::definition() const { return state_->definition; }
-const Report& Dimension::report() const { return state_->report; }
-std::uint64_t Dimension::stamp() const { return state_->file->number(); }
+const Report& Dimension::report() const { return state_->stored.report; }
+const Signature& Dimension::signature() const { return state_->stored.signature; }
+const std::shared_ptr<const store::Entry>& Dimension::entry() const { return state_->entry; }
 Member Dimension::unknown(AttributeId attribute) const { return state_->at(attribute).count; }
-std::span<const Member> Dimension::parents() const { return state_->file->array<Member>(state_->parents_block); }
+MemberId Dimension::unknown_id(AttributeId attribute) const { return state_->at(attribute).unknown_id; }
+std::span<const Member> Dimension::parents() const { return array_of(state_->stored.parts.front(), 0); }
+std::span<const Member> Dimension::sibling_order() const { return array_of(state_->stored.parts.front(), 1); }
 
-std::span<const Member> Dimension::sibling_order() const {
-  return state_->file->array<Member>(state_->sibling_order_block);
+std::span<const Member> Dimension::related(AttributeId from, AttributeId to) const {
+  std::size_t place = 0;
+  while (state_->definition.attributes[from].relationships[place].to != to) ++place;
+  return array_of(state_->stored.parts[StoredDimension::members_part(from) + 1], place);
 }
 
 std::vector<ColumnView> Dimension::key_columns(AttributeId attribute) const {
+  const StoredAttribute& stored = state_->at(attribute);
   std::vector<ColumnView> columns;
-  for (const auto& key : state_->at(attribute).keys) columns.push_back(key.view(*state_->file));
+  columns.reserve(stored.keys.size());
+  for (const auto& key : stored.keys) columns.push_back(key.view(*stored.file));
   return columns;
+}
+
+std::optional<ColumnView> Dimension::names(AttributeId attribute) const {
+  return state_->at(attribute).view(state_->at(attribute).names);
+}
+
+std::optional<ColumnView> Dimension::values(AttributeId attribute) const {
+  return state_->at(attribute).view(state_->at(attribute).values);
+}
+
+std::optional<ColumnView> Dimension::bucket_limits(AttributeId attribute) const {
+  return state_->at(attribute).view(state_->at(attribute).bucket_limits);
 }
 
 std::vector<Value> Dimension::key(AttributeId attribute, Member member) const {
   const StoredAttribute& stored = state_->at(attribute);
   std::vector<Value> parts(stored.keys.size());
   if (member >= stored.count) return parts;
-  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = stored.keys[i].view(*state_->file).value(member);
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = stored.keys[i].view(*stored.file).value(member);
   return parts;
 }
 
 std::string Dimension::name(AttributeId attribute, Member member) const {
   const StoredAttribute& stored = state_->at(attribute);
   if (member >= stored.count) return state_->definition.unknown_name;
-  const ColumnView column = (stored.names ? *stored.names : stored.keys.back()).view(*state_->file);
+  const ColumnView column = (stored.names ? *stored.names : stored.keys.back()).view(*stored.file);
   return column.type == DataType::Text ? std::string(column.text(member)) : display_text(column.value(member));
 }
 
 Value Dimension::value(AttributeId attribute, Member member) const {
   const StoredAttribute& stored = state_->at(attribute);
   if (member >= stored.count) return {};
-  if (stored.values) return stored.values->view(*state_->file).value(member);
-  if (stored.keys.size() == 1) return stored.keys.front().view(*state_->file).value(member);
+  if (stored.values) return stored.values->view(*stored.file).value(member);
+  if (stored.keys.size() == 1) return stored.keys.front().view(*stored.file).value(member);
   return name(attribute, member);
 }
 
@@ -178,10 +184,38 @@ std::span<const Member> Dimension::map(AttributeId from, AttributeId to) const {
     std::vector<Member> members(unknown(from) + std::size_t{1});
     std::iota(members.begin(), members.end(), 0);
     for (std::size_t step = 1; step < path.size(); ++step) {
-      const auto next = state_->relationship(path[step - 1], path[step]);
+      const auto next = related(path[step - 1], path[step]);
       for (Member& member : members) member = next[member];
     }
     return members;
+  });
+}
+
+std::span<const Member> Dimension::members_by_id(AttributeId attribute) const {
+  const StoredAttribute& stored = state_->at(attribute);
+  return stored.file->array<Member>(stored.by_id);
+}
+
+std::span<const MemberId> Dimension::ids(AttributeId attribute) const {
+  const auto members = members_by_id(attribute);
+  if (members.empty()) return map(attribute, attribute);
+  return state_->ids.get(state_->owner(attribute), [&] {
+    std::vector<MemberId> ids(unknown(attribute) + std::size_t{1});
+    for (MemberId id = 0; id < members.size(); ++id) {
+      if (members[id] != star::kAll) ids[members[id]] = id;
+    }
+    return ids;
+  });
+}
+
+std::span<const Member> Dimension::map_ids(AttributeId from, AttributeId to) const {
+  const auto members = members_by_id(from);
+  if (members.empty()) return map(from, to);
+  return state_->id_maps.get({state_->owner(from), state_->owner(to)}, [&] {
+    const auto onward = map(from, to);
+    std::vector<Member> mapped(members.begin(), members.end());
+    for (Member& member : mapped) member = member == star::kAll ? onward.back() : onward[member];
+    return mapped;
   });
 }
 
@@ -189,7 +223,7 @@ const Runs& Dimension::runs(AttributeId from, AttributeId to) const {
   return state_->runs.get({from, to}, [&] {
     Runs runs;
     std::uint32_t end = 0;
-    for (const Member member : map(from, to)) runs.extend(++end, member);
+    for (const Member member : map_ids(from, to)) runs.extend(++end, member);
     return runs;
   });
 }

@@ -6,12 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/value.h"
+#include "base/column.h"
 #include "model/star.h"
 
-namespace ck {
-struct ColumnView;
-}
 namespace ck::store {
 struct Entry;
 }
@@ -20,18 +17,23 @@ namespace ck::data {
 
 struct Report;
 struct Runs;
+struct Signature;
+
+/// What stored data calls a member. Unlike its number, it stays the same when the dimension is updated. The id of a
+/// deleted member is given to another in a later update.
+using MemberId = std::uint32_t;
 
 /// The members of a processed dimension, read in place from its file. Immutable, and safe for any number of threads.
 /// Members are numbered in their attribute's order, and the unknown member follows the real ones in every attribute.
 class Dimension {
  public:
-  Dimension(star::Dimension definition, const store::Entry& entry);
+  Dimension(star::Dimension definition, std::shared_ptr<const store::Entry> entry);
   ~Dimension();
 
   const star::Dimension& definition() const;
   const Report& report() const;
-  /// Changes whenever the members' numbers or relationships may have.
-  std::uint64_t stamp() const;
+  const Signature& signature() const;
+  const std::shared_ptr<const store::Entry>& entry() const;
 
   /// The number of real members, which is also the number of the unknown member.
   star::Member unknown(star::AttributeId attribute) const;
@@ -49,10 +51,25 @@ class Dimension {
   std::span<const star::Member> parents() const;
   /// Of a parent-child dimension: the real key members in the parent attribute's order, which is that of siblings.
   std::span<const star::Member> sibling_order() const;
-  /// `map`, as runs.
+  /// `map`, for attributes that one relationship joins. It builds nothing.
+  std::span<const star::Member> related(star::AttributeId from, star::AttributeId to) const;
+
+  /// Each member's id, the unknown member's included.
+  std::span<const MemberId> ids(star::AttributeId attribute) const;
+  MemberId unknown_id(star::AttributeId attribute) const;
+  /// Each id's member, or `star::kAll` where the id is free. Empty while every member's id is its number.
+  std::span<const star::Member> members_by_id(star::AttributeId attribute) const;
+  /// For each id of `from`, its member of `to`. A free id leads to the unknown member.
+  std::span<const star::Member> map_ids(star::AttributeId from, star::AttributeId to) const;
+  /// `map_ids`, as runs.
   const Runs& runs(star::AttributeId from, star::AttributeId to) const;
+
   /// The key columns of the real members.
   std::vector<ColumnView> key_columns(star::AttributeId attribute) const;
+  /// The other columns of `Members`, where the attribute has them.
+  std::optional<ColumnView> names(star::AttributeId attribute) const;
+  std::optional<ColumnView> values(star::AttributeId attribute) const;
+  std::optional<ColumnView> bucket_limits(star::AttributeId attribute) const;
 
   /// The real member for each row of key columns that have the attribute's types, or else the unknown member.
   std::vector<star::Member> find_all(star::AttributeId attribute, std::span<const ColumnView> keys) const;

@@ -68,7 +68,7 @@ class Signer {
     if (table.query.empty()) add(table.schema, table.name);
   }
 
-  std::uint64_t finish() const { return store::checksum(store::as_bytes(record_.bytes)); }
+  Signature finish() const { return {store::checksum(store::as_bytes(record_.bytes))}; }
 
  private:
   template <typename T>
@@ -95,13 +95,17 @@ class Signer {
 
 std::string dimension_entry(const star::Dimension& dimension) { return "data/dimension/" + path_part(dimension.id); }
 
-std::string keys_entry(const star::Fact& fact) { return "data/keys/" + path_part(fact.cube_id) + path_part(fact.id); }
+std::string cube_entry(const model::Cube& cube) { return "data/cube/" + path_part(cube.id); }
+
+std::string keys_entry(const star::Fact& fact, std::size_t column) {
+  return format("data/keys/{}{}{}", path_part(fact.cube_id), path_part(fact.id), column);
+}
 
 std::string partition_entry(const star::Fact& fact, const star::Partition& partition) {
   return "data/partition/" + path_part(fact.cube_id) + path_part(fact.id) + path_part(partition.id);
 }
 
-std::uint64_t signature(const star::Schema& schema, star::DimensionId dimension) {
+Signature signature(const star::Schema& schema, star::DimensionId dimension) {
   const star::Dimension& definition = schema.dimensions[dimension];
   Signer signer(schema);
   signer.add(definition.key, definition.attributes.size(), definition.unsupported.empty());
@@ -124,7 +128,7 @@ std::uint64_t signature(const star::Schema& schema, star::DimensionId dimension)
   return signer.finish();
 }
 
-std::uint64_t signature(const star::Schema& schema, star::FactId fact) {
+Signature signature(const star::Schema& schema, star::FactId fact) {
   const star::Fact& definition = schema.facts[fact];
   Signer signer(schema);
   signer.add(definition.unsupported.empty());
@@ -134,7 +138,8 @@ std::uint64_t signature(const star::Schema& schema, star::FactId fact) {
     signer.add(link.kind);
     if (link.kind == star::Link::Kind::Bridge) continue;
     const star::Role& role = schema.roles[link.role];
-    signer.add(role.id, schema.dimensions[role.dimension].id, signature(schema, role.dimension), link.granularity);
+    signer.add(role.id, schema.dimensions[role.dimension].id, signature(schema, role.dimension).structure,
+               link.granularity);
     signer.add_items(definition.table, link.keys);
     if (link.kind == star::Link::Kind::Reference) {
       signer.add(schema.roles[link.via.role].id, link.via.attribute, link.materialized);
@@ -147,9 +152,9 @@ std::uint64_t signature(const star::Schema& schema, star::FactId fact) {
   return signer.finish();
 }
 
-std::uint64_t signature(std::uint64_t fact_signature, const star::Schema& schema, const star::Partition& partition) {
+Signature signature(Signature of_fact, const star::Schema& schema, const star::Partition& partition) {
   Signer signer(schema);
-  signer.add(fact_signature, partition.unsupported.empty());
+  signer.add(of_fact.structure, partition.unsupported.empty());
   if (!partition.unsupported.empty()) return signer.finish();
   signer.add_rows(partition.source, partition.rows);
   // Adding a plain column to the table changes nothing that is stored.
@@ -158,6 +163,12 @@ std::uint64_t signature(std::uint64_t fact_signature, const star::Schema& schema
   }
   return signer.finish();
 }
+
+void write_signature(Signature signature, store::RecordWriter& record) {
+  record.add(signature.structure).add(signature.binding);
+}
+
+Signature read_signature(store::RecordReader& record) { return {record.number(), record.number()}; }
 
 void write_report(const Report& report, store::RecordWriter& record) {
   record.add(report.processed_at.microseconds).add(report.rows);

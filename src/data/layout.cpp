@@ -64,6 +64,14 @@ Layout::Layout(const star::Schema& schema, star::FactId fact) {
   }
 }
 
+std::vector<std::size_t> Layout::links_of(std::size_t column) const {
+  std::vector<std::size_t> links;
+  for (std::size_t link = 0; link < link_columns.size(); ++link) {
+    if (link_columns[link] == column) links.push_back(link);
+  }
+  return links;
+}
+
 std::size_t link_to(const star::Fact& fact, star::RoleId role) {
   const star::Link* link = fact.link(role);
   check(link != nullptr, "the fact table is related to the role");

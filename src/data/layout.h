@@ -22,6 +22,8 @@ struct Layout {
 
   /// A table of nothing but rows to count gets one constant column.
   std::size_t column_count() const { return keys.empty() && values.empty() ? 1 : keys.size() + values.size(); }
+  /// The links that start at a key column, in order. The first, if there is any, is the direct one.
+  std::vector<std::size_t> links_of(std::size_t column) const;
 
   std::vector<KeyColumn> keys;
   std::vector<ValueColumn> values;

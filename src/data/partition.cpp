@@ -1,84 +1,154 @@
 #include "data/partition.h"
 
 #include <algorithm>
+#include <set>
 
-#include "data/entries.h"
+#include "data/layout.h"
 #include "store/file.h"
-#include "store/store.h"
+#include "store/version.h"
 
 namespace ck::data {
 namespace {
 
-void write_table(const store::Table& table, store::RecordWriter& record, store::Entry& entry) {
-  const std::size_t file = std::ranges::find(entry.files, table.file) - entry.files.begin();
-  if (file == entry.files.size()) entry.files.push_back(table.file);
-  record.add(file).add(table.block).add(table.columns);
+/// One description of the stored fields serves both directions: `Io` is a `Writer` or a `Reader`.
+template <typename Io, typename Stored>
+void transfer(Io& io, Stored& partition) {
+  const auto grain = [&](auto& one) {
+    io.number(one.link);
+    io.number(one.attribute);
+  };
+  const auto table = [&](auto& one) {
+    io.file(one.file);
+    io.number(one.block);
+    io.number(one.columns);
+  };
+  io.number(partition.processed_at.microseconds);
+  io.list(partition.loads, [&](auto& load) {
+    io.text(load.query);
+    io.report(load.report);
+    io.optional(load.hash);
+    io.list(load.pieces, [&](auto& piece) {
+      table(piece.table);
+      io.number(piece.rows);
+      io.list(piece.indexes, [&](auto& index) {
+        grain(index.grain);
+        io.file(index.file);
+        io.number(index.block);
+      });
+    });
+  });
+  io.list(partition.aggregations, [&](auto& aggregation) {
+    io.text(aggregation.name);
+    io.list(aggregation.grains, grain);
+    io.list(aggregation.key_columns, [&](auto& column) { io.number(column); });
+    io.list(aggregation.parts, [&](auto& part) {
+      table(part.table);
+      io.number(part.rows);
+    });
+  });
+  io.list(partition.indexed, grain);
 }
 
-store::Table read_table(store::RecordReader& record, const store::Entry& entry) {
-  return {entry.files.at(record.number()), record.number(), record.number()};
-}
+struct Writer {
+  store::Entry entry;
+  store::RecordWriter record;
+  std::map<const store::File*, std::size_t> places;
+
+  void number(std::uint64_t value) { record.add(value); }
+  void text(const std::string& value) { record.add(value); }
+  void report(const Report& value) { write_report(value, record); }
+  void optional(const std::optional<std::uint64_t>& value) { record.add(value ? 1 : 0).add(value.value_or(0)); }
+  void file(const std::shared_ptr<const store::File>& value) {
+    const auto [place, is_new] = places.try_emplace(value.get(), places.size());
+    if (is_new) entry.files.push_back(value);
+    record.add(place->second);
+  }
+  template <typename T, typename Each>
+  void list(const std::vector<T>& items, Each each) {
+    record.add(items.size());
+    std::ranges::for_each(items, each);
+  }
+};
+
+struct Reader {
+  const store::Entry& entry;
+  store::RecordReader record{entry.bytes};
+
+  template <typename T>
+  void number(T& value) {
+    value = static_cast<T>(record.number());
+  }
+  void text(std::string& value) { value = record.text(); }
+  void report(Report& value) { value = read_report(record); }
+  void optional(std::optional<std::uint64_t>& value) {
+    const bool present = record.number() != 0;
+    if (const std::uint64_t stored = record.number(); present) value = stored;
+  }
+  void file(std::shared_ptr<const store::File>& value) { value = entry.files.at(record.number()); }
+  template <typename T, typename Each>
+  void list(std::vector<T>& items, Each each) {
+    items.resize(record.number());
+    std::ranges::for_each(items, each);
+  }
+};
 
 }  // namespace
 
-Partition::Partition(const store::Entry& entry) {
-  store::RecordReader record(entry.bytes);
-  record.number();
-  loads.resize(record.number());
-  for (Load& load : loads) {
-    load.query = record.text();
-    load.report = read_report(record);
-    load.tables.resize(record.number());
-    for (store::Table& table : load.tables) table = read_table(record, entry);
-  }
-  aggregations.resize(record.number());
-  for (Aggregation& aggregation : aggregations) {
-    aggregation.name = record.text();
-    aggregation.fields.resize(record.number());
-    for (auto& field : aggregation.fields)
-      field = {record.number(), star::AttributeId(record.number()), record.number()};
-    aggregation.key_columns.resize(record.number());
-    for (std::size_t& column : aggregation.key_columns) column = record.number();
-    aggregation.rows = record.number();
-    aggregation.table = read_table(record, entry);
-  }
+std::vector<Grain> grains_of(const star::Fact& fact, const star::Aggregation& aggregation) {
+  std::vector<Grain> grains;
+  grains.reserve(aggregation.fields.size());
+  for (const star::Field field : aggregation.fields) grains.push_back({link_to(fact, field.role), field.attribute});
+  std::ranges::sort(grains);
+  return grains;
 }
 
-store::Entry Partition::to_entry(std::uint64_t signature) const {
-  store::Entry entry;
-  store::RecordWriter record;
-  record.add(signature).add(loads.size());
-  for (const Load& load : loads) {
-    write_report(load.report, record.add(load.query));
-    record.add(load.tables.size());
-    for (const store::Table& table : load.tables) write_table(table, record, entry);
-  }
-  record.add(aggregations.size());
-  for (const Aggregation& aggregation : aggregations) {
-    record.add(aggregation.name).add(aggregation.fields.size());
-    for (const auto& field : aggregation.fields) record.add(field.link).add(field.attribute).add(field.stamp);
-    record.add(aggregation.key_columns.size());
-    for (const std::size_t column : aggregation.key_columns) record.add(column);
-    write_table(aggregation.table, record.add(aggregation.rows), entry);
-  }
-  entry.bytes = std::move(record.bytes);
-  return entry;
+std::uint64_t Aggregation::rows() const {
+  std::uint64_t total = 0;
+  for (const Part& part : parts) total += part.rows;
+  return total;
+}
+
+Partition::Partition(const store::Entry& entry) {
+  Reader reader{entry};
+  signature = read_signature(reader.record);
+  transfer(reader, *this);
+}
+
+store::Entry Partition::to_entry() const {
+  Writer writer;
+  write_signature(signature, writer.record);
+  transfer(writer, *this);
+  writer.entry.bytes = std::move(writer.record.bytes);
+  return std::move(writer.entry);
+}
+
+std::uint64_t Partition::rows() const {
+  std::uint64_t total = 0;
+  for (const Load& load : loads) total += load.report.rows;
+  return total;
+}
+
+const Aggregation* Partition::aggregation(std::span<const Grain> grains) const {
+  const auto found = std::ranges::find_if(
+      aggregations, [&](const Aggregation& built) { return std::ranges::equal(built.grains, grains); });
+  return found == aggregations.end() ? nullptr : &*found;
 }
 
 Report Partition::report() const {
-  Report total{.aggregations = aggregations.size()};
+  Report total{.processed_at = processed_at, .rows = rows(), .aggregations = aggregations.size()};
+  std::set<const store::File*> files;
   for (const Load& load : loads) {
-    total.processed_at = load.report.processed_at;
-    total.rows += load.report.rows;
     total.discarded_rows += load.report.discarded_rows;
     total.unknown_rows += load.report.unknown_rows;
-    for (const store::Table& table : load.tables) total.bytes += table.file->size();
+    for (const Piece& piece : load.pieces) {
+      files.insert(piece.table.file.get());
+      for (const Index& index : piece.indexes) files.insert(index.file.get());
+    }
   }
-  const store::File* counted = nullptr;
   for (const Aggregation& aggregation : aggregations) {
-    if (aggregation.table.file.get() != counted) total.bytes += aggregation.table.file->size();
-    counted = aggregation.table.file.get();
+    for (const Aggregation::Part& part : aggregation.parts) files.insert(part.table.file.get());
   }
+  for (const store::File* file : files) total.bytes += file->size();
   return total;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "data/entries.h"
 #include "data/snapshot.h"
 #include "store/table.h"
 
@@ -12,41 +14,73 @@ struct Entry;
 
 namespace ck::data {
 
-/// A built aggregation. Its columns are the members of each field, then the codes of each key column, then one for each
-/// measure of the fact table, in which a count is a number to be summed and a distinct count is constant.
+/// An attribute, as the fact table reaches it.
+struct Grain {
+  std::size_t link = 0;  ///< In `star::Fact::links`.
+  star::AttributeId attribute;
+  auto operator<=>(const Grain&) const = default;
+};
+
+/// In order, so that aggregations with the same attributes have the same grains.
+std::vector<Grain> grains_of(const star::Fact& fact, const star::Aggregation& aggregation);
+
+/// A built aggregation. Its columns are the member ids of each grain, then the codes of each key column, then one for
+/// each measure of the fact table, in which a count is a number to be summed and a distinct count is constant.
 struct Aggregation {
-  struct Field {
-    std::size_t link = 0;
-    star::AttributeId attribute;
-    std::uint64_t stamp = 0;  ///< Of the dimension when this was built. With any other, it must not answer.
-    bool operator==(const Field&) const = default;
+  /// An append adds a part, so a group may have a row in each.
+  struct Part {
+    store::Table table;
+    std::uint64_t rows = 0;
   };
 
   std::string name;
-  std::vector<Field> fields;
+  std::vector<Grain> grains;
   std::vector<std::size_t> key_columns;  ///< Those of the distinct counts that it can answer.
-  std::uint64_t rows = 0;
+  std::vector<Part> parts;
+
+  std::uint64_t rows() const;
+};
+
+/// A bitmap index of one piece.
+struct Index {
+  Grain grain;
+  std::shared_ptr<const store::File> file;
+  std::size_t block = 0;
+};
+
+/// Fact rows, in the columns of the fact table's `Layout`.
+struct Piece {
   store::Table table;
+  std::uint64_t rows = 0;
+  std::vector<Index> indexes;  ///< Of `Partition::indexed`, those that rule out enough rows to be worth their space.
 };
 
 /// One reading of the source whose rows are in a partition.
 struct Load {
-  std::string query;
+  std::string query;  ///< Or the table's name.
   Report report;
-  std::vector<store::Table> tables;  ///< In the columns of the fact table's `Layout`.
+  /// Of its rows. While it is absent, `pieces` holds exactly those rows; compaction sets it before it moves any.
+  std::optional<std::uint64_t> hash;
+  std::vector<Piece> pieces;
 };
 
 class Partition {
  public:
   Partition() = default;
   explicit Partition(const store::Entry& entry);
-  store::Entry to_entry(std::uint64_t signature) const;
+  store::Entry to_entry() const;
 
   /// Of all loads together.
   Report report() const;
+  std::uint64_t rows() const;
+  /// Null if it is not built.
+  const Aggregation* aggregation(std::span<const Grain> grains) const;
 
+  Signature signature;
+  DateTime processed_at;
   std::vector<Load> loads;
   std::vector<Aggregation> aggregations;
+  std::vector<Grain> indexed;  ///< The attributes whose bitmap indexes are built, in order.
 };
 
 }  // namespace ck::data

@@ -66,7 +66,12 @@ std::size_t Selection::add(const star::Item& item) {
   }
   const source::ColumnRef wanted{path.empty() ? 0 : place_of(path.back().to()), column};
   const std::size_t place = std::ranges::find(query_.select, wanted) - query_.select.begin();
-  if (place == query_.select.size()) query_.select.push_back(wanted);
+  if (place == query_.select.size()) {
+    query_.select.push_back(wanted);
+    types_.push_back(item.type);
+  } else if (types_[place] == DataType::Text) {
+    types_[place] = item.type;
+  }
   return place;
 }
 

@@ -18,6 +18,8 @@ class Selection {
   const source::Query& query() const { return query_; }
   /// In the order of `query().tables`.
   const std::vector<star::TableId>& tables() const { return tables_; }
+  /// In the order of `query().select`. Where items share a column, text gives way to any other type.
+  const std::vector<DataType>& types() const { return types_; }
 
  private:
   struct Hop {
@@ -32,6 +34,7 @@ class Selection {
   const star::Schema* schema_;
   std::vector<star::TableId> tables_;
   source::Query query_;
+  std::vector<DataType> types_;
 };
 
 }  // namespace ck::data

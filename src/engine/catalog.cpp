@@ -50,7 +50,7 @@ void Catalog::open(const std::string& name, Slot& slot) {
     slot.store = std::make_unique<store::Store>(*options_.file_system, slot.path);
     const auto version = slot.store->current();
     // A crash while a database was being created or deleted leaves an empty store.
-    if (version->entries.empty()) return remove(slot);
+    if (version->size() == 0) return remove(slot);
     auto definition = std::make_shared<Definition>(load_definition(*version));
     if (folder_name(assl::id_of(definition->assl)) != name) {
       fail(ErrorKind::Storage, "The folder must be named '{}'.", folder_name(assl::id_of(definition->assl)));

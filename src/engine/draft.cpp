@@ -17,10 +17,6 @@ namespace {
 using Action = process::Step::Action;
 using Type = process::Command::Type;
 
-bool loads(const process::Step& step) {
-  return step.action == Action::LoadDimension || step.action == Action::LoadPartition;
-}
-
 std::vector<std::string> notices(const model::Database& model) {
   std::vector<std::string> all = model.notices;
   for (const model::Cube& cube : model.cubes) std::ranges::move(mdx::script_notices(cube), std::back_inserter(all));
@@ -149,7 +145,7 @@ void Draft::settle() {
     for (const std::string& notice : notices(*model)) {
       if (!known.contains(notice)) job_.emit({.text = notice});
     }
-    data::drop_outdated(model->schema, transaction());
+    data::drop_outdated(*model, transaction());
     snapshot_is_stale_ = true;
 
     std::vector<process::Command> clears;
@@ -159,8 +155,8 @@ void Draft::settle() {
       }
     }
     if (before && !clears.empty()) {
-      process::run(process::make_plan(snapshot(), clears), snapshot(), {}, transaction(), Job{});
-      snapshot_is_stale_ = true;
+      const process::Plan plan = process::make_plan(snapshot(), clears, catalog_.options().settings);
+      snapshot_ = process::run(plan, snapshot_, {}, transaction(), Job{}).snapshot;
     }
   }
   if (before) note_losses(*before);
@@ -212,9 +208,8 @@ process::Command Draft::resolve(const Process& command) {
   }
   found->type = command.type;
   found->errors = command.errors;
-  if (command.type == Type::Clear) {
-    found->required_dimensions.clear();
-  } else if (command.object.kind() == assl::Kind::Database && !assl()->items("MiningStructures").empty()) {
+  if (command.type != Type::Clear && command.object.kind() == assl::Kind::Database &&
+      !assl()->items("MiningStructures").empty()) {
     job_.emit({.text = "The mining structures were not processed: data mining is not implemented."});
   }
   return *std::move(found);
@@ -235,46 +230,46 @@ void Draft::process(std::span<const Process> commands) {
   }
   if (!clears.empty()) reload_affected();
   // The reload waits for the end, as later commands of the batch may clear or load the same partitions again.
-  for (const process::Step& step : process::make_plan(snapshot(), affecting)) {
+  for (const process::Step& step : process::make_plan(snapshot(), affecting, catalog_.options().settings)) {
     const auto [fact, index] = step.partition;
     if (step.action == Action::ClearPartition && snapshot().partitions(fact)[index]) {
       affected_[{fact, index}] = affecting.front().errors;
     }
   }
-  for (const process::Step& step : process::make_plan(snapshot(), clears)) {
+  for (const process::Step& step : process::make_plan(snapshot(), clears, catalog_.options().settings)) {
     if (step.action == Action::ClearPartition) affected_.erase({step.partition.fact, step.partition.index});
   }
-  run(process::make_plan(snapshot(), all));
+  run(process::make_plan(snapshot(), all, catalog_.options().settings));
 }
 
 void Draft::reload_affected() {
   if (affected_.empty()) return;
   std::vector<process::Command> commands;
   for (const auto& [partition, errors] : std::exchange(affected_, {})) {
-    commands.push_back({.partitions = {{partition.first, partition.second}}, .errors = errors});
+    commands.push_back(objects().find(objects().path({partition.first, partition.second})).value());
+    commands.back().errors = errors;
   }
-  run(process::make_plan(snapshot(), commands));
+  run(process::make_plan(snapshot(), commands, catalog_.options().settings));
 }
 
 void Draft::run(process::Plan plan) {
   for (const process::Step& step : plan) {
     if (step.action == Action::LoadPartition) affected_.erase({step.partition.fact, step.partition.index});
-    if (impacts_ == nullptr) continue;
-    if (step.action == Action::ClearDimension) listed_loads_.erase(step.dimension);
-    if (step.action == Action::LoadDimension && !listed_loads_.insert(step.dimension).second) continue;
-    const bool is_dimension = step.action == Action::LoadDimension || step.action == Action::ClearDimension;
-    impacts_->push_back({is_dimension ? objects().path(step.dimension) : objects().path(step.partition), loads(step),
-                         process::describe(step, snapshot().schema())});
+    if (impacts_ == nullptr || step.target() == process::Step::Target::Cube) continue;
+    const bool is_dimension = step.target() == process::Step::Target::Dimension;
+    impacts_->push_back({is_dimension ? objects().path(step.dimension) : objects().path(step.partition), !step.clears(),
+                         process::describe(step, snapshot())});
   }
-  // A dry run still clears, in a transaction that is never committed, so that later plans see it.
-  if (impacts_ != nullptr) std::erase_if(plan, loads);
+  if (impacts_ != nullptr) {
+    snapshot_ = process::rehearse(plan, snapshot_, catalog_.options().settings, transaction()).snapshot;
+    return;
+  }
 
   const Options& options = catalog_.options();
   process::Environment environment{
       options.settings, {options.allowed_folders, options.folder + kScratchFolder}, definition_->redirections};
   std::ranges::copy(definition_->allowed_folders, std::back_inserter(environment.access.allowed_folders));
-  process::run(plan, snapshot(), environment, transaction(), job_);
-  snapshot_is_stale_ = true;
+  snapshot_ = process::run(plan, snapshot_, environment, transaction(), job_).snapshot;
 }
 
 void Draft::finish() {

@@ -39,20 +39,22 @@ std::optional<process::Command> Objects::find(const assl::Path& path) const {
   };
 
   if (path.kind() == Kind::Database) {
+    command.object = process::Command::Object::Database;
+    for (std::size_t i = 0; i < model_.cubes.size(); ++i) command.cubes.push_back(i);
     for (std::size_t i = 0; i < schema.dimensions.size(); ++i) command.dimensions.emplace_back(i);
     for (std::size_t i = 0; i < schema.facts.size(); ++i) add_partitions(star::FactId(i));
     return command;
   }
   if (const star::Dimension* dimension = with_id(schema.dimensions, path, Kind::Dimension)) {
+    command.object = process::Command::Object::Dimension;
     command.dimensions.emplace_back(dimension - schema.dimensions.data());
     return command;
   }
   const model::Cube* cube = with_id(model_.cubes, path, Kind::Cube);
   if (cube == nullptr) return std::nullopt;
-  // A cube answers only when all its dimensions have data, so loading any part of it sees to that.
-  for (const model::CubeDimension& dimension : cube->dimensions) {
-    command.required_dimensions.push_back(schema.roles[dimension.role].dimension);
-  }
+  command.cubes.push_back(cube - model_.cubes.data());
+  if (path.kind() == Kind::Cube) command.object = process::Command::Object::Cube;
+  if (path.kind() == Kind::MeasureGroup) command.object = process::Command::Object::MeasureGroup;
   for (std::size_t i = 0; i < schema.facts.size(); ++i) {
     const star::FactId fact(i);
     if (schema.facts[fact].cube_id != cube->id) continue;
@@ -74,7 +76,7 @@ assl::Path Objects::path(star::DimensionId dimension) const {
   return {{{Kind::Database, model_.id}, {Kind::Dimension, model_.schema.dimensions[dimension].id}}};
 }
 
-assl::Path Objects::path(process::Command::PartitionRef partition) const {
+assl::Path Objects::path(process::PartitionRef partition) const {
   const star::Fact& fact = model_.schema.facts[partition.fact];
   return {{{Kind::Database, model_.id},
            {Kind::Cube, fact.cube_id},

@@ -21,7 +21,7 @@ class Objects {
   std::optional<process::Command> find(const assl::Path& path) const;
 
   assl::Path path(star::DimensionId dimension) const;
-  assl::Path path(process::Command::PartitionRef partition) const;
+  assl::Path path(process::PartitionRef partition) const;
 
  private:
   const model::Database& model_;

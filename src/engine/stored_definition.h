@@ -7,7 +7,7 @@
 #include "engine/database_state.h"
 
 namespace ck::store {
-struct Version;
+class Version;
 class Transaction;
 }  // namespace ck::store
 

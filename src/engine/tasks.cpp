@@ -41,10 +41,6 @@ constexpr auto kOtherCommands = std::to_array<std::string_view>({"Attach",
                                                                  "Update",
                                                                  "UpdateCells"});
 
-constexpr auto kOtherProcessTypes = std::to_array<std::string_view>(
-    {"ProcessAdd", "ProcessClearIndexes", "ProcessClearStructureOnly", "ProcessData", "ProcessDefault", "ProcessDefrag",
-     "ProcessIndexes", "ProcessRecalc", "ProcessScriptCache", "ProcessStructure", "ProcessUpdate"});
-
 /// Microsoft's own pages spell some attributes in two ways, such as `maxParallel`.
 std::string_view attribute(const xml::Element& element, std::string_view name) {
   for (const xml::Attribute& candidate : element.attributes) {
@@ -181,14 +177,7 @@ class Reader {
   static Process read_process(const xml::Element& command, const Process& options) {
     allow_attributes(command, {"ProcessAffectedObjects"});
     Process process = read_options(command, options);
-    const std::string_view type = trim(required_child(command, "Type").text);
-    if (type == "ProcessClear") {
-      process.type = process::Command::Type::Clear;
-    } else if (std::ranges::contains(kOtherProcessTypes, type)) {
-      fail(ErrorKind::Unsupported, "{} is not supported. Use ProcessFull or ProcessClear.", type);
-    } else if (type != "ProcessFull") {
-      fail(ErrorKind::Invalid, "'{:.100}' at line {} is not a type of processing.", type, command.child("Type")->line);
-    }
+    process.type = process::type_named(trim(required_child(command, "Type").text));
     for (const xml::Element& child : command.children) {
       // WriteBackTableCreation concerns only writeback partitions, and every generated script holds it.
       const bool known = child.name == "Type" || child.name == "Object" || child.name == "WriteBackTableCreation";

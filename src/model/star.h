@@ -77,7 +77,6 @@ struct ErrorPolicy {
   std::int64_t limit = 0;     ///< Reported errors that are tolerated; -1 for any number.
   bool stop_at_limit = true;  ///< Otherwise only the reporting stops.
   std::string log_file;       ///< As the model or command gives it. Empty for none.
-  std::string unsupported;    ///< If set, the message with which processing under this policy is refused.
   bool operator==(const ErrorPolicy&) const = default;
 };
 

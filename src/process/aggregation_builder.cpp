@@ -9,7 +9,6 @@
 #include "scan/roll_up.h"
 #include "scan/stored.h"
 #include "store/file.h"
-#include "store/store.h"
 
 namespace ck::process {
 namespace {
@@ -32,18 +31,26 @@ store::Numbers numbers_of(const scan::Totals& totals, std::span<const std::uint3
   return numbers;
 }
 
-/// Rows are sorted, so that the bounds of the leading column prune segments.
-std::size_t write_table(const star::Fact& fact, const scan::Result& result, std::size_t segment_rows,
+/// Rows are sorted, so that the bounds of the leading column prune segments. `ids` goes by grain.
+std::size_t write_table(const star::Fact& fact, const scan::Result& result,
+                        std::span<const std::span<const data::MemberId>> ids, std::size_t segment_rows,
                         store::FileWriter& file) {
   std::vector<Ranks> criteria;
-  if (result.rows > segment_rows && !result.members.empty())
+  if (result.rows > segment_rows && !result.members.empty()) {
     criteria.emplace_back().append_range(result.members.front());
+  }
   const std::vector<std::uint32_t> order = sorted_rows(criteria, result.rows);
   const bool only_distinct = std::ranges::all_of(fact.measures, counts_distinct);
   store::TableWriter table(file);
   for (std::size_t first = 0; first < order.size(); first += segment_rows) {
     const auto rows = std::span(order).subspan(first, std::min(segment_rows, order.size() - first));
-    for (const auto& members : result.members) table.add(scan::pick(members, rows));
+    for (std::size_t c = 0; c < result.members.size(); ++c) {
+      std::vector<std::uint32_t> column = scan::pick(result.members[c], rows);
+      if (c < ids.size() && !ids[c].empty()) {
+        for (std::uint32_t& member : column) member = ids[c][member];
+      }
+      table.add(column);
+    }
     for (std::size_t next = 0; const star::Measure& measure : fact.measures) {
       if (only_distinct || counts_distinct(measure)) {
         table.add(std::vector<std::uint32_t>(rows.size()));
@@ -58,11 +65,10 @@ std::size_t write_table(const star::Fact& fact, const scan::Result& result, std:
 
 }  // namespace
 
-std::vector<data::Aggregation> build_aggregations(const Workshop& workshop, const data::Snapshot& snapshot,
-                                                  star::FactId fact, const star::AggregationDesign& design,
-                                                  const data::Partition& partition) {
+void build_aggregations(const Workshop& workshop, star::FactId fact, const data::Partition& rows,
+                        std::span<data::Aggregation> aggregations, store::FileWriter& file) {
+  const data::Snapshot& snapshot = *workshop.snapshot();
   const star::Fact& definition = workshop.schema.facts[fact];
-  if (design.aggregations.empty() || definition.measures.empty()) return {};
   // A distinct count needs its codes kept, which makes an aggregation far larger. So, as in Analysis Services, it is
   // aggregated only in a measure group that has no other kind of measure.
   const bool only_distinct = std::ranges::all_of(definition.measures, counts_distinct);
@@ -73,33 +79,38 @@ std::vector<data::Aggregation> build_aggregations(const Workshop& workshop, cons
     if (only_distinct) key_columns.push_back(*snapshot.keys(fact)->layout().measure_columns[m]);
   }
   std::vector<scan::Request> requests;
-  for (const star::Aggregation& aggregation : design.aggregations)
-    requests.push_back({fact, aggregation.fields, {}, measures});
+  for (const data::Aggregation& aggregation : aggregations) {
+    scan::Request& request = requests.emplace_back(scan::Request{.fact = fact, .measures = measures});
+    for (const auto [link, attribute] : aggregation.grains) {
+      request.group_by.push_back({definition.links[link].role, attribute});
+    }
+  }
 
-  const auto file = workshop.transaction.create_file();
-  const auto rows = std::make_shared<const data::Partition>(partition);
+  const std::shared_ptr<const data::Partition> scanned_rows(std::shared_ptr<void>(), &rows);
   const Job quiet{Cancellation(&workshop.job.cancellation)};
   std::vector<std::shared_ptr<const scan::Answer>> scanned;
-  std::vector<data::Aggregation> built(requests.size());
   for (const std::uint32_t a : scan::finest_first(snapshot, requests)) {
     auto answer = only_distinct ? nullptr : scan::roll_up(snapshot, requests[a], scanned);
     if (!answer) {
-      scan::Reading reading{snapshot, {&rows, 1}, false, quiet};
+      scan::Reading reading{snapshot, {&scanned_rows, 1}, true, quiet};
       scan::Result result = scan::scan_with_codes(reading, requests[a]);
       answer = std::make_shared<scan::Answer>(requests[a], std::move(result), reading.rows_read);
     }
     if (scan::is_quick_to_roll_up(*answer)) scanned.push_back(answer);
-    built[a] = {design.aggregations[a].name, {}, key_columns, answer->result.rows};
-    for (const star::Field field : requests[a].group_by) {
-      const std::uint64_t stamp = snapshot.dimension(workshop.schema.roles[field.role].dimension)->stamp();
-      built[a].fields.push_back({data::link_to(definition, field.role), field.attribute, stamp});
+    aggregations[a].key_columns = key_columns;
+    aggregations[a].parts.clear();
+    if (answer->result.rows == 0) continue;
+    std::vector<std::span<const data::MemberId>> ids;
+    for (const auto [role, attribute] : requests[a].group_by) {
+      const data::Dimension& dimension = *snapshot.dimension(workshop.schema.roles[role].dimension);
+      ids.push_back(dimension.members_by_id(attribute).empty() ? std::span<const data::MemberId>()
+                                                               : dimension.ids(attribute));
     }
-    built[a].table.block = write_table(definition, answer->result, workshop.environment.settings.segment_rows, *file);
-    built[a].table.columns = built[a].fields.size() + key_columns.size() + definition.measures.size();
+    const std::size_t block =
+        write_table(definition, answer->result, ids, workshop.environment.settings.segment_rows, file);
+    const std::size_t columns = ids.size() + key_columns.size() + definition.measures.size();
+    aggregations[a].parts.push_back({{nullptr, block, columns}, answer->result.rows});
   }
-  const auto finished = file->finish();
-  for (data::Aggregation& aggregation : built) aggregation.table.file = finished;
-  return built;
 }
 
 }  // namespace ck::process

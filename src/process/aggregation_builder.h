@@ -5,10 +5,9 @@
 
 namespace ck::process {
 
-/// Builds the aggregations of a design from a partition's stored rows, without the source. Each is scanned from the
-/// facts or, where that is quicker, rolled up from a finer one. `snapshot` holds the fact table's keys.
-std::vector<data::Aggregation> build_aggregations(const Workshop& workshop, const data::Snapshot& snapshot,
-                                                  star::FactId fact, const star::AggregationDesign& design,
-                                                  const data::Partition& partition);
+/// Gives each aggregation, whose grains are set, one part for all the rows, or none if there are none. It is read from
+/// an aggregation of `rows` where one has the detail. The caller sets the part's file once that is finished.
+void build_aggregations(const Workshop& workshop, star::FactId fact, const data::Partition& rows,
+                        std::span<data::Aggregation> aggregations, store::FileWriter& file);
 
 }  // namespace ck::process

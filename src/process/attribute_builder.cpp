@@ -46,11 +46,13 @@ std::vector<ColumnView> own_columns(const AttributeRows& rows) {
 
 }  // namespace
 
-AttributeBuilder::AttributeBuilder(const star::Dimension& dimension, star::AttributeId id, const AttributeRows& rows)
+AttributeBuilder::AttributeBuilder(const star::Dimension& dimension, star::AttributeId id, const AttributeRows& rows,
+                                   const data::Dimension* extended)
     : dimension_(dimension),
       id_(id),
       attribute_(dimension.attributes[id]),
       rows_(rows),
+      extended_(extended),
       index_(attribute_.keys),
       key_of_row_(rows.size()) {
   index_.add(rows.keys, key_of_row_.data());
@@ -70,6 +72,7 @@ void AttributeBuilder::discretize() {
   for (std::uint32_t row = 0; row < rows_.size(); ++row) {
     if (weights[key_of_row_[row]]++ == 0 && slot_of_key_[key_of_row_[row]] != kAll) samples.push_back(row);
   }
+  if (extended_ != nullptr && extended_->unknown(id_) > 0) return keep_buckets(*extended_->bucket_limits(id_), samples);
   const ColumnView& column = rows_.keys.front();
   const Ranks ranks = ranks_of(data::gather(column, samples).view(), attribute_.keys.front().collation);
   samples = scan::pick(samples, sorted_rows({&ranks, 1}, samples.size()));
@@ -77,21 +80,77 @@ void AttributeBuilder::discretize() {
   const auto ends = bucket_ends(attribute_, data::gather(column, samples).view(), scan::pick(weights, keys));
   const auto text_of = [&](std::size_t i) { return data::display_text(column.value(samples[i])); };
   slots_ = 0;
+  bucket_limits_.reset(column.type, column.scale);
   for (std::size_t begin = 0; const std::size_t end : ends) {
     bucket_names_.append_text(format("{} - {}", text_of(begin), text_of(end - 1)));
+    bucket_limits_.append(column, samples[end - 1]);
     for (; begin < end; ++begin) slot_of_key_[keys[begin]] = slots_;
     ++slots_;
   }
 }
 
+// Only an update cuts the buckets anew. An added value joins the first bucket that reaches it, or else the last.
+void AttributeBuilder::keep_buckets(const ColumnView& limits, std::span<const std::uint32_t> samples) {
+  slots_ = static_cast<std::uint32_t>(limits.size);
+  bucket_limits_ = data::gather(limits, scan::sequence(slots_));
+  Column values = bucket_limits_;
+  for (const std::uint32_t row : samples) values.append(rows_.keys.front(), row);
+  const Ranks ranks = ranks_of(values.view(), attribute_.keys.front().collation);
+  const auto inner_limits = std::span(ranks).first(slots_ - 1);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    slot_of_key_[key_of_row_[samples[i]]] =
+        std::ranges::lower_bound(inner_limits, ranks[slots_ + i]) - inner_limits.begin();
+  }
+  std::vector<std::string> names(slots_);
+  const auto buckets = extended_->key_columns(id_).front().integers;
+  for (Member member = 0; member < buckets.size(); ++member) names[buckets[member]] = extended_->name(id_, member);
+  for (const std::string& name : names) bucket_names_.append_text(name);
+}
+
 std::vector<Member> AttributeBuilder::find(std::span<const ColumnView> keys) const {
-  std::vector<Member> members = key_of_row_;
-  if (!std::ranges::equal(keys, rows_.keys, same_memory) || keys.front().size != rows_.size()) {
+  std::vector<Member> members;
+  if (std::ranges::equal(keys, rows_.keys, same_memory) && keys.front().size == rows_.size()) {
+    members = key_of_row_;
+  } else {
     members.resize(keys.front().size);
     index_.find(keys, members.data());
   }
-  for (Member& member : members) member = member == data::KeyIndex::kMissing ? kAll : member_of_key_[member];
+  for (Member& member : members) {
+    const std::uint32_t slot = member == data::KeyIndex::kMissing ? kAll : slot_of_key_[member];
+    member = slot == kAll ? kAll : member_of_slot_[slot];
+  }
+  const bool has_buckets = attribute_.discretization != star::Attribute::Discretization::None;
+  if (member_of_extended_.empty() || has_buckets || !std::ranges::contains(members, kAll)) return members;
+  const std::vector<Member> earlier = extended_->find_all(id_, keys);
+  for (std::size_t row = 0; row < members.size(); ++row) {
+    if (members[row] == kAll && earlier[row] < member_of_extended_.size()) {
+      members[row] = member_of_extended_[earlier[row]];
+    }
+  }
   return members;
+}
+
+std::vector<Member> AttributeBuilder::successors(const data::Dimension& earlier) const {
+  if (!member_of_extended_.empty()) return member_of_extended_;
+  const std::vector<ColumnView> keys = earlier.key_columns(id_);
+  if (attribute_.discretization == star::Attribute::Discretization::None) return find(keys);
+  std::vector<Member> members;
+  for (const std::int64_t bucket : keys.front().integers) {
+    members.push_back(bucket < slots_ ? member_of_slot_[bucket] : kAll);
+  }
+  return members;
+}
+
+std::vector<Member> AttributeBuilder::adopt_the_rest() {
+  member_of_extended_ = successors(*extended_);
+  std::vector<Member> adopted;
+  for (Member earlier = 0; earlier < member_of_extended_.size(); ++earlier) {
+    if (member_of_extended_[earlier] != kAll) continue;
+    member_of_extended_[earlier] = static_cast<Member>(chosen_rows_.size());
+    chosen_rows_.push_back(kAll);
+    adopted.push_back(earlier);
+  }
+  return adopted;
 }
 
 std::string AttributeBuilder::describe_key(Fault fault, std::uint32_t row) const {
@@ -190,6 +249,10 @@ data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> 
     }
     settle_disputes(disputed_rows, winners, errors);
   }
+  member_of_slot_.assign(slots_, kAll);
+  for (Member slot = 0, member = 0; slot < slots_; ++slot) {
+    if (winners[slot] != kAll) member_of_slot_[slot] = member++;
+  }
   std::erase(winners, kAll);
   chosen_rows_ = std::move(winners);
 
@@ -198,10 +261,12 @@ data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> 
     const auto buckets = scan::pick(slot_of_key_, scan::pick(key_of_row_, chosen_rows_));
     members.keys.emplace_back().integers.append_range(buckets);
     members.names = data::gather(bucket_names_.view(), buckets);
+    members.bucket_limits = bucket_limits_;
   } else {
     for (const ColumnView& key : rows_.keys) members.keys.push_back(data::gather(key, chosen_rows_));
-    if (rows_.name && !same_memory(*rows_.name, rows_.keys.back()))
+    if (rows_.name && attribute_.name_column != attribute_.keys.back()) {
       members.names = data::gather(*rows_.name, chosen_rows_);
+    }
   }
   if (rows_.value) members.values = data::gather(*rows_.value, chosen_rows_);
   for (const auto& related : std::exchange(related_, {})) members.related.push_back(scan::pick(related, chosen_rows_));
@@ -210,12 +275,11 @@ data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> 
 
 void AttributeBuilder::number(std::span<const std::uint32_t> order) {
   chosen_rows_ = scan::pick(chosen_rows_, order);
-  std::vector<Member> member_of_slot(slots_, kAll);
-  for (Member member = 0; member < chosen_rows_.size(); ++member) {
-    member_of_slot[slot_of_key_[key_of_row_[chosen_rows_[member]]]] = member;
+  std::vector<Member> renumbered(order.size());
+  for (Member member = 0; member < order.size(); ++member) renumbered[order[member]] = member;
+  for (auto* members : {&member_of_slot_, &member_of_extended_}) {
+    for (Member& member : *members) member = member == kAll ? kAll : renumbered[member];
   }
-  member_of_key_ = slot_of_key_;
-  for (Member& member : member_of_key_) member = member == kAll ? kAll : member_of_slot[member];
 }
 
 }  // namespace ck::process

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "process/dimension_change.h"
 #include "process/workshop.h"
 
 namespace ck::process {
 
-/// Reads a dimension from its source and puts it in the transaction.
-void load_dimension(const Workshop& workshop, const Step& step);
+/// Reads a dimension's source and stores its members. If the workshop's snapshot has the dimension, they take over its
+/// ids, and the result tells what became of its members.
+Successors load_dimension(const Workshop& workshop, const Step& step);
 
 }  // namespace ck::process

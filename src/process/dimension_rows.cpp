@@ -92,23 +92,32 @@ class DimensionRows::Reading {
     return columns_.empty() ? ColumnView() : columns_[place].view();
   }
 
-  void read(const Workshop& workshop) {
-    const star::Table& root = workshop.schema.tables[selection_.tables().front()];
+  SourceQuery query(const star::Schema& schema) const {
+    const star::Table& root = schema.tables[selection_.tables().front()];
+    SourceQuery result{root.source, selection_.query(), selection_.types()};
+    result.query.distinct = !selects_all_of(root.primary_key);
+    return result;
+  }
+
+  void read(const Workshop& workshop, const Step& step) {
+    const star::Schema& schema = workshop.source_schema(step);
+    const star::Table& root = schema.tables[selection_.tables().front()];
+    const auto url_of = [&](star::SourceId id) {
+      return workshop.environment.locate(schema, id, step.overrides.get()).url;
+    };
     for (const star::TableId id : selection_.tables()) {
-      const star::Table& table = workshop.schema.tables[id];
-      if (workshop.url_of(table.source) == workshop.url_of(root.source)) continue;
+      const star::Table& table = schema.tables[id];
+      if (table.source == root.source || url_of(table.source) == url_of(root.source)) continue;
       fail(ErrorKind::Unsupported,
            "The tables '{}' and '{}' are in different data sources, and joins across sources are not implemented.",
            root.definition.name, table.definition.name);
     }
-    source::Query query = selection_.query();
-    query.distinct = !selects_all_of(root.primary_key);
-    const auto streams = workshop.source(root.source).read(query, workshop.job);
+    const auto streams = workshop.source(step, root.source).read(query(schema).query, workshop.job);
     std::vector<std::vector<Column>> shares(std::max<std::size_t>(streams.size(), 1));
     for (auto& share : shares) {
       for (const star::Item& item : items_) share.push_back(column_for(item));
     }
-    parallel_for(streams.size(), [&](std::size_t, std::size_t s) {
+    parallel_for(streams.size(), workshop.width(0), [&](std::size_t, std::size_t s) {
       Column scratch;
       for (source::Batch batch; streams[s]->next(batch);) {
         workshop.job.cancellation.poll();
@@ -137,15 +146,23 @@ class DimensionRows::Reading {
   std::vector<Column> columns_;
 };
 
-DimensionRows::DimensionRows(const Workshop& workshop, const star::Dimension& dimension)
-    : dimension_(dimension), attributes_(dimension.attributes.size()) {
-  std::vector<Reading*> reading_of(attributes_.size());
-  const auto bind_to = [&](Reading& reading, std::size_t a) {
-    return bind(dimension, star::AttributeId(a), [&](const star::Item& item) { return reading.column(item); });
-  };
-  const auto table_of = [&](std::size_t a) { return dimension.attributes[a].keys.front().table; };
-  const auto plan_reading = [&](star::TableId root, const std::function<void(Reading&)>& ask) {
-    auto own = std::make_unique<Reading>(workshop.schema, root);
+AttributeRows DimensionRows::bind_attribute(Reading& reading, std::size_t attribute) const {
+  return bind(dimension_, star::AttributeId(attribute), [&](const star::Item& item) { return reading.column(item); });
+}
+
+AttributeRows::Columns DimensionRows::bind_keys(Reading& reading) const {
+  AttributeRows::Columns columns;
+  for (const star::Item& item : dimension_.attributes[dimension_.key].keys) columns.push_back(reading.column(item));
+  return columns;
+}
+
+DimensionRows::DimensionRows(const star::Schema& schema, star::DimensionId dimension)
+    : schema_(schema),
+      dimension_(schema.dimensions[dimension]),
+      reading_of_(dimension_.attributes.size()),
+      attributes_(dimension_.attributes.size()) {
+  const auto plan_reading = [&](std::size_t attribute, const std::function<void(Reading&)>& ask) {
+    auto own = std::make_unique<Reading>(schema, dimension_.attributes[attribute].keys.front().table);
     ask(*own);
     const auto shared = std::ranges::find_if(readings_, [&](const auto& other) { return other->has_tables_of(*own); });
     Reading& reading = *(shared != readings_.end() ? *shared : readings_.emplace_back(std::move(own)));
@@ -153,24 +170,34 @@ DimensionRows::DimensionRows(const Workshop& workshop, const star::Dimension& di
     return &reading;
   };
   for (std::size_t a = 0; a < attributes_.size(); ++a) {
-    if (dimension.is_parent(star::AttributeId(a))) continue;
-    reading_of[a] = plan_reading(table_of(a), [&](Reading& reading) { bind_to(reading, a); });
+    if (dimension_.is_parent(star::AttributeId(a))) continue;
+    reading_of_[a] = plan_reading(a, [&](Reading& reading) { bind_attribute(reading, a); });
   }
-  const auto bind_keys = [&](Reading& reading) {
-    AttributeRows::Columns columns;
-    for (const star::Item& item : dimension.attributes[dimension.key].keys) columns.push_back(reading.column(item));
-    return columns;
-  };
-  Reading* of_keys = plan_reading(table_of(dimension.key), bind_keys);
-  parallel_for(readings_.size(), [&](std::size_t, std::size_t r) { readings_[r]->read(workshop); });
+  reading_of_keys_ = plan_reading(dimension_.key, [&](Reading& reading) { bind_keys(reading); });
+}
+
+std::vector<SourceQuery> DimensionRows::queries() const {
+  std::vector<SourceQuery> all;
+  all.reserve(readings_.size());
+  for (const auto& reading : readings_) all.push_back(reading->query(schema_));
+  return all;
+}
+
+std::vector<SourceQuery> source_queries(const star::Schema& schema, star::DimensionId dimension) {
+  return DimensionRows(schema, dimension).queries();
+}
+
+void DimensionRows::read(const Workshop& workshop, const Step& step) {
+  parallel_for(readings_.size(), workshop.width(0),
+               [&](std::size_t, std::size_t r) { readings_[r]->read(workshop, step); });
   for (std::size_t a = 0; a < attributes_.size(); ++a) {
-    if (reading_of[a] == nullptr) continue;
-    attributes_[a] = bind_to(*reading_of[a], a);
-    attributes_[a].table = workshop.schema.tables[table_of(a)].definition.name;
+    if (reading_of_[a] == nullptr) continue;
+    attributes_[a] = bind_attribute(*reading_of_[a], a);
+    attributes_[a].table = schema_.tables[dimension_.attributes[a].keys.front().table].definition.name;
   }
-  if (of_keys == reading_of[dimension.key]) return;
-  unjoined_keys_ = bind_keys(*of_keys);
-  joined_tables_ = reading_of[dimension.key]->joined_tables();
+  if (reading_of_keys_ == reading_of_[dimension_.key]) return;
+  unjoined_keys_ = bind_keys(*reading_of_keys_);
+  joined_tables_ = reading_of_[dimension_.key]->joined_tables();
 }
 
 DimensionRows::~DimensionRows() = default;

@@ -4,6 +4,7 @@
 
 #include "base/column.h"
 #include "process/key_errors.h"
+#include "process/source_queries.h"
 #include "process/workshop.h"
 
 namespace ck::process {
@@ -28,8 +29,11 @@ struct AttributeRows {
 /// Reads a dimension's source, with one query for each set of tables that its attributes need.
 class DimensionRows {
  public:
-  DimensionRows(const Workshop& workshop, const star::Dimension& dimension);
+  DimensionRows(const star::Schema& schema, star::DimensionId dimension);
   ~DimensionRows();
+
+  std::vector<SourceQuery> queries() const;
+  void read(const Workshop& workshop, const Step& step);
 
   /// There are none for a parent attribute.
   const AttributeRows& of(star::AttributeId attribute) const { return attributes_[attribute]; }
@@ -38,8 +42,14 @@ class DimensionRows {
 
  private:
   class Reading;
+  AttributeRows bind_attribute(Reading& reading, std::size_t attribute) const;
+  AttributeRows::Columns bind_keys(Reading& reading) const;
+
+  const star::Schema& schema_;
   const star::Dimension& dimension_;
   std::vector<std::unique_ptr<Reading>> readings_;
+  std::vector<Reading*> reading_of_;  ///< By attribute.
+  Reading* reading_of_keys_ = nullptr;
   std::vector<AttributeRows> attributes_;
   AttributeRows::Columns unjoined_keys_;  ///< Of the key attribute; empty if its rows need no join.
   std::string joined_tables_;

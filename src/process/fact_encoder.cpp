@@ -25,55 +25,63 @@ std::vector<std::uint32_t> kept_rows(std::span<const Fate> fates, KeyErrors& err
 
 }  // namespace
 
-FactEncoder::FactEncoder(const data::Snapshot& snapshot, star::FactId fact)
-    : snapshot_(snapshot),
-      fact_(fact),
-      layout_(snapshot.schema(), fact),
-      selection_(snapshot.schema(), snapshot.schema().facts[fact].table),
-      encoders_(layout_.keys.size()) {
+FactColumns::FactColumns(const star::Schema& source_schema, star::FactId fact)
+    : schema(source_schema), layout(schema, fact), selection_(schema, schema.facts[fact].table) {
   const auto select = [&](const star::Item& item) {
-    if (item.type == DataType::Null)
+    if (item.type == DataType::Null) {
       fail(ErrorKind::Unsupported, "The binary column '{}' cannot be a measure.", item.column);
-    places_.push_back(selection_.add(item));
+    }
+    places.push_back(selection_.add(item));
   };
-  for (const auto& items : layout_.keys) std::ranges::for_each(items, select);
-  for (const auto& value : layout_.values) select(value.item);
-  if (const auto& stored = snapshot.keys(fact)) keys_ = stored->read();
-  keys_.keys.resize(layout_.keys.size());
-  keys_.links.resize(layout_.link_columns.size());
+  for (const auto& items : layout.keys) std::ranges::for_each(items, select);
+  for (const auto& value : layout.values) select(value.item);
+}
+
+SourceQuery FactColumns::query(star::SourceId source, source::Table rows) const {
+  source::Query query = selection_.query();
+  query.dialect = schema.sources[source].dialect;
+  if (rows.columns.empty()) rows.columns = std::move(query.tables.front().columns);
+  query.tables.front() = std::move(rows);
+  return {source, std::move(query), selection_.types()};
+}
+
+SourceQuery source_query(const star::Schema& schema, star::FactId fact, const star::Partition& partition) {
+  return FactColumns(schema, fact).query(partition.source, partition.rows);
+}
+
+FactEncoder::FactEncoder(const data::Snapshot& snapshot, star::FactId fact)
+    : layout_(snapshot.keys(fact)->layout()), encoders_(layout_.keys.size()) {
   parallel_for(encoders_.size(), [&](std::size_t, std::size_t column) {
-    encoders_[column] = std::make_unique<KeyEncoder>(snapshot, fact, layout_, column, keys_);
+    encoders_[column] = std::make_unique<KeyEncoder>(snapshot, fact, column);
   });
 }
 
-source::Query FactEncoder::query(const star::Partition& partition) const {
-  source::Query query = selection_.query();
-  query.dialect = snapshot_.schema().sources[partition.source].dialect;
-  source::Table rows = partition.rows;
-  if (rows.columns.empty()) rows.columns = std::move(query.tables.front().columns);
-  query.tables.front() = std::move(rows);
-  return query;
+void FactEncoder::require_fit(const FactColumns& columns) const {
+  if (columns.layout.measure_columns == layout_.measure_columns) return;
+  fail(ErrorKind::Unsupported,
+       "Measures and keys on the same source column are stored once, so bindings must give them the same column, and "
+       "give different columns to the others.");
 }
 
-std::size_t FactEncoder::encode(const source::Batch& batch, KeyErrors& errors, Scratch& scratch,
-                                SegmentBuilder& out) const {
+std::size_t FactEncoder::encode(const FactColumns& columns, const source::Batch& batch, KeyErrors& errors,
+                                Scratch& scratch, SegmentBuilder& out) const {
   auto& [cleaned, codes, views, fates] = scratch;
-  cleaned.resize(places_.size());
+  cleaned.resize(columns.places.size());
   codes.resize(encoders_.size());
   fates.clear();
   std::size_t input = 0;
-  const auto raw = [&] { return batch.columns[places_[input]].view(); };
+  const auto raw = [&] { return batch.columns[columns.places[input]].view(); };
   for (std::size_t column = 0; column < encoders_.size(); ++column) {
     views.clear();
-    for (const star::Item& item : layout_.keys[column]) {
+    for (const star::Item& item : columns.layout.keys[column]) {
       views.push_back(clean(raw(), item, cleaned[input]));
       ++input;
     }
     codes[column].resize(batch.rows);
-    encoders_[column]->encode(views, codes[column].data(), errors, fates);
+    encoders_[column]->encode(columns.schema, columns.layout.keys[column], views, codes[column].data(), errors, fates);
   }
   views.clear();
-  for (const auto& [item, presence] : layout_.values) {
+  for (const auto& [item, presence] : columns.layout.values) {
     views.push_back(presence ? presence_of(raw(), cleaned[input]) : clean_measure(raw(), item, cleaned[input]));
     ++input;
   }
@@ -95,7 +103,7 @@ std::size_t FactEncoder::encode(const source::Batch& batch, KeyErrors& errors, S
 }
 
 void FactEncoder::put_keys(store::Transaction& transaction) const {
-  data::Keys::put(snapshot_.schema(), fact_, snapshot_.keys(fact_).get(), keys_, transaction);
+  parallel_for(encoders_.size(), [&](std::size_t, std::size_t column) { encoders_[column]->put(transaction); });
 }
 
 }  // namespace ck::process

@@ -92,7 +92,7 @@ void KeyErrors::note_discarded(std::uint64_t rows, const std::string& example) {
   if (example_.empty()) example_ = example;
 }
 
-data::Report KeyErrors::finish(const std::string& object, std::uint64_t rows) const {
+data::Report KeyErrors::finish(std::uint64_t rows) const {
   std::vector<std::string> parts;
   if (discarded_rows > 0) parts.push_back(counted(discarded_rows, "row", "discarded"));
   if (unknown_rows > 0) parts.push_back(counted(unknown_rows, "row", "sent to the unknown member"));
@@ -100,7 +100,7 @@ data::Report KeyErrors::finish(const std::string& object, std::uint64_t rows) co
   if (duplicate_keys_ > 0) parts.push_back(counted(duplicate_keys_, "duplicate key", "ignored"));
   if (!parts.empty()) {
     job_.emit(
-        {Event::Kind::Warning, object, format("In {}, {}. The first: {}", object, join(parts, " and "), example_)});
+        {Event::Kind::Warning, object_, format("In {}, {}. The first: {}", object_, join(parts, " and "), example_)});
   }
   return {.processed_at = now_utc(),
           .rows = rows,

@@ -28,7 +28,8 @@ std::string describe(Fault fault, const std::string& table, std::span<const star
 /// Applies one object's error configuration, and counts what was tolerated. Safe for any number of threads.
 class KeyErrors {
  public:
-  KeyErrors(const star::ErrorPolicy& policy, const Job& job) : policy_(policy), job_(job) {}
+  KeyErrors(const star::ErrorPolicy& policy, const Job& job, const std::string& /*log_folder*/, std::string object)
+      : policy_(policy), job_(job), object_(std::move(object)) {}
 
   /// Fails unless the configuration tolerates the fault. `message` is called only if somebody will read it.
   void report(Fault fault, const std::function<std::string()>& message);
@@ -36,7 +37,7 @@ class KeyErrors {
   void note_discarded(std::uint64_t rows, const std::string& example);
   bool discards(Fault fault) const { return policy_.discard_rows && fault != Fault::NullToUnknown; }
   /// Warns of all that was tolerated, if anything was, and returns the counts.
-  data::Report finish(const std::string& object, std::uint64_t rows) const;
+  data::Report finish(std::uint64_t rows) const;
 
   std::atomic<std::uint64_t> discarded_rows = 0;
   std::atomic<std::uint64_t> unknown_rows = 0;
@@ -45,6 +46,7 @@ class KeyErrors {
  private:
   star::ErrorPolicy policy_;
   const Job& job_;
+  std::string object_;
   std::mutex mutex_;
   std::int64_t reported_ = 0;
   std::uint64_t duplicate_keys_ = 0;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "scan/accumulator.h"
-
 namespace ck::process {
 namespace {
 
@@ -41,13 +39,22 @@ Member find_bottomless(const std::vector<Member>& parents, bool& in_cycle) {
 }  // namespace
 
 std::vector<Member> find_parents(const star::Dimension& dimension, const AttributeRows& rows,
-                                 const AttributeBuilder& key, KeyErrors& errors) {
+                                 const AttributeBuilder& key, const data::Dimension* extended, KeyErrors& errors) {
   const star::ParentChild& rules = *dimension.parent_child;
   const auto& chosen = key.chosen_rows();
-  std::vector<Member> parents = scan::pick(key.find(rows.parent), chosen);
-  const auto unknown = static_cast<Member>(parents.size());
-  for (Member member = 0; member < unknown; ++member) {
+  const std::vector<Member> parent_of_row = key.find(rows.parent);
+  std::vector<Member> parents(chosen.size());
+  std::vector<bool> settled(chosen.size());
+  const std::vector<Member> kept = extended != nullptr ? key.successors(*extended) : std::vector<Member>();
+  for (Member earlier = 0; earlier < kept.size(); ++earlier) {
+    const Member parent = extended->parents()[earlier];
+    parents[kept[earlier]] = parent == kAll ? kAll : kept[parent];
+    settled[kept[earlier]] = true;
+  }
+  for (Member member = 0; member < chosen.size(); ++member) {
+    if (settled[member]) continue;
     const std::uint32_t row = chosen[member];
+    parents[member] = parent_of_row[row];
     // A null parent means none, even where a member has the null key.
     const bool null = std::ranges::all_of(rows.parent, [&](const ColumnView& column) { return column.is_null(row); });
     if ((parents[member] == member && rules.root_if_self) || (null && rules.root_if_blank)) {

@@ -1,25 +1,42 @@
 #include "process/partition_loader.h"
 
 #include "base/parallel.h"
+#include "model/overrides.h"
 #include "process/fact_encoder.h"
 
 namespace ck::process {
 namespace {
 
+star::Overrides::Rows rows_of(const Step& step, const star::Schema& schema) {
+  const auto [fact, index] = step.partition;
+  if (step.overrides) {
+    const auto given = step.overrides->partitions.find({fact, index});
+    if (given != step.overrides->partitions.end()) return given->second;
+  }
+  const star::Partition& partition = schema.facts[fact].partitions[index];
+  return {partition.source, partition.rows};
+}
+
 /// One partition's load. Each thread that reads one of its streams writes a file of its own.
 class PartitionLoad {
  public:
-  PartitionLoad(const Workshop& workshop, const FactEncoder& encoder, const Step& step)
+  PartitionLoad(const Workshop& workshop, const FactEncoder& encoder, const FactColumns& columns, const Step& step)
       : workshop_(workshop),
         encoder_(encoder),
-        object_(describe_object(step, workshop.schema)),
-        errors_(step.errors, workshop.job),
-        builders_(worker_count()) {
-    const star::Partition& partition = workshop.schema.facts[step.partition.fact].partitions[step.partition.index];
-    load_.query = partition.rows.query;
-    streams_ = workshop.source(partition.source).read(encoder.query(partition), workshop.job);
+        columns_(columns),
+        object_(describe_object(step, workshop.model)),
+        errors_(step.errors, workshop.job, workshop.environment.log_folder, object_) {
+    const auto [source_id, rows] = rows_of(step, columns.schema);
+    load_.query = !rows.query.empty() ? rows.query : rows.schema.empty() ? rows.name : rows.schema + "." + rows.name;
+    source::Source& source = workshop.source(step, source_id);
+    width_ = workshop.width(source.concurrency());
+    streams_ = source.read(columns.query(source_id, rows).query, workshop.job);
     unfinished_ = task_count();
   }
+
+  /// How many streams its source serves at once.
+  std::size_t width() const { return width_; }
+  void expect_workers(std::size_t count) { builders_.resize(count); }
 
   /// A table with no files has no streams, yet its load must begin and end.
   std::size_t task_count() const { return std::max<std::size_t>(streams_.size(), 1); }
@@ -35,13 +52,13 @@ class PartitionLoad {
  private:
   void read(source::Stream& stream, std::unique_ptr<SegmentBuilder>& builder) {
     if (!builder) {
-      builder = std::make_unique<SegmentBuilder>(encoder_.layout().keys.size(), encoder_.layout().values.size(),
+      builder = std::make_unique<SegmentBuilder>(columns_.layout.keys.size(), columns_.layout.values.size(),
                                                  workshop_.environment.settings.segment_rows, workshop_.transaction);
     }
     FactEncoder::Scratch scratch;
     for (source::Batch batch; stream.next(batch);) {
       workshop_.job.cancellation.poll();
-      rows_ += encoder_.encode(batch, errors_, scratch, *builder);
+      rows_ += encoder_.encode(columns_, batch, errors_, scratch, *builder);
     }
     builder->mark_gap();
   }
@@ -49,19 +66,21 @@ class PartitionLoad {
   void finish() {
     streams_.clear();
     for (auto& builder : builders_) {
-      if (auto table = builder ? builder->finish() : std::nullopt) load_.tables.push_back(*std::move(table));
+      if (auto piece = builder ? builder->finish() : std::nullopt) load_.pieces.push_back(*std::move(piece));
       builder.reset();
     }
-    load_.report = errors_.finish(object_, rows_);
+    load_.report = errors_.finish(rows_);
     workshop_.job.emit({Event::Kind::StepEnd, object_, "", rows_});
   }
 
   const Workshop& workshop_;
   const FactEncoder& encoder_;
+  const FactColumns& columns_;
   std::string object_;
   KeyErrors errors_;
   std::vector<std::unique_ptr<source::Stream>> streams_;
   std::vector<std::unique_ptr<SegmentBuilder>> builders_;  ///< By worker.
+  std::size_t width_ = 1;
   std::atomic_flag begun_;
   std::atomic<std::size_t> unfinished_ = 0;
   std::atomic<std::uint64_t> rows_ = 0;
@@ -70,39 +89,44 @@ class PartitionLoad {
 
 }  // namespace
 
-std::vector<data::Partition> load_partitions(Workshop& workshop, const data::Snapshot& snapshot,
-                                             std::span<const Step> steps) {
-  std::vector<std::unique_ptr<FactEncoder>> encoders(workshop.schema.facts.size());
+std::vector<data::Load> load_partitions(Workshop& workshop, std::span<const Step> steps) {
+  std::map<star::FactId, FactEncoder> encoders;
+  std::map<std::pair<star::FactId, const star::Schema*>, FactColumns> columns;
+  const auto columns_key = [&](const Step& step) {
+    return std::pair(step.partition.fact, &workshop.source_schema(step));
+  };
   for (const Step& step : steps) {
-    auto& encoder = encoders[step.partition.fact];
-    if (!encoder)
-      workshop.attempt(step, [&] { encoder = std::make_unique<FactEncoder>(snapshot, step.partition.fact); });
+    workshop.attempt(step, [&] {
+      const star::FactId fact = step.partition.fact;
+      const auto own = columns.try_emplace(columns_key(step), workshop.source_schema(step), fact).first;
+      encoders.try_emplace(fact, *workshop.snapshot(), fact).first->second.require_fit(own->second);
+    });
   }
   std::vector<std::unique_ptr<PartitionLoad>> loads(steps.size());
-  parallel_for(steps.size(), [&](std::size_t, std::size_t s) {
-    workshop.attempt(steps[s], [&] {
-      loads[s] = std::make_unique<PartitionLoad>(workshop, *encoders[steps[s].partition.fact], steps[s]);
-    });
+  workshop.for_each(steps, [&](std::size_t s) {
+    loads[s] = std::make_unique<PartitionLoad>(workshop, encoders.at(steps[s].partition.fact),
+                                               columns.at(columns_key(steps[s])), steps[s]);
   });
-  workshop.rethrow_first_error();
 
   // One list of all streams keeps every core busy, whether there is one partition of many files or the reverse.
   std::vector<std::pair<std::size_t, std::size_t>> tasks;
+  std::size_t width = 1;
   for (std::size_t s = 0; s < steps.size(); ++s) {
+    width = std::max(width, loads[s]->width());
     for (std::size_t task = 0; task < loads[s]->task_count(); ++task) tasks.emplace_back(s, task);
   }
-  parallel_for(tasks.size(), [&](std::size_t worker, std::size_t t) {
+  for (const auto& load : loads) load->expect_workers(std::min(width, tasks.size()));
+  parallel_for(tasks.size(), width, [&](std::size_t worker, std::size_t t) {
     const auto [s, task] = tasks[t];
     workshop.attempt(steps[s], [&] { loads[s]->run(task, worker); });
   });
   workshop.rethrow_first_error();
 
-  for (const auto& encoder : encoders) {
-    if (encoder) encoder->put_keys(workshop.transaction);
-  }
-  std::vector<data::Partition> partitions(steps.size());
-  for (std::size_t s = 0; s < steps.size(); ++s) partitions[s].loads.push_back(loads[s]->take());
-  return partitions;
+  for (const auto& [fact, encoder] : encoders) encoder.put_keys(workshop.transaction);
+  std::vector<data::Load> loaded;
+  loaded.reserve(loads.size());
+  for (const auto& load : loads) loaded.push_back(load->take());
+  return loaded;
 }
 
 }  // namespace ck::process

@@ -5,9 +5,7 @@
 
 namespace ck::process {
 
-/// Reads the partitions of the steps, all at once, and puts their fact tables' keys in the transaction. Their
-/// dimensions are in `snapshot`. Returns a partition for each step, without aggregations.
-std::vector<data::Partition> load_partitions(Workshop& workshop, const data::Snapshot& snapshot,
-                                             std::span<const Step> steps);
+/// Reads and stores the rows of each step, and the keys that they need. No partition refers to them yet.
+std::vector<data::Load> load_partitions(Workshop& workshop, std::span<const Step> steps);
 
 }  // namespace ck::process

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.h"
+#include "process/indexes.h"
 
 namespace ck::process {
 namespace {
 
 using Action = Step::Action;
+using Object = Command::Object;
+using Type = Command::Type;
 
 std::vector<star::DimensionId> stored_dimensions(const star::Schema& schema, star::FactId fact) {
   std::vector<star::DimensionId> dimensions;
@@ -18,97 +22,269 @@ std::vector<star::DimensionId> stored_dimensions(const star::Schema& schema, sta
   return dimensions;
 }
 
-/// Keeps one step for each object. Where commands disagree, loading wins over clearing.
+void refuse_if_unsupported(const std::string& message) {
+  if (!message.empty()) fail(ErrorKind::Unsupported, "{}", message);
+}
+
+/// Whether the type leaves its object with data.
+bool fills(Type type) {
+  return type == Type::Full || type == Type::Default || type == Type::Data || type == Type::Add ||
+         type == Type::Structure;
+}
+
+/// Settles dimensions, then partitions, then cubes, since each depends on what the plan does to those before.
+/// Where commands disagree about an object, the one that does more wins.
 class Planner {
  public:
-  explicit Planner(const data::Snapshot& snapshot) : snapshot_(snapshot), schema_(snapshot.schema()) {}
-
-  void add(const Command& command) {
-    const bool loads = command.type == Command::Type::Full;
-    for (const star::DimensionId dimension : command.dimensions) add_dimension(dimension, loads, command);
-    for (const Command::PartitionRef partition : command.partitions) add_partition(partition, loads, command);
+  Planner(const data::Snapshot& snapshot, std::span<const Command> commands, const Settings& settings)
+      : snapshot_(snapshot), schema_(snapshot.schema()), model_(*snapshot.model()), settings_(settings) {
+    for (const Command& command : commands) require_applicable(command.type, command.object);
+    for (const Command& command : commands) plan_dimensions(command);
+    for (const Command& command : commands) plan_prerequisites(command);
+    plan_side_effects();
+    for (const Command& command : commands) plan_clearing(command);
+    for (const Command& command : commands) plan_loads(command);
+    for (const Command& command : commands) plan_appends(command);
+    for (const Command& command : commands) plan_indexes(command);
+    for (const Command& command : commands) plan_cubes(command);
+    for (const Command& command : commands) require_processed(command);
   }
 
-  void add_prerequisites(const Command& command) {
-    if (command.type != Command::Type::Full) return;
-    std::vector<star::DimensionId> needed = command.required_dimensions;
-    std::vector<bool> seen(schema_.facts.size());
-    for (const Command::PartitionRef partition : command.partitions) {
-      if (!seen[partition.fact]) needed.append_range(stored_dimensions(schema_, partition.fact));
-      seen[partition.fact] = true;
-    }
-    for (const star::DimensionId dimension : needed) {
-      if (!snapshot_.dimension(dimension) || dimensions_.contains(dimension)) add_dimension(dimension, true, command);
-    }
-  }
-
-  Plan finish() {
-    for (std::size_t f = 0; f < schema_.facts.size(); ++f) {
-      const star::FactId fact(f);
-      const auto is_replaced = [&](star::DimensionId dimension) { return dimensions_.contains(dimension); };
-      if (std::ranges::none_of(stored_dimensions(schema_, fact), is_replaced)) continue;
-      for (std::size_t p = 0; p < schema_.facts[f].partitions.size(); ++p) {
-        if (snapshot_.partitions(fact)[p]) add_partition({fact, p}, false, {});
-      }
-    }
-    Plan plan;
-    for (const auto& [id, step] : dimensions_) plan.push_back(step);
-    for (const auto& [id, step] : partitions_) plan.push_back(step);
-    std::ranges::stable_sort(plan, {}, &Step::action);
-    return plan;
+  Plan finish() && {
+    for (auto& [id, step] : dimensions_) plan_.push_back(std::move(step));
+    for (auto& [id, step] : rows_) plan_.push_back(std::move(step));
+    for (auto& [id, step] : cubes_) plan_.push_back(std::move(step));
+    for (const PartitionRef id : unindexed_) plan_.push_back({.action = Action::DropIndexes, .partition = id});
+    for (const PartitionRef id : indexed_) plan_.push_back({.action = Action::BuildIndexes, .partition = id});
+    std::erase_if(plan_, [&](const Step& step) {
+      const bool on_old_rows = step.action == Action::ReviewIndexes || step.action == Action::DropIndexes;
+      return on_old_rows && rows_.contains(step.partition);
+    });
+    std::ranges::stable_sort(plan_, {}, &Step::action);
+    return std::move(plan_);
   }
 
  private:
-  static void refuse_if_unsupported(const std::string& message) {
-    if (!message.empty()) fail(ErrorKind::Unsupported, "{}", message);
+  static Step reading(Action action, const Command& command, const star::ErrorPolicy& own) {
+    return {.action = action,
+            .errors = command.errors.value_or(own),
+            .overrides = command.overrides,
+            .allow_repeated_add = command.allow_repeated_add};
   }
 
-  void add_dimension(star::DimensionId id, bool loads, const Command& command) {
+  const data::Partition* stored(PartitionRef id) const { return snapshot_.partitions(id.fact)[id.index].get(); }
+  const star::Partition& definition(PartitionRef id) const { return schema_.facts[id.fact].partitions[id.index]; }
+
+  bool will_have(star::DimensionId id) const {
+    const auto step = dimensions_.find(id);
+    return step != dimensions_.end() ? !step->second.clears() : snapshot_.dimension(id) != nullptr;
+  }
+
+  bool will_have(PartitionRef id) const {
+    if (appended_.contains(id)) return true;
+    const auto step = rows_.find(id);
+    return step != rows_.end() ? !step->second.clears() : stored(id) != nullptr;
+  }
+
+  bool is_replaced(star::DimensionId id) const {
+    const auto step = dimensions_.find(id);
+    return step != dimensions_.end() && step->second.action <= Action::LoadDimension;
+  }
+
+  void read_dimension(star::DimensionId id, Action action, const Command& command) {
     const star::Dimension& dimension = schema_.dimensions[id];
-    Step& step = dimensions_.try_emplace(id, Action::ClearDimension, id).first->second;
-    if (!loads || step.action == Action::LoadDimension) return;
     refuse_if_unsupported(dimension.unsupported);
-    step = {Action::LoadDimension, id, {}, command.errors.value_or(dimension.errors)};
-    refuse_if_unsupported(step.errors.unsupported);
+    if (!will_have(id)) action = Action::LoadDimension;
+    const auto earlier = dimensions_.find(id);
+    if (earlier != dimensions_.end() && earlier->second.reads_source() && earlier->second.action <= action) return;
+    (dimensions_[id] = reading(action, command, dimension.errors)).dimension = id;
   }
 
-  void add_partition(Command::PartitionRef id, bool loads, const Command& command) {
-    const star::Fact& fact = schema_.facts[id.fact];
-    const Step clear{.action = Action::ClearPartition, .partition = id};
-    Step& step = partitions_.try_emplace({id.fact, id.index}, clear).first->second;
-    if (!loads || step.action == Action::LoadPartition) return;
-    refuse_if_unsupported(fact.unsupported);
-    refuse_if_unsupported(fact.partitions[id.index].unsupported);
-    step = {Action::LoadPartition, {}, id, command.errors.value_or(fact.partitions[id.index].errors)};
-    refuse_if_unsupported(step.errors.unsupported);
+  void plan_dimensions(const Command& command) {
+    for (const star::DimensionId id : command.dimensions) {
+      const bool is_current = snapshot_.dimension(id) && !snapshot_.is_rebound(id);
+      if (command.type == Type::Clear) {
+        if (!dimensions_.contains(id)) dimensions_[id] = {.action = Action::ClearDimension, .dimension = id};
+      } else if (command.type == Type::Update) {
+        read_dimension(id, Action::UpdateDimension, command);
+      } else if (command.type == Type::Add) {
+        if (!snapshot_.dimension(id)) refuse_unprocessed(command, {.dimension = id});
+        read_dimension(id, Action::ExtendDimension, command);
+      } else if (fills(command.type) && (command.type != Type::Default || !is_current)) {
+        read_dimension(id, Action::LoadDimension, command);
+      }
+    }
+  }
+
+  /// A cube answers only when all its dimensions have data, so loading any part of it sees to that.
+  void plan_prerequisites(const Command& command) {
+    if (!fills(command.type)) return;
+    std::vector<star::DimensionId> needed;
+    for (const std::size_t cube : command.cubes) {
+      for (const auto& shown : model_.cubes[cube].dimensions) needed.push_back(schema_.roles[shown.role].dimension);
+    }
+    std::set<star::FactId> facts;
+    for (const PartitionRef id : command.partitions) {
+      if (facts.insert(id.fact).second) needed.append_range(stored_dimensions(schema_, id.fact));
+    }
+    for (const star::DimensionId id : needed) {
+      if (!will_have(id)) read_dimension(id, Action::LoadDimension, command);
+    }
+  }
+
+  void plan_side_effects() {
+    if (dimensions_.empty()) return;
+    for (std::size_t c = 0; c < model_.cubes.size(); ++c) {
+      const auto loses = [&](const auto& shown) { return is_replaced(schema_.roles[shown.role].dimension); };
+      if (snapshot_.opening(model_.cubes[c]) && std::ranges::any_of(model_.cubes[c].dimensions, loses)) {
+        cubes_[c] = {.action = Action::ClearCube, .cube = c, .side_effect = true};
+      }
+    }
+    for (std::size_t f = 0; f < schema_.facts.size(); ++f) {
+      const star::FactId fact(f);
+      const std::vector<star::DimensionId> used = stored_dimensions(schema_, fact);
+      if (std::ranges::none_of(used, [&](star::DimensionId id) { return is_replaced(id); })) {
+        plan_reviews(fact, used);
+        continue;
+      }
+      for (PartitionRef id{fact}; id.index < schema_.facts[f].partitions.size(); ++id.index) {
+        if (stored(id) != nullptr) rows_[id] = {.action = Action::ClearPartition, .partition = id, .side_effect = true};
+      }
+    }
+  }
+
+  void plan_reviews(star::FactId fact, std::span<const star::DimensionId> used) {
+    for (const auto& [dimension, step] : dimensions_) {
+      if (step.action != Action::UpdateDimension || !std::ranges::contains(used, dimension)) continue;
+      const std::vector<data::Grain> flexible = flexible_grains(schema_, fact, dimension);
+      for (PartitionRef id{fact}; id.index < schema_.facts[fact].partitions.size(); ++id.index) {
+        if (stored(id) == nullptr || indexes_using(*stored(id), flexible).empty()) continue;
+        plan_.push_back(
+            {.action = Action::ReviewIndexes, .dimension = dimension, .partition = id, .side_effect = true});
+        reviewed_.insert(id);
+      }
+    }
+  }
+
+  void plan_clearing(const Command& command) {
+    for (const PartitionRef id : command.partitions) {
+      if (command.type == Type::Clear || command.type == Type::Structure) {
+        rows_[id] = {.action = Action::ClearPartition, .partition = id};
+      } else if (command.type == Type::ClearIndexes && stored(id) != nullptr) {
+        unindexed_.insert(id);
+      }
+    }
+    if (command.type != Type::Clear || command.object > Object::Cube) return;
+    for (const std::size_t cube : command.cubes) {
+      if (snapshot_.opening(model_.cubes[cube])) cubes_[cube] = {.action = Action::ClearCube, .cube = cube};
+    }
+  }
+
+  Step read_partition(PartitionRef id, Action action, const Command& command) {
+    refuse_if_unsupported(schema_.facts[id.fact].unsupported);
+    refuse_if_unsupported(definition(id).unsupported);
+    const bool starts_afresh = action == Action::LoadPartition || !will_have(id);
+    if (starts_afresh && command.type != Type::Data && !definition(id).lazy) indexed_.insert(id);
+    Step step = reading(action, command, definition(id).errors);
+    step.partition = id;
+    return step;
+  }
+
+  void plan_loads(const Command& command) {
+    if (command.type != Type::Full && command.type != Type::Data && command.type != Type::Default) return;
+    for (const PartitionRef id : command.partitions) {
+      if (command.type == Type::Default && will_have(id) && !snapshot_.is_rebound(id.fact, id.index)) continue;
+      Step step = read_partition(id, Action::LoadPartition, command);
+      if (!rows_.contains(id) || rows_[id].clears()) rows_[id] = std::move(step);
+    }
+  }
+
+  void plan_appends(const Command& command) {
+    if (command.type != Type::Add || command.object == Object::Dimension) return;
+    if (command.partitions.size() != 1) {
+      fail(ErrorKind::Invalid,
+           "ProcessAdd on a measure group needs it to have one partition, not {}. Name the partition.",
+           command.partitions.size());
+    }
+    const PartitionRef id = command.partitions.front();
+    plan_.push_back(read_partition(id, Action::AppendRows, command));
+    appended_.insert(id);
+  }
+
+  void plan_indexes(const Command& command) {
+    if (command.type != Type::Indexes && command.type != Type::Default) return;
+    for (const PartitionRef id : command.partitions) {
+      const bool is_loaded = rows_.contains(id) || appended_.contains(id);
+      if (!will_have(id) || (command.type == Type::Default && is_loaded && definition(id).lazy)) continue;
+      if (is_loaded || reviewed_.contains(id) || unindexed_.contains(id) ||
+          !missing_indexes(schema_, id, *stored(id), settings_).empty()) {
+        indexed_.insert(id);
+      }
+    }
+  }
+
+  void plan_cubes(const Command& command) {
+    for (const std::size_t cube : command.cubes) {
+      const auto earlier = cubes_.find(cube);
+      const bool is_open =
+          earlier != cubes_.end() ? !earlier->second.clears() : !!snapshot_.opening(model_.cubes[cube]);
+      if (command.type == Type::Structure) {
+        cubes_[cube] = {.action = Action::OpenEmptyCube, .cube = cube};
+      } else if (fills(command.type) && !is_open) {
+        cubes_[cube] = {.action = Action::OpenCube, .cube = cube};
+      } else if (command.type == Type::ScriptCache) {
+        plan_.push_back({.action = Action::CheckScript, .cube = cube});
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_unprocessed(const Command& command, const Step& step) const {
+    const std::string object = command.object == Object::MeasureGroup
+                                   ? format("measure group '{}'", schema_.facts[step.partition.fact].name)
+                                   : describe_object(step, model_);
+    fail(ErrorKind::Unprocessed,
+         "The {} is not processed, and {} works on stored data. Use ProcessDefault or ProcessFull.", object,
+         type_name(command.type));
+  }
+
+  void require_processed(const Command& command) const {
+    if (command.type != Type::Indexes && command.type != Type::ScriptCache) return;
+    if (command.object == Object::Dimension) {
+      if (!will_have(command.dimensions.front()))
+        refuse_unprocessed(command, {.dimension = command.dimensions.front()});
+    } else if (command.object == Object::Cube) {
+      const std::size_t cube = command.cubes.front();
+      const bool loads = std::ranges::any_of(command.partitions, [&](PartitionRef id) { return will_have(id); });
+      const auto step = cubes_.find(cube);
+      const bool is_open = step != cubes_.end() ? !step->second.clears()
+                                                : snapshot_.state(model_.cubes[cube]) != data::State::Unprocessed;
+      if (!is_open && (command.type == Type::ScriptCache || !loads)) {
+        refuse_unprocessed(command, {.action = Action::OpenCube, .cube = cube});
+      }
+    } else if (!command.partitions.empty() &&
+               std::ranges::none_of(command.partitions, [&](PartitionRef id) { return will_have(id); })) {
+      refuse_unprocessed(command, {.action = Action::BuildIndexes, .partition = command.partitions.front()});
+    }
   }
 
   const data::Snapshot& snapshot_;
   const star::Schema& schema_;
+  const model::Database& model_;
+  const Settings& settings_;
   std::map<star::DimensionId, Step> dimensions_;
-  std::map<std::pair<star::FactId, std::size_t>, Step> partitions_;
+  std::map<PartitionRef, Step> rows_;  ///< Those that are cleared or loaded.
+  std::map<std::size_t, Step> cubes_;
+  std::set<PartitionRef> appended_;
+  std::set<PartitionRef> reviewed_;
+  std::set<PartitionRef> unindexed_;
+  std::set<PartitionRef> indexed_;
+  Plan plan_;  ///< The steps of which an object may have several.
 };
 
 }  // namespace
 
-Plan make_plan(const data::Snapshot& snapshot, std::span<const Command> commands) {
-  Planner planner(snapshot);
-  for (const Command& command : commands) planner.add(command);
-  for (const Command& command : commands) planner.add_prerequisites(command);
-  return planner.finish();
-}
-
-std::string describe_object(const Step& step, const star::Schema& schema) {
-  if (step.action == Action::ClearDimension || step.action == Action::LoadDimension) {
-    return format("dimension '{}'", schema.dimensions[step.dimension].name);
-  }
-  const star::Fact& fact = schema.facts[step.partition.fact];
-  return format("partition '{}' of measure group '{}'", fact.partitions[step.partition.index].name, fact.name);
-}
-
-std::string describe(const Step& step, const star::Schema& schema) {
-  const bool loads = step.action == Action::LoadDimension || step.action == Action::LoadPartition;
-  return (loads ? "Load " : "Clear ") + describe_object(step, schema);
+Plan make_plan(const data::Snapshot& snapshot, std::span<const Command> commands, const Settings& settings) {
+  return Planner(snapshot, commands, settings).finish();
 }
 
 }  // namespace ck::process

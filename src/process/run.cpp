@@ -2,83 +2,116 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
-#include "data/entries.h"
-#include "process/aggregation_builder.h"
+#include "base/date.h"
+#include "model/overrides.h"
+#include "process/bookkeeping.h"
+#include "process/compaction.h"
 #include "process/dimension_loader.h"
+#include "process/index_builder.h"
 #include "process/partition_loader.h"
-#include "store/store.h"
+#include "process/review.h"
+#include "process/row_hash.h"
 
 namespace ck::process {
 namespace {
 
 using Action = Step::Action;
 
-std::vector<Step> steps_of(const Plan& plan, Action action) {
-  std::vector<Step> steps = plan;
-  std::erase_if(steps, [&](const Step& step) { return step.action != action; });
-  return steps;
-}
+std::set<PartitionRef> process_dimensions(const Plan& plan, Workshop& workshop) {
+  const std::vector<Step> steps =
+      steps_of(plan, {Action::LoadDimension, Action::UpdateDimension, Action::ExtendDimension});
+  if (steps.empty()) return {};
+  const std::shared_ptr<const data::Snapshot> before = workshop.snapshot();
+  std::vector<Successors> successors(steps.size());
+  workshop.for_each(steps, [&](std::size_t s) { successors[s] = load_dimension(workshop, steps[s]); });
+  workshop.refresh();
 
-/// Every step begins by dropping its object's data. A fact table that is left with no rows starts its codes afresh.
-void erase_old_data(const Plan& plan, const data::Snapshot& snapshot, store::Transaction& transaction) {
-  const star::Schema& schema = snapshot.schema();
-  std::vector<std::size_t> erased(schema.facts.size());
-  for (const Step& step : plan) {
-    if (step.action == Action::ClearDimension || step.action == Action::LoadDimension) {
-      transaction.erase(data::dimension_entry(schema.dimensions[step.dimension]));
-    } else if (const auto [fact, index] = step.partition; snapshot.partitions(fact)[index]) {
-      transaction.erase(data::partition_entry(schema.facts[fact], schema.facts[fact].partitions[index]));
-      ++erased[fact];
-    }
-  }
-  for (std::size_t f = 0; f < schema.facts.size(); ++f) {
-    const auto& partitions = snapshot.partitions(star::FactId(f));
-    if (erased[f] + std::ranges::count(partitions, nullptr) == partitions.size()) {
-      transaction.erase(data::keys_entry(schema.facts[f]));
-    }
-  }
-}
-
-void finish_partitions(Workshop& workshop, const data::Snapshot& snapshot, std::span<const Step> steps,
-                       std::span<data::Partition> partitions) {
-  const Memo<star::FactId, std::uint64_t> signatures;
-  parallel_for(steps.size(), [&](std::size_t, std::size_t s) {
+  DimensionChanges changes;
+  for (std::size_t s = 0; s < steps.size(); ++s) {
+    if (steps[s].action == Action::LoadDimension) continue;
+    const star::DimensionId id = steps[s].dimension;
     workshop.attempt(steps[s], [&] {
-      const star::FactId id = steps[s].partition.fact;
-      const star::Fact& fact = workshop.schema.facts[id];
-      const star::Partition& definition = fact.partitions[steps[s].partition.index];
-      if (definition.design) {
-        partitions[s].aggregations =
-            build_aggregations(workshop, snapshot, id, fact.designs[*definition.design], partitions[s]);
-      }
-      const std::uint64_t of_fact = signatures.get(id, [&] { return data::signature(workshop.schema, id); });
-      workshop.transaction.put(data::partition_entry(fact, definition),
-                               partitions[s].to_entry(data::signature(of_fact, workshop.schema, definition)));
+      changes.try_emplace(id, before->dimension(id), workshop.snapshot()->dimension(id), std::move(successors[s]))
+          .first->second.require_rigid_relationships_kept();
     });
-  });
+  }
   workshop.rethrow_first_error();
+  if (changes.empty()) return {};
+  auto outdated = review_partitions(workshop, changes);
+  workshop.refresh();
+  return outdated;
+}
+
+/// All that a plan does to one partition once its rows are read.
+struct PartitionWork {
+  std::vector<std::pair<const Step*, data::Load>> loads;
+  bool builds_indexes = false;
+};
+
+void warn_of_partial_start(const Workshop& workshop, const Step& step) {
+  if (!step.overrides || !step.overrides->partitions.contains({step.partition.fact, step.partition.index})) return;
+  const std::string object = describe_object(step, workshop.model);
+  workshop.job.emit(
+      {Event::Kind::Warning, object, format("The {} was not processed, so it now holds only the added rows.", object)});
+}
+
+void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& work) {
+  const auto& stored = workshop.snapshot()->partitions(id.fact)[id.index];
+  std::optional<data::Partition> partition = stored ? std::optional(*stored) : std::nullopt;
+  for (auto& [step, load] : work.loads) {
+    data::Partition added;
+    added.signature = workshop.snapshot()->signature(id.fact, id.index);
+    const data::Report report = added.loads.emplace_back(std::move(load)).report;
+    if (!partition) {
+      if (step->action == Action::AppendRows) warn_of_partial_start(workshop, *step);
+      partition = std::move(added);
+    } else if (report.rows > 0 || report.discarded_rows > 0) {
+      if (!step->allow_repeated_add) refuse_repeated_load(added.loads.front(), *partition);
+      absorb(workshop, id.fact, std::move(added), *partition);
+      compact(workshop, id.fact, *partition);
+    }
+  }
+  if (work.builds_indexes) {
+    Indexes missing = missing_indexes(workshop.schema, id, partition.value(), workshop.environment.settings);
+    if (missing.empty() && work.loads.empty()) return;
+    build_indexes(workshop, id.fact, std::move(missing), partition.value());
+  }
+  partition.value().processed_at = now_utc();
+  workshop.put(id, partition.value());
+}
+
+void process_partitions(const Plan& plan, Workshop& workshop) {
+  const std::vector<Step> readings = steps_of(plan, {Action::LoadPartition, Action::AppendRows});
+  std::map<PartitionRef, PartitionWork> work;
+  for (std::size_t s = 0; data::Load& load : load_partitions(workshop, readings)) {
+    work[readings[s].partition].loads.emplace_back(&readings[s], std::move(load));
+    ++s;
+  }
+  for (const Step& step : steps_of(plan, {Action::BuildIndexes})) work[step.partition].builds_indexes = true;
+  workshop.refresh();
+
+  std::vector<Step> steps;
+  steps.reserve(work.size());
+  for (const auto& [id, unused] : work) steps.push_back({.action = Action::BuildIndexes, .partition = id});
+  workshop.for_each(
+      steps, [&](std::size_t s) { finish_partition(workshop, steps[s].partition, work.at(steps[s].partition)); });
 }
 
 }  // namespace
 
-void run(const Plan& plan, const data::Snapshot& snapshot, const Environment& environment,
-         store::Transaction& transaction, const Job& job) {
-  Workshop workshop(snapshot.schema(), environment, transaction, job);
-  erase_old_data(plan, snapshot, transaction);
+Outcome run(const Plan& plan, std::shared_ptr<const data::Snapshot> snapshot, const Environment& environment,
+            store::Transaction& transaction, const Job& job) {
+  if (plan.empty()) return {std::move(snapshot)};
+  Workshop workshop(std::move(snapshot), environment, transaction, job);
+  erase_old_data(plan, workshop);
+  std::set<PartitionRef> outdated = process_dimensions(plan, workshop);
+  process_partitions(plan, workshop);
+  open_cubes(plan, workshop);
 
-  const std::vector<Step> dimensions = steps_of(plan, Action::LoadDimension);
-  parallel_for(dimensions.size(), [&](std::size_t, std::size_t s) {
-    workshop.attempt(dimensions[s], [&] { load_dimension(workshop, dimensions[s]); });
-  });
-  workshop.rethrow_first_error();
-
-  const std::vector<Step> loads = steps_of(plan, Action::LoadPartition);
-  if (loads.empty()) return;
-  const data::Snapshot with_dimensions(snapshot.model(), transaction.preview(), &snapshot);
-  std::vector<data::Partition> partitions = load_partitions(workshop, with_dimensions, loads);
-  const data::Snapshot with_keys(snapshot.model(), transaction.preview(), &with_dimensions);
-  finish_partitions(workshop, with_keys, loads, partitions);
+  for (const Step& step : plan) {
+    if (step.action == Action::BuildIndexes) outdated.erase(step.partition);
+  }
+  return {workshop.snapshot(), {outdated.begin(), outdated.end()}};
 }
 
 }  // namespace ck::process

@@ -81,14 +81,15 @@ void SegmentBuilder::flush() {
     numbers.clear();
   }
   if (codes_.empty() && values_.empty()) table_->add(std::vector<std::uint32_t>(rows_));
+  written_rows_ += rows_;
   rows_ = 0;
 }
 
-std::optional<store::Table> SegmentBuilder::finish() {
+std::optional<data::Piece> SegmentBuilder::finish() {
   flush();
   if (!file_) return {};
   const std::size_t block = table_->finish();
-  return store::Table{file_->finish(), block, std::max<std::size_t>(codes_.size() + values_.size(), 1)};
+  return data::Piece{{file_->finish(), block, std::max<std::size_t>(codes_.size() + values_.size(), 1)}, written_rows_};
 }
 
 }  // namespace ck::process

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/column.h"
-#include "store/table.h"
+#include "data/partition.h"
 
 namespace ck::store {
 class Transaction;
@@ -25,7 +25,7 @@ class SegmentBuilder {
   /// fair size ends here.
   void mark_gap();
   /// Nothing if there were no rows.
-  std::optional<store::Table> finish();
+  std::optional<data::Piece> finish();
 
  private:
   void flush();
@@ -34,6 +34,7 @@ class SegmentBuilder {
   store::Transaction& transaction_;
   std::unique_ptr<store::FileWriter> file_;
   std::optional<store::TableWriter> table_;
+  std::uint64_t written_rows_ = 0;
   std::size_t rows_ = 0;
   std::vector<std::vector<std::uint32_t>> codes_;
   std::vector<store::Numbers> values_;

@@ -11,13 +11,19 @@
 namespace ck::scan {
 namespace {
 
+bool may_be_empty(const data::Snapshot& snapshot, const star::Fact& fact) {
+  const auto& cubes = snapshot.model()->cubes;
+  const auto cube = std::ranges::find(cubes, fact.cube_id, &model::Cube::id);
+  return cube != cubes.end() && snapshot.opening(*cube).value_or(data::Opening()).allows_empty;
+}
+
 void require_partitions(const data::Snapshot& snapshot, star::FactId id, const Job& job) {
   const star::Fact& fact = snapshot.schema().facts[id];
   if (!fact.unsupported.empty()) fail(ErrorKind::Unsupported, "{}", fact.unsupported);
   const auto& partitions = snapshot.partitions(id);
   const std::size_t missing = std::ranges::count(partitions, nullptr);
   if (missing == 0) return;
-  if (missing == partitions.size()) {
+  if (missing == partitions.size() && !may_be_empty(snapshot, fact)) {
     fail(ErrorKind::Unprocessed, "The measure group '{}' is not processed. Process it, then query again.", fact.name);
   }
   const std::size_t first = std::ranges::find(partitions, nullptr) - partitions.begin();

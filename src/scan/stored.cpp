@@ -28,7 +28,7 @@ class Shape {
 
   bool is_of(const data::Aggregation* other) const {
     if (aggregation_ == nullptr || other == nullptr) return aggregation_ == other;
-    return aggregation_->fields == other->fields && aggregation_->key_columns == other->key_columns;
+    return aggregation_->grains == other->grains && aggregation_->key_columns == other->key_columns;
   }
 
   Result scan(Reading& reading, bool with_codes) {
@@ -76,8 +76,8 @@ class Shape {
   std::optional<std::size_t> column_of(std::span<const star::Field> fields) const {
     const std::size_t link = data::link_to(fact_, fields.front().role);
     if (aggregation_ == nullptr) return keys_.layout().link_columns[link];
-    for (std::size_t column = 0; column < aggregation_->fields.size(); ++column) {
-      const data::Aggregation::Field& stored = aggregation_->fields[column];
+    for (std::size_t column = 0; column < aggregation_->grains.size(); ++column) {
+      const data::Grain& stored = aggregation_->grains[column];
       const auto leads_to = [&](star::Field field) {
         return rolls_up(snapshot_.schema(), fact_.links[link], stored.attribute, field.attribute);
       };
@@ -88,19 +88,15 @@ class Shape {
 
   const data::Runs& map_of(std::size_t column, star::Field field) const {
     if (aggregation_ == nullptr) return keys_.runs(data::link_to(fact_, field.role), field.attribute);
-    return dimension_of(field.role).runs(aggregation_->fields[column].attribute, field.attribute);
+    return dimension_of(field.role).runs(aggregation_->grains[column].attribute, field.attribute);
   }
 
   bool has_the_detail() const {
-    const auto is_current = [&](const data::Aggregation::Field& field) {
-      return field.stamp == dimension_of(fact_.links[field.link].role).stamp();
-    };
     const auto has_measure = [&](star::MeasureId id) {
       return fact_.measures[id].function != Function::DistinctCount ||
              std::ranges::contains(aggregation_->key_columns, *keys_.layout().measure_columns[id]);
     };
-    return std::ranges::all_of(aggregation_->fields, is_current) &&
-           std::ranges::all_of(request_.measures, has_measure) &&
+    return std::ranges::all_of(request_.measures, has_measure) &&
            std::ranges::all_of(request_.group_by,
                                [&](star::Field field) { return column_of({&field, 1}).has_value(); }) &&
            std::ranges::all_of(request_.filters,
@@ -128,11 +124,11 @@ class Shape {
       const std::uint32_t codes = keys_.code_count(*column);
       if (aggregation_ != nullptr) {
         const auto& stored = aggregation_->key_columns;
-        column = aggregation_->fields.size() + (std::ranges::find(stored, *column) - stored.begin());
+        column = aggregation_->grains.size() + (std::ranges::find(stored, *column) - stored.begin());
       }
       return {measure.function, measure.type, *column, codes};
     }
-    if (aggregation_ != nullptr) column = aggregation_->fields.size() + aggregation_->key_columns.size() + id;
+    if (aggregation_ != nullptr) column = aggregation_->grains.size() + aggregation_->key_columns.size() + id;
     if (!column) return {Function::Count, measure.type};
     return {measure.function == Function::Count ? Function::Sum : measure.function, measure.type, *column};
   }
@@ -156,17 +152,17 @@ std::vector<Shape> choose_tables(const Reading& reading, const Request& request)
     if (!partition) continue;
     const data::Aggregation* best = nullptr;
     for (const data::Aggregation& aggregation : partition->aggregations) {
-      if (!reading.use_aggregations || (best != nullptr && best->rows <= aggregation.rows)) continue;
+      if (!reading.use_aggregations || (best != nullptr && best->rows() <= aggregation.rows())) continue;
       if (shape_of(&aggregation).can_answer()) best = &aggregation;
     }
     Shape& shape = shape_of(best);
     shape.chosen = true;
     if (best != nullptr) {
-      best->table.append_segments(shape.segments);
+      for (const data::Aggregation::Part& part : best->parts) part.table.append_segments(shape.segments);
       continue;
     }
     for (const data::Load& load : partition->loads) {
-      for (const store::Table& table : load.tables) table.append_segments(shape.segments);
+      for (const data::Piece& piece : load.pieces) piece.table.append_segments(shape.segments);
     }
   }
   std::vector<Shape> chosen;

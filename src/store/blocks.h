@@ -29,6 +29,8 @@ class BlockWriter {
 
   /// Returns the block's number; they count from 0.
   std::size_t add(Bytes block);
+  /// The bytes so far.
+  std::uint64_t size() const { return size_; }
   /// Closes the file and returns its size.
   std::uint64_t finish();
 

@@ -82,6 +82,7 @@ class FileWriter {
   std::size_t add(std::span<T> block) {
     return blocks_.add(std::as_bytes(block));
   }
+  std::uint64_t size() const { return blocks_.size(); }
   std::shared_ptr<const File> finish();
 
  private:

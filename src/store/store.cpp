@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/date.h"
 #include "base/error.h"
@@ -21,16 +22,6 @@ struct Chain {
   std::size_t changes = 0;  ///< Listed after the first.
 };
 
-void apply_changes(const Entries& changes, Entries& entries) {
-  for (const auto& [name, entry] : changes) {
-    if (entry) {
-      entries.insert_or_assign(name, entry);
-    } else {
-      entries.erase(name);
-    }
-  }
-}
-
 void count_uses(const Entry* entry, int change) {
   if (entry == nullptr) return;
   for (const auto& file : entry->files) file->uses += change;
@@ -38,19 +29,14 @@ void count_uses(const Entry* entry, int change) {
 
 }  // namespace
 
-std::shared_ptr<const Entry> Version::find(std::string_view name) const {
-  const auto found = entries.find(name);
-  return found == entries.end() ? nullptr : found->second;
-}
-
 Transaction::Transaction(std::shared_ptr<Folder> folder, std::shared_ptr<const Version> base)
-    : folder_(std::move(folder)), base_(std::move(base)) {}
+    : folder_(std::move(folder)), base_(std::move(base)), head_(*base_) {}
 
 std::unique_ptr<FileWriter> Transaction::create_file() { return std::make_unique<FileWriter>(*folder_); }
 
 void Transaction::put(const std::string& name, Entry entry) {
   const std::scoped_lock lock(mutex_);
-  changes_[name] = std::make_shared<const Entry>(std::move(entry));
+  pending_[name] = std::make_shared<const Entry>(std::move(entry));
 }
 
 void Transaction::put_text(const std::string& name, std::string_view text) {
@@ -61,18 +47,28 @@ void Transaction::put_text(const std::string& name, std::string_view text) {
 
 void Transaction::erase(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  if (base_->entries.contains(name)) {
-    changes_[name] = nullptr;
-  } else {
-    changes_.erase(name);
-  }
+  pending_[name] = nullptr;
 }
 
 std::shared_ptr<const Version> Transaction::preview() const {
   const std::scoped_lock lock(mutex_);
-  auto version = std::make_shared<Version>(base_->number + 1, now_utc(), base_->entries);
-  apply_changes(changes_, version->entries);
-  return version;
+  head_.apply(std::exchange(pending_, {}));
+  head_.number = base_->number + 1;
+  head_.committed_at = now_utc();
+  return std::make_shared<const Version>(head_);
+}
+
+void Transaction::rebase(std::shared_ptr<const Version> current, const Choice& keeps_own) {
+  if (current == base_) return;
+  Entries own = preview()->changes_since(*base_);
+  std::erase_if(own, [&](const auto& change) {
+    const auto other = current->find(change.first);
+    return other != base_->find(change.first) && !keeps_own(change.first, change.second.get(), other.get());
+  });
+  const std::scoped_lock lock(mutex_);
+  base_ = std::move(current);
+  head_ = *base_;
+  pending_ = std::move(own);
 }
 
 std::string_view text_of(const Entry& entry) { return entry.files.at(0)->text(); }
@@ -138,7 +134,7 @@ struct Store::State {
       change = met.emplace_back(entry);
     }
     if (number != chain.first) chain.changes += changes.size();
-    apply_changes(changes, version.entries);
+    version.apply(changes);
   }
 
   void read_current() {
@@ -149,7 +145,7 @@ struct Store::State {
     auto version = std::make_shared<Version>();
     std::vector<std::shared_ptr<const Entry>> met;
     for (auto number = chain.first; number <= chain.last; ++number) read_version(number, *version, met);
-    for (const auto& [name, entry] : version->entries) count_uses(entry.get(), +1);
+    for (const auto& [name, entry] : version->entries()) count_uses(entry.get(), +1);
     for (const auto& entry : met) count_uses(entry.get(), -1);
     current = version;
   }
@@ -158,7 +154,7 @@ struct Store::State {
     std::set<std::string> used;
     for (auto number = chain.first; number <= chain.last; ++number) used.insert(folder->path_of(number, "version"));
     const auto version = current.load();
-    for (const auto& [name, entry] : version->entries) {
+    for (const auto& [name, entry] : version->entries()) {
       for (const auto& file : entry->files) used.insert(file->path());
     }
     for (const std::string& name : files().list(folder->path)) {
@@ -194,15 +190,15 @@ std::unique_ptr<Transaction> Store::begin() {
 std::shared_ptr<const Version> Store::commit(Transaction& transaction) {
   State& state = *state_;
   const std::scoped_lock lock(state.committing);
-  const auto base = current();
-  check(transaction.base_ == base, "one transaction runs at a time");
+  auto base = current();
+  check(transaction.base_ == base, "a transaction is rebased before it commits");
   if (state.in_doubt) {
     fail(ErrorKind::Storage, "The disk failed during an earlier commit to '{}'. Restart to go on.", state.folder->path);
   }
-  const Entries& changes = transaction.changes_;
-  if (changes.empty()) return transaction.base_;
-
   auto version = transaction.preview();
+  const Entries changes = version->changes_since(*base);
+  if (changes.empty()) return base;
+
   for (const auto& [name, entry] : changes) {
     if (!entry) continue;
     for (const auto& file : entry->files) {
@@ -211,8 +207,8 @@ std::shared_ptr<const Version> Store::commit(Transaction& transaction) {
   }
   // Listing everything once the changes outnumber the entries keeps the average cost in proportion to the change.
   Chain next{state.chain.first, version->number, state.chain.changes + changes.size()};
-  if (next.changes >= version->entries.size()) next = {version->number, version->number, 0};
-  state.write_version(*version, next.first == next.last ? version->entries : changes);
+  if (next.changes >= version->size()) next = {version->number, version->number, 0};
+  state.write_version(*version, next.first == next.last ? version->entries() : changes);
   state.draft_pointer(next);
 
   // If the swap fails, either version may be the one on disk, and the files of both stay.

@@ -5,38 +5,18 @@
 // at the old version or the new one. Readers keep the version they hold, with its files, for as long as they hold it.
 
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <vector>
 
-#include "base/value.h"
 #include "store/file_system.h"
+#include "store/version.h"
 
 namespace ck::store {
 
-class File;
 class FileWriter;
 class Folder;
-
-/// Small bytes, held in memory, and the files that go with them.
-struct Entry {
-  std::string bytes;
-  std::vector<std::shared_ptr<const File>> files;
-};
-
-/// Versions share the entries that did not change, so equal pointers mean equal data.
-using Entries = std::map<std::string, std::shared_ptr<const Entry>, std::less<>>;
-
-struct Version {
-  std::uint64_t number = 0;  ///< 0 before the first commit.
-  DateTime committed_at;
-  Entries entries;
-
-  /// Null if there is none.
-  std::shared_ptr<const Entry> find(std::string_view name) const;
-};
 
 /// Changes that nobody else sees until they are committed. Dropping it removes the files that it wrote.
 /// Several threads may work in one transaction.
@@ -50,6 +30,11 @@ class Transaction {
   /// The version that a commit would make now. It does not follow later changes.
   std::shared_ptr<const Version> preview() const;
 
+  /// Makes `current` the version that these changes apply to. Where it changed the same entry, `keeps_own` is asked,
+  /// with the name, this transaction's entry and the other; either may be null.
+  using Choice = std::function<bool(const std::string& name, const Entry* own, const Entry* other)>;
+  void rebase(std::shared_ptr<const Version> current, const Choice& keeps_own);
+
  private:
   friend class Store;
   Transaction(std::shared_ptr<Folder> folder, std::shared_ptr<const Version> base);
@@ -57,7 +42,8 @@ class Transaction {
   std::shared_ptr<Folder> folder_;
   std::shared_ptr<const Version> base_;
   mutable std::mutex mutex_;
-  Entries changes_;  ///< Null erases.
+  mutable Version head_;  ///< The base, with all changes but the pending ones.
+  mutable Entries pending_;
 };
 
 /// The text that `Transaction::put_text` stored.
@@ -71,9 +57,9 @@ class Store {
   ~Store();
 
   std::shared_ptr<const Version> current() const;
-  /// The caller lets one transaction run at a time: a commit fails if another came first.
   std::unique_ptr<Transaction> begin();
   /// Durable on return. A transaction with no changes makes no new version.
+  /// If another commit came first, the transaction must have been rebased.
   std::shared_ptr<const Version> commit(Transaction& transaction);
   /// Removes all data. Readers finish undisturbed, and the files go with the last of them, or at the next opening.
   void destroy();

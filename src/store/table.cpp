@@ -1,5 +1,6 @@
 #include "store/table.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -75,6 +76,37 @@ void Table::append_segments(std::vector<Segment>& out) const {
   for (std::size_t first = 0; first + columns <= directory.size(); first += columns) {
     out.push_back({file.get(), directory.subspan(first, columns)});
   }
+}
+
+void append_values(const Segment& segment, const Array& array, std::vector<std::int64_t>& out) {
+  const std::size_t first = out.size();
+  out.resize(first + segment.rows() + kSlack);
+  read_values(segment.open(array), {.count = segment.rows()}, out.data() + first);
+  out.resize(first + segment.rows());
+}
+
+std::size_t write_joined(std::span<const Segment> segments, std::size_t segment_rows, FileWriter& file) {
+  TableWriter table(file);
+  for (std::size_t count = 0; !segments.empty(); segments = segments.subspan(count)) {
+    const Segment& first = segments.front();
+    std::size_t rows = first.rows();
+    for (count = 1; count < segments.size() && (rows += segments[count].rows()) <= segment_rows; ++count) {
+      const auto scale = &ColumnSegment::scale;
+      if (!std::ranges::equal(first.columns, segments[count].columns, {}, scale, scale)) break;
+    }
+    for (std::size_t c = 0; c < first.columns.size(); ++c) {
+      Numbers numbers{first.columns[c].scale};
+      std::vector<std::int64_t> nulls;
+      for (const Segment& segment : segments.first(count)) {
+        append_values(segment, segment.columns[c].low, numbers.low);
+        append_values(segment, segment.columns[c].high, numbers.high);
+        append_values(segment, segment.columns[c].nulls, nulls);
+      }
+      numbers.nulls.assign(nulls.begin(), nulls.end());
+      table.add(numbers);
+    }
+  }
+  return table.finish();
 }
 
 }  // namespace ck::store

@@ -85,4 +85,11 @@ struct Table {
   void append_segments(std::vector<Segment>& out) const;
 };
 
+/// The values of one array of a segment, appended to `out`.
+void append_values(const Segment& segment, const Array& array, std::vector<std::int64_t>& out);
+
+/// Writes the rows of segments with the same columns as one table, joining neighbours up to `segment_rows`.
+/// Returns the table's block.
+std::size_t write_joined(std::span<const Segment> segments, std::size_t segment_rows, FileWriter& file);
+
 }  // namespace ck::store

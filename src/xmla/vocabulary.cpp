@@ -22,6 +22,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {ErrorKind::Connection, 0xC112'0064},
     {ErrorKind::Slice, 0xC11F'0039},
     {ErrorKind::Conflict, 0xC1FF'0008},
+    {ErrorKind::UnknownRowset, 0xC10C'0021},
     {ErrorKind::NotFound, 0xC114'0004},
     {ErrorKind::Cancelled, 0xC11C'0002},
     {ErrorKind::Key, 0xC11F'0006},

@@ -39,12 +39,12 @@ TEST(Keys, CodesOutlastTheMergingOfTheirChunks) {
     folder.write(format("logs/day{}.csv", day), format("visitor\nv{}\nV{}\n", day, day / 2));
     const process::Command command{.partitions = {{kVisits, day}}};
     const auto transaction = store.begin();
-    process::run(process::make_plan(*snapshot, {&command, 1}), *snapshot, environment, *transaction, {});
+    process::run(process::make_plan(*snapshot, {&command, 1}, {}), snapshot, environment, *transaction, {});
     snapshot = std::make_shared<const data::Snapshot>(model, store.commit(*transaction));
     const auto result = scan::Scanner(snapshot, {}).run({.fact = kVisits, .measures = {star::MeasureId(0)}}, {});
     ASSERT_EQ(to_text(result->totals[0].value(0)), std::to_string(day + 1));
   }
-  EXPECT_LE(store.current()->find(data::keys_entry(model->schema.facts[kVisits]))->files.size(), 32);
+  EXPECT_LE(store.current()->find(data::keys_entry(model->schema.facts[kVisits], 0))->files.size(), 32);
 }
 
 }  // namespace

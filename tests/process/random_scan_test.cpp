@@ -144,7 +144,8 @@ std::shared_ptr<const data::Snapshot> process_all(const Warehouse& warehouse, st
     for (std::size_t p = 0; p < snapshot->schema().facts[f].partitions.size(); ++p) {
       const process::Command command{.partitions = {{star::FactId(f), p}}};
       const auto transaction = store.begin();
-      process::run(process::make_plan(*snapshot, {&command, 1}), *snapshot, environment, *transaction, {});
+      process::run(process::make_plan(*snapshot, {&command, 1}, environment.settings), snapshot, environment,
+                   *transaction, {});
       snapshot = std::make_shared<data::Snapshot>(warehouse.model, store.commit(*transaction), snapshot.get());
     }
   }

@@ -31,14 +31,14 @@ TEST(Sources, AJoinNeverReadsATableFromTheWrongSource) {
   folder.write("shop/label.csv", "id,name\n1,Shop's\n");
   folder.write("texts/label.csv", "id,name\n1,Texts'\n");
   store::Store store(store::local_file_system(), folder.path("db"));
-  const data::Snapshot empty(items_with_labels(), store.current());
-  const process::Command command{.dimensions = {star::DimensionId(0)}};
+  const auto empty = std::make_shared<const data::Snapshot>(items_with_labels(), store.current());
+  const process::Command command{.object = process::Command::Object::Dimension, .dimensions = {star::DimensionId(0)}};
   const auto process_with = [&](const std::string& texts) {
     const process::Environment environment{
         {}, {{folder.path()}, folder.path()}, {{"shop", folder.path("shop")}, {"texts", folder.path(texts)}}};
     const auto transaction = store.begin();
-    process::run(process::make_plan(empty, {&command, 1}), empty, environment, *transaction, {});
-    const data::Snapshot processed(empty.model(), transaction->preview());
+    process::run(process::make_plan(*empty, {&command, 1}, {}), empty, environment, *transaction, {});
+    const data::Snapshot processed(empty->model(), transaction->preview());
     return processed.dimension(star::DimensionId(0))->name(star::AttributeId(0), 0);
   };
   EXPECT_THAT(error_of([&] { process_with("texts"); }), testing::HasSubstr("'item' and 'label' are in different data"));

@@ -20,7 +20,7 @@ void commit(Store& store, const Texts& changes) {
 
 Texts contents(const Version& version) {
   Texts texts;
-  for (const auto& [name, entry] : version.entries) texts[name] = text_of(*entry);
+  for (const auto& [name, entry] : version.entries()) texts[name] = text_of(*entry);
   return texts;
 }
 

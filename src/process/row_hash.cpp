@@ -1,0 +1,68 @@
+#include "process/row_hash.h"
+
+#include <atomic>
+
+#include "base/date.h"
+#include "base/error.h"
+#include "base/parallel.h"
+
+namespace ck::process {
+namespace {
+
+/// A bijection in which every bit of the result depends on every bit of the word.
+std::uint64_t scramble(std::uint64_t word) {
+  constexpr std::uint64_t kOdd = 0xD6E8'FEB8'6659'FD93;
+  word = (word ^ (word >> 32)) * kOdd;
+  word = (word ^ (word >> 32)) * kOdd;
+  return word ^ (word >> 32);
+}
+
+std::uint64_t hash_segment(const store::Segment& segment) {
+  std::vector<std::uint64_t> hashes(segment.rows(), 1);
+  for (const store::ColumnSegment& column : segment.columns) {
+    std::vector<std::int64_t> low;
+    std::vector<std::int64_t> high;
+    std::vector<std::int64_t> nulls;
+    store::append_values(segment, column.low, low);
+    store::append_values(segment, column.high, high);
+    store::append_values(segment, column.nulls, nulls);
+    for (std::size_t row = 0; row < hashes.size(); ++row) {
+      // Segments differ in their decimal places, so trailing zeros must not count.
+      Int128 units = store::join_halves(low[row], high[row]);
+      std::int32_t scale = column.scale;
+      for (; scale > 0 && units % 10 == 0; --scale) units /= 10;
+      const std::uint64_t rest = static_cast<std::uint64_t>(units >> 64) * 256 + scale * 2 + nulls[row];
+      hashes[row] = scramble(scramble(hashes[row] + static_cast<std::uint64_t>(units)) + rest);
+    }
+  }
+  std::uint64_t sum = 0;
+  for (const std::uint64_t hash : hashes) sum += hash;
+  return sum;
+}
+
+}  // namespace
+
+std::uint64_t hash_of(const data::Load& load) {
+  if (load.hash) return *load.hash;
+  std::vector<store::Segment> segments;
+  for (const data::Piece& piece : load.pieces) piece.table.append_segments(segments);
+  std::atomic<std::uint64_t> sum = 0;
+  parallel_for(segments.size(), [&](std::size_t, std::size_t s) { sum += hash_segment(segments[s]); });
+  return sum;
+}
+
+void refuse_repeated_load(const data::Load& added, const data::Partition& partition) {
+  std::optional<std::uint64_t> hash;
+  for (std::size_t l = 0; l < partition.loads.size() && added.report.rows > 0; ++l) {
+    const data::Load& earlier = partition.loads[l];
+    if (earlier.report.rows != added.report.rows || earlier.query != added.query) continue;
+    if (!hash) hash = hash_of(added);
+    if (hash_of(earlier) != *hash) continue;
+    fail(ErrorKind::Conflict,
+         "These {} rows were already loaded, by load {} of {} UTC from the same source query ({:.200}). Adding them "
+         "again would count them twice, so nothing was changed. If that is meant, set the property AllowRepeatedAdd.",
+         added.report.rows, l + 1, to_iso(earlier.report.processed_at), earlier.query);
+  }
+}
+
+}  // namespace ck::process
