@@ -6,6 +6,6 @@ namespace ck::source {
 
 // The path is absolute, exists, and is allowed.
 std::unique_ptr<Source> connect_folder(const std::string& path, const Location& location, const Access& access);
-std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Access& access);
+std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Location& location, const Access& access);
 
 }  // namespace ck::source

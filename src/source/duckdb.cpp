@@ -3,6 +3,13 @@
 #include <arrow-adbc/adbc.h>
 #include <arrow-adbc/adbc_driver_manager.h>
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
@@ -10,9 +17,8 @@
 
 #include "base/descriptor.h"
 #include "base/text.h"
-#include "base/watchdog.h"
 #include "source/arrow.h"
-#include "sql/duckdb/printer.h"
+#include "sql/print/printer.h"
 
 // The package has no header.
 extern "C" AdbcStatusCode duckdb_adbc_init(int version, void* driver, AdbcError* error);
@@ -25,10 +31,49 @@ extern "C" const char* __asan_default_suppressions() { return "interceptor_via_l
 namespace ck::source {
 namespace {
 
-using sql::duckdb::identifier;
-using sql::duckdb::text_literal;
+using sql::identifier;
+using sql::text_literal;
 
-constexpr std::size_t kAllColumns = SIZE_MAX;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kMaxSpares = 4;
+
+/// The type that T-SQL sees in a column that `DESCRIBE` gives this type name.
+sql::Type type_of(std::string_view name) {
+  static constexpr auto kTypes = std::to_array<std::pair<std::string_view, sql::Type>>({
+      {"VARCHAR", sql::kText},
+      {"UUID", sql::kText},
+      {"BOOLEAN", sql::kBit},
+      {"UTINYINT", sql::kTinyInt},
+      {"SMALLINT", sql::kSmallInt},
+      {"TINYINT", sql::kSmallInt},
+      {"INTEGER", sql::kInt},
+      {"USMALLINT", sql::kInt},
+      {"BIGINT", sql::kBigInt},
+      {"UINTEGER", sql::kBigInt},
+      {"UBIGINT", sql::decimal(20, 0)},
+      {"HUGEINT", sql::decimal(38, 0)},
+      {"UHUGEINT", sql::decimal(38, 0)},
+      {"DECIMAL(19,4)", sql::kMoney},  // What every export makes of `money`.
+      {"FLOAT", sql::kReal},
+      {"DOUBLE", sql::kFloat},
+      {"TIME", sql::kTime},
+      {"DATE", sql::kDate},
+      {"BLOB", sql::kBinary},
+  });
+  const auto* found = std::ranges::find(kTypes, name, &decltype(kTypes)::value_type::first);
+  if (found != kTypes.end()) return found->second;
+  if (name.ends_with(']')) return {sql::Type::Kind::Other};
+  if (name.starts_with("ENUM(")) return sql::kText;
+  if (name.starts_with("TIMESTAMP")) return sql::kDateTime;
+  constexpr std::string_view kDecimal = "DECIMAL(";
+  if (!name.starts_with(kDecimal)) return {sql::Type::Kind::Other};
+  sql::Type type{sql::Type::Kind::Decimal};
+  const char* end = name.data() + name.size();
+  const char* comma = std::from_chars(name.data() + kDecimal.size(), end, type.size).ptr;
+  std::from_chars(comma + 1, end, type.scale);
+  return type;
+}
 
 /// DuckDB's message without its excerpt of our SQL, which the user never wrote.
 [[noreturn]] void fail_with(const char* text) {
@@ -89,22 +134,27 @@ class TemporaryFolder {
   }
   ~TemporaryFolder() {
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    if (exists_) std::filesystem::remove_all(path_, ignored);
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   const std::string& path() const { return path_; }
 
+  /// Removes it for now. False if it is not empty.
+  bool put_away() { return !(exists_ = ::rmdir(path_.c_str()) != 0); }
+  bool restore() { return exists_ = ::mkdir(path_.c_str(), S_IRWXU) == 0; }
+
  private:
   std::string path_;
+  bool exists_ = true;
 };
 
 }  // namespace
 
 class DuckDb::Instance {
  public:
-  Instance(const Access& access, const std::string& file) : scratch_(access.scratch_folder) {
+  Instance(const Access& access, const std::string& file) : access_(access), scratch_(access.scratch_folder) {
     adbc(AdbcDatabaseNew, &database_);
     adbc(AdbcDriverManagerDatabaseSetInitFunc, &database_, duckdb_adbc_init);
     for (const auto& [key, value] :
@@ -120,7 +170,7 @@ class DuckDb::Instance {
     for (const std::string& folder : access.allowed_folders) folders.push_back(text_literal(folder));
     auto connection = take();
     execute(*connection, format("SET temp_directory = {}; SET allowed_directories = [{}]; SET GLOBAL TimeZone = 'UTC';"
-                                "SET enable_external_file_cache = false; SET GLOBAL parquet_metadata_cache = true",
+                                "SET enable_external_file_cache = false",
                                 text_literal(scratch_.path() + "/spill"), join(folders, ", ")));
     if (!file.empty()) execute(*connection, format("ATTACH {} (READ_ONLY, TYPE duckdb)", text_literal(file)));
     execute(*connection, "SET enable_external_access = false; SET lock_configuration = true");
@@ -154,43 +204,93 @@ class DuckDb::Instance {
     idle_.push_back(std::move(connection));
   }
 
-  Watchdog& watchdog() { return watchdog_; }
+  bool has(const Access& access) const {
+    return access.allowed_folders == access_.allowed_folders && access.scratch_folder == access_.scratch_folder;
+  }
+
+  TemporaryFolder& scratch() { return scratch_; }
+
+  /// Some errors leave the database unfit for further work.
+  std::atomic<bool> failed = false;
 
   std::string scratch_file(std::string_view extension) {
     return format("{}/{}.{}", scratch_.path(), files_++, extension);
   }
 
  private:
+  Access access_;
   TemporaryFolder scratch_;
   std::atomic<std::size_t> files_ = 0;
   Handle<AdbcDatabase, AdbcDatabaseRelease> database_;
   std::string default_database_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
-  Watchdog watchdog_;
+};
+
+/// Databases between two uses, the latest last. They hold no file or folder, and cache nothing about any.
+class DuckDb::Spares {
+ public:
+  /// Never destroyed, since DuckDB's own globals may be gone by then.
+  static Spares& all() {
+    static auto* const spares = new Spares;
+    return *spares;
+  }
+
+  std::unique_ptr<Instance> take(const Access& access) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(instances_, [&](const auto& instance) { return instance->has(access); });
+    if (found == instances_.end()) return nullptr;
+    std::unique_ptr<Instance> instance = std::move(*found);
+    instances_.erase(found);
+    return instance->scratch().restore() ? std::move(instance) : nullptr;
+  }
+
+  /// Unless it has spilled or converted something.
+  void keep(std::unique_ptr<Instance> instance) {
+    if (instance->failed || !instance->scratch().put_away()) return;
+    const std::scoped_lock lock(mutex_);
+    if (instances_.size() == kMaxSpares) instances_.erase(instances_.begin());
+    instances_.push_back(std::move(instance));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Instance>> instances_;
 };
 
 class DuckDb::Cursor final : public Stream {
  public:
-  Cursor(Instance& instance, std::string sql, std::size_t columns, const Job& job, std::string subject)
-      : instance_(instance), sql_(std::move(sql)), columns_(columns), job_(job), subject_(std::move(subject)) {}
+  Cursor(DuckDb& database, std::string sql, Reading reading, const Job& job)
+      : instance_(*database.instance_),
+        watchdog_(database.watchdog_),
+        sql_(std::move(sql)),
+        reading_(std::move(reading)),
+        job_(job) {}
 
   bool next(Batch& batch) override {
     batch.rows = 0;
     if (done_) return false;
     job_.cancellation.poll();
+    // The time between batches is the reader's, not the query's.
+    const Clock::time_point began = Clock::now();
+    if (reading_.seconds > 0) deadline_ = began + std::chrono::seconds(reading_.seconds) - spent_;
+    bool more = false;
     try {
       if (!running_) open();
-      if (fetch(batch)) return true;
+      more = fetch(batch);
     } catch (const Error& error) {
+      instance_.failed = true;
       close();
-      job_.cancellation.poll();
-      fail_reading(error, subject_);
+      require_no_interrupt();
+      fail_reading(error, reading_.subject);
     }
+    // An interrupted query can look finished.
+    require_no_interrupt();
+    deadline_ = Clock::time_point::max();
+    spent_ += Clock::now() - began;
+    if (more) return true;
     auto connection = std::move(connection_);
     close();
-    // An interrupted query can look finished.
-    job_.cancellation.poll();
     instance_.give_back(std::move(connection));
     return false;
   }
@@ -203,16 +303,26 @@ class DuckDb::Cursor final : public Stream {
     std::optional<Watchdog::Watch> watch;
   };
 
+  bool overdue() const { return Clock::now() > deadline_.load(); }
+
+  void require_no_interrupt() const {
+    job_.cancellation.poll();
+    if (!overdue()) return;
+    const std::string message =
+        format("The query took longer than the data source's time-out of {} s.", reading_.seconds);
+    fail_reading(Error(ErrorKind::Source, message), reading_.subject);
+  }
+
   void open() {
     if (sql_.contains('\0')) fail(ErrorKind::Invalid, "The SQL holds a NUL character.");
-    if (!subject_.empty()) job_.emit({.kind = Event::Kind::SourceQuery, .text = sql_});
+    if (!reading_.subject.empty()) job_.emit({.kind = Event::Kind::SourceQuery, .text = sql_});
     connection_ = instance_.take();
     running_ = std::make_unique<Running>();
     adbc(AdbcStatementNew, connection_.get(), &running_->statement);
     // DuckDB forgets a cancel that comes between two calls, so it is repeated.
-    running_->watch.emplace(instance_.watchdog(), [this, statement = &running_->statement] {
+    running_->watch.emplace(watchdog_, [this, statement = &running_->statement] {
       Owned<AdbcError> ignored;
-      if (job_.cancellation.cancelled()) AdbcStatementCancel(statement, &ignored);
+      if (job_.cancellation.cancelled() || overdue()) AdbcStatementCancel(statement, &ignored);
     });
     adbc(AdbcStatementSetSqlQuery, &running_->statement, sql_.c_str());
     adbc(AdbcStatementExecuteQuery, &running_->statement, &running_->stream, nullptr);
@@ -224,7 +334,7 @@ class DuckDb::Cursor final : public Stream {
     require(running_->stream.get_next(&running_->stream, &array));
     if (array.release == nullptr) return false;
     batch.rows = array.length;
-    batch.columns.resize(std::min<std::size_t>(columns_, array.n_children));
+    batch.columns.resize(std::min<std::size_t>(reading_.columns, array.n_children));
     for (std::size_t i = 0; i < batch.columns.size(); ++i) {
       import_arrow(*running_->schema.children[i], *array.children[i], batch.columns[i]);
     }
@@ -242,28 +352,34 @@ class DuckDb::Cursor final : public Stream {
   }
 
   Instance& instance_;
+  Watchdog& watchdog_;
   std::string sql_;
-  std::size_t columns_;
+  Reading reading_;
   const Job& job_;
-  std::string subject_;
+  Clock::duration spent_{};
+  std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<Running> running_;
   bool done_ = false;
 };
 
-DuckDb::DuckDb(const Access& access, const std::string& file) : instance_(std::make_unique<Instance>(access, file)) {
+DuckDb::DuckDb(const Access& access, const std::string& file)
+    : instance_(file.empty() ? Spares::all().take(access) : nullptr) {
+  if (!instance_) instance_ = std::make_unique<Instance>(access, file);
   if (!file.empty())
     instance_->use(run("SELECT database_name FROM duckdb_databases() WHERE path <> ''").at(0)[0].text());
 }
 
-DuckDb::~DuckDb() = default;
+DuckDb::~DuckDb() {
+  if (reusable_) Spares::all().keep(std::move(instance_));
+}
 
-std::unique_ptr<Stream> DuckDb::stream(std::string sql, std::size_t columns, const Job& job, std::string subject) {
-  return std::make_unique<Cursor>(*instance_, std::move(sql), columns, job, std::move(subject));
+std::unique_ptr<Stream> DuckDb::stream(std::string sql, Reading reading, const Job& job) {
+  return std::make_unique<Cursor>(*this, std::move(sql), std::move(reading), job);
 }
 
 std::vector<DuckDb::Row> DuckDb::run(std::string sql, const Job& job) {
-  Cursor cursor(*instance_, std::move(sql), kAllColumns, job, "");
+  Cursor cursor(*this, std::move(sql), {}, job);
   std::vector<Row> rows;
   for (Batch batch; cursor.next(batch);) {
     for (std::size_t i = 0; i < batch.rows; ++i) {
@@ -277,7 +393,7 @@ std::vector<DuckDb::Row> DuckDb::run(std::string sql, const Job& job) {
 std::vector<sql::Field> DuckDb::describe(const std::string& relation, const Job& job) {
   std::vector<sql::Field> fields;
   for (const Row& row : run("DESCRIBE FROM " + relation, job))
-    fields.push_back({row[0].text(), sql::duckdb::type_of(row[1].text())});
+    fields.push_back({row[0].text(), type_of(row[1].text())});
   return fields;
 }
 
@@ -289,15 +405,16 @@ std::string file_list(std::span<const std::string> paths) {
   std::vector<std::string> literals;
   for (const std::string& path : paths) {
     std::string pattern;
-    for (const char c : path) pattern += c == '*' || c == '?' || c == '[' ? format("[{}]", c) : std::string(1, c);
+    for (const char c : path) {
+      if (c == '*' || c == '?' || c == '[') {
+        pattern += {'[', c, ']'};
+      } else {
+        pattern += c;
+      }
+    }
     literals.push_back(text_literal(pattern));
   }
   return format("[{}]", join(literals, ", "));
-}
-
-void fail_reading(const Error& error, std::string_view subject) {
-  if (subject.empty() || error.kind() == ErrorKind::Cancelled) fail(error.kind(), "{}", error.what());
-  fail(error.kind(), "{} (Reading {}.)", error.what(), subject);
 }
 
 }  // namespace ck::source

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "base/watchdog.h"
+#include "source/select.h"
 #include "source/source.h"
 #include "sql/type.h"
 
@@ -20,8 +23,17 @@ class DuckDb {
   explicit DuckDb(const Access& access, const std::string& file = "");
   ~DuckDb();
 
-  /// Runs a query when first read. Only the first `columns` columns are delivered. `subject` ends error messages.
-  std::unique_ptr<Stream> stream(std::string sql, std::size_t columns, const Job& job, std::string subject);
+  /// Whether, when this object ends, the next one with the same access may take over its database, which saves most of
+  /// the time of a small load. Only for one that has run nothing but our own queries. At first it may not.
+  void set_reusable(bool reusable) { reusable_ = reusable; }
+
+  struct Reading {
+    std::size_t columns = SIZE_MAX;  ///< Only so many are delivered.
+    int seconds = 0;                 ///< How long DuckDB may work on it; 0 is for ever.
+    std::string subject;             ///< Ends error messages.
+  };
+  /// Runs a query when first read.
+  std::unique_ptr<Stream> stream(std::string sql, Reading reading, const Job& job);
   /// Runs a statement with a small result.
   std::vector<Row> run(std::string sql, const Job& job = {});
   /// The columns of what could stand in a `FROM` clause.
@@ -32,7 +44,10 @@ class DuckDb {
  private:
   class Instance;
   class Cursor;
+  class Spares;
   std::unique_ptr<Instance> instance_;
+  std::atomic<bool> reusable_ = false;
+  Watchdog watchdog_;
 };
 
 /// Users' SQL as a relation. DuckDB refuses it unless it is one `SELECT`.
@@ -40,8 +55,5 @@ std::string single_select(std::string_view sql);
 
 /// Paths as a list argument of DuckDB's file readers, which would otherwise take `*`, `?` and `[` for wildcards.
 std::string file_list(std::span<const std::string> paths);
-
-/// Ends an error's message with what was being read.
-[[noreturn]] void fail_reading(const Error& error, std::string_view subject);
 
 }  // namespace ck::source

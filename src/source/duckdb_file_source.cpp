@@ -5,31 +5,41 @@
 #include "source/duckdb_source.h"
 #include "source/folder.h"
 #include "source/tables.h"
-#include "sql/duckdb/printer.h"
+#include "sql/print/printer.h"
 
 namespace ck::source {
 namespace {
 
-using sql::duckdb::identifier;
+using sql::identifier;
 
-class StoredTable final : public FixedTable {
+class StoredTable final : public DividedTable {
  public:
-  StoredTable(const std::string& relation, std::vector<sql::Field> fields, std::int64_t rows)
-      : FixedTable(relation, std::move(fields)), rows_(rows) {}
+  StoredTable(std::string relation, std::vector<sql::Field> fields, std::int64_t rows)
+      : relation_(std::move(relation)), rows_(rows) {
+    columns = std::move(fields);
+  }
 
-  std::vector<std::string> parts(std::span<const sql::Range> ranges) const override {
+  Part whole(std::span<const sql::Range> /*ranges*/) const override { return {relation_}; }
+
+  std::vector<Part> parts(std::span<const sql::Range> ranges) const override {
     std::vector<std::int64_t> firsts;
     for (std::int64_t row = 0; row < rows_ && ranges.empty(); row += kPartRows) firsts.push_back(row);
-    return cut_by_rows(*this, "rowid", firsts);
+    std::vector<Part> result;
+    for (const std::string& filter : row_filters(*this, "rowid", firsts))
+      result.push_back({format("(FROM {} WHERE {})", relation_, filter)});
+    if (result.empty()) result.push_back(whole(ranges));
+    return result;
   }
 
  private:
+  std::string relation_;
   std::int64_t rows_;
 };
 
 class FileSource final : public DuckDbSource {
  public:
-  FileSource(const std::string& path, const Access& access) : DuckDbSource(access, path), path_(path) {
+  FileSource(const std::string& path, const Location& location, const Access& access)
+      : DuckDbSource(access, location.properties, path), path_(path) {
     for (const DuckDb::Row& row : database().run(
              "FROM (SELECT database_name, schema_name, table_name, estimated_size FROM duckdb_tables() UNION ALL "
              "SELECT database_name, schema_name, view_name, 0 FROM duckdb_views() WHERE NOT internal) WHERE "
@@ -70,8 +80,8 @@ class FileSource final : public DuckDbSource {
 
 }  // namespace
 
-std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Access& access) {
-  return std::make_unique<FileSource>(path, access);
+std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Location& location, const Access& access) {
+  return std::make_unique<FileSource>(path, location, access);
 }
 
 }  // namespace ck::source

@@ -3,37 +3,17 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "source/folder.h"
-#include "source/tables.h"
-#include "sql/bind.h"
-#include "sql/duckdb/printer.h"
+#include "source/compose.h"
+#include "source/parquet/table.h"
+#include "sql/print/printer.h"
 #include "sql/transact/reader.h"
 
 namespace ck::source {
 namespace {
 
-using sql::duckdb::identifier;
+using sql::identifier;
 
-std::string subject_of(const Table& table) {
-  return format("the {} '{}'", table.query.empty() ? "table" : "query of", table.name);
-}
-
-std::string column_alias(std::size_t position) { return format("c{}", position); }
-
-/// A column in one of the types that `import_arrow` reads.
-std::string delivered(const sql::Field& field) {
-  using enum sql::Type::Kind;
-  std::string column = identifier(field.name);
-  switch (field.type.kind) {
-    case Null:
-    case Binary: return "CAST(NULL AS VARCHAR)";
-    case Time: return "DATE '1899-12-30' + " + column;
-    case Date: return format("CAST({} AS TIMESTAMP)", column);
-    case Bit:
-    case Integer: return column;
-    default: return format("CAST({} AS {})", column, sql::duckdb::type_name(field.type));
-  }
-}
+const DividedTable* divided(const sql::Source& source) { return dynamic_cast<const DividedTable*>(source.table.get()); }
 
 /// Whether the condition only compares whole numbers and dates, of columns and literals.
 bool is_plain(const sql::Expression& node) {
@@ -64,134 +44,82 @@ std::shared_ptr<sql::Query> read_plain_filter(const Table& table, const sql::Cat
 
 }  // namespace
 
-const DeclaredColumn* find_declared(const Table& table, const std::string& column) {
-  const auto found = std::ranges::find_if(
-      table.columns, [&](const DeclaredColumn& declared) { return equals_ignoring_case(declared.name, column); });
-  return found == table.columns.end() ? nullptr : &*found;
-}
-
-std::string stored_name(const Table& table, const std::string& column) {
-  const DeclaredColumn* declared = find_declared(table, column);
-  return declared != nullptr && !declared->stored_name.empty() ? declared->stored_name : column;
-}
-
-std::shared_ptr<const sql::Table> DuckDbSource::native_table(const std::string& sql, const Job& job) {
+sql::Source DuckDbSource::native_rows(const std::string& sql, const Job& job) {
+  // Such SQL can call functions that change the database.
+  database_.set_reusable(false);
   const std::string relation = single_select(sql);
-  return std::make_shared<FixedTable>(relation, database_.describe(relation, job));
+  return {.table = std::make_shared<sql::FixedTable>(relation, database_.describe(relation, job))};
 }
 
 /// A bound query for some columns of one table, named calculations among them.
-sql::Query DuckDbSource::select(const Query& query, const Table& table, const std::vector<std::string>& columns,
+sql::Query DuckDbSource::select(const Query& query, const Table& table, std::span<const std::string> columns,
                                 const Job& job) {
-  const bool native = query.dialect == sql::Dialect::Native;
   const sql::Catalog catalog = [&](const std::string& schema, const std::string& name) {
     return find({schema, name}, job);
   };
-  sql::Query result;
-  sql::Source& from = result.from.emplace_back(sql::Source{.alias = table.name});
+  const bool native = query.dialect == sql::Dialect::Native;
+  sql::Source from;
   if (table.query.empty()) {
     from.table = find(table, job);
   } else if (!native) {
-    from.query = std::make_shared<sql::Query>(sql::transact::read_query(table.query));
-    sql::bind(*from.query, catalog, table.name);
-  } else if (from.query = read_plain_filter(table, catalog); !from.query) {
+    from = translated_query(table, catalog);
+  } else if (auto filter = read_plain_filter(table, catalog)) {
+    from = {.kind = sql::Source::Kind::Derived, .query = std::move(filter)};
+  } else {
     prepare_native(table.query, job);
-    from.table = native_table(table.query, job);
+    from = native_rows(table.query, job);
   }
-  if (from.query) from.kind = sql::Source::Kind::Derived;
-  // The designer of Analysis Services writes a table's calculations into the queries of its partitions.
-  const auto in_query = [&](const std::string& name) {
-    return !table.query.empty() &&
-           std::ranges::any_of(from.table ? from.table->columns : from.query->columns,
-                               [&](const sql::Field& field) { return equals_ignoring_case(field.name, name); });
-  };
-  std::string native_calculations;
-  for (const std::string& name : columns) {
-    const DeclaredColumn* declared = find_declared(table, name);
-    const std::string alias = column_alias(result.items.size());
-    sql::Expression value = sql::column(table.name, in_query(name) ? name : stored_name(table, name));
-    if (declared != nullptr && !declared->expression.empty() && !in_query(name)) {
-      if (native) {
-        value.name = "(" + alias + ")";
-        native_calculations += format(", ({}\n) AS {}", declared->expression, identifier(value.name));
-      } else {
-        try {
-          value = sql::transact::read_expression(declared->expression);
-        } catch (const Error& error) {
-          fail(error.kind(), "{} It is in the named calculation '{}'.", error.what(), name);
-        }
-      }
-    }
-    result.items.push_back({std::move(value), alias});
-  }
-  if (!native_calculations.empty()) {
-    prepare_native("SELECT 1" + native_calculations, job);
-    const std::string rows =
-        from.query ? format("({})", sql::duckdb::print(*from.query, query.collation)) : from.table->scan({});
-    from = {.alias = table.name,
-            .table = native_table(format("SELECT *{} FROM {} AS {}", native_calculations, rows, identifier(table.name)),
-                                  job)};
-  }
-  if (columns.empty()) result.items.push_back({sql::literal(1, sql::kInt)});
-  sql::bind(result, catalog);
-  return result;
-}
+  if (!native) return select_columns(std::move(from), table, columns, catalog);
 
-/// A bound query whose first columns are those of `query.select`.
-sql::Query DuckDbSource::compose(const Query& query, const Job& job) {
-  std::vector<std::vector<std::string>> needed(query.tables.size());
-  const auto use = [&](const ColumnRef& reference) {
-    std::vector<std::string>& columns = needed.at(reference.table);
-    columns.push_back(reference.column);
-    return sql::column(std::to_string(reference.table), column_alias(columns.size() - 1));
-  };
-  sql::Query joined;
-  for (const ColumnRef& reference : query.select)
-    joined.items.push_back({use(reference), column_alias(joined.items.size())});
-  if (query.select.empty()) joined.items.push_back({sql::literal(1, sql::kInt)});
-  for (const Equality& equality : query.joins) {
-    if (!joined.where) joined.where = {.kind = sql::Expression::Kind::And};
-    joined.where->operands.push_back(
-        {.kind = sql::Expression::Kind::Compare, .name = "=", .operands = {use(equality.left), use(equality.right)}});
+  // DuckDB computes the calculations, as further columns of the table.
+  std::vector<std::string> names;
+  std::string calculations;
+  for (const std::string& column : columns) {
+    const Origin origin = origin_of(table, column, from.table ? from.table->columns : from.query->columns);
+    names.push_back(origin.expression.empty() ? origin.stored : format("({})", column_alias(names.size())));
+    if (!origin.expression.empty())
+      calculations += format(", ({}\n) AS {}", origin.expression, identifier(names.back()));
   }
-  for (std::size_t i = 0; i < query.tables.size(); ++i) {
-    try {
-      auto rows = std::make_shared<sql::Query>(select(query, query.tables[i], needed[i], job));
-      joined.from.push_back({.kind = sql::Source::Kind::Derived, .alias = std::to_string(i), .query = std::move(rows)});
-    } catch (const Error& error) {
-      fail_reading(error, subject_of(query.tables[i]));
-    }
+  if (!calculations.empty()) {
+    prepare_native("SELECT 1" + calculations, job);
+    const std::string rows =
+        from.query ? format("({})", sql::print(*from.query, {.collation = query.collation})) : from.table->scan({});
+    from = native_rows(format("SELECT *{} FROM {} AS {}", calculations, rows, identifier(table.name)), job);
   }
-  if (joined.from.size() == 1 && !joined.where) return std::move(*joined.from.front().query);
-  sql::bind(joined, {});
-  return joined;
+  return select_columns(std::move(from), {.name = table.name}, names, catalog);
 }
 
 std::vector<std::unique_ptr<Stream>> DuckDbSource::read(const Query& query, const Job& job) {
-  sql::Query bound = compose(query, job);
+  const sql::Query bound = compose(query, [&](const Table& table, std::span<const std::string> columns) {
+    return select(query, table, columns, job);
+  });
   std::vector<std::string> items;
   for (std::size_t i = 0; i < query.select.size(); ++i) {
     items.push_back(format("{} AS {}", delivered(bound.columns[i]), identifier(query.select[i].column)));
   }
   const std::string head = items.empty() ? "true" : (query.distinct ? "DISTINCT " : "") + join(items, ", ");
-  std::vector<std::string> subjects;
-  for (const Table& table : query.tables) subjects.push_back(subject_of(table));
-  const std::string subject = join(subjects, " joined to ");
+  const std::string subject = subject_of(query);
 
   std::vector<std::unique_ptr<Stream>> streams;
-  const auto add_stream = [&] {
-    std::string sql = format("SELECT {} FROM ({})", head, sql::duckdb::print(bound, query.collation));
-    streams.push_back(database_.stream(std::move(sql), query.select.size(), job, subject));
+  // `scan` may add to the part's files.
+  const auto add_stream = [&](Part& part, const sql::Scan& scan) {
+    std::string sql = format("SELECT {} FROM ({})", head, sql::print(bound, {.collation = query.collation}, scan));
+    auto stream = database_.stream(std::move(sql), {query.select.size(), query_seconds_, subject}, job);
+    streams.push_back(parquet::watch_files(std::move(stream), std::move(part), subject));
   };
   try {
-    if (sql::Source* divisible = sql::divisible_table(bound)) {
-      for (std::string& part : divisible->table->parts(divisible->ranges)) {
-        divisible->table = std::make_shared<FixedTable>(std::move(part), std::vector<sql::Field>());
-        add_stream();
-      }
-    } else {
-      add_stream();
+    const sql::Source* only = sql::divisible_table(bound);
+    if (const DividedTable* table = only != nullptr ? divided(*only) : nullptr) {
+      for (Part& part : table->parts(only->ranges)) add_stream(part, [&](const sql::Source&) { return part.relation; });
+      return streams;
     }
+    Part all;
+    add_stream(all, [&](const sql::Source& source) {
+      if (divided(source) == nullptr) return source.table->scan(source.ranges);
+      Part part = divided(source)->whole(source.ranges);
+      all.files.append_range(part.files);
+      return std::move(part.relation);
+    });
   } catch (const Error& error) {
     fail_reading(error, subject);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "source/duckdb.h"
-#include "sql/tree.h"
+#include "sql/bind.h"
 
 namespace ck::source {
 
@@ -11,7 +11,8 @@ class DuckDbSource : public Source {
   std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override;
 
  protected:
-  explicit DuckDbSource(const Access& access, const std::string& file = "") : database_(access, file) {}
+  DuckDbSource(const Access& access, const Properties& properties, const std::string& file = "")
+      : database_(access, file), query_seconds_(properties.query_seconds) {}
 
   /// Fails if it does not exist. Of `table`, the columns are empty where only a query names it.
   virtual std::shared_ptr<const sql::Table> find(const Table& table, const Job& job) = 0;
@@ -21,16 +22,11 @@ class DuckDbSource : public Source {
   DuckDb& database() { return database_; }
 
  private:
-  std::shared_ptr<const sql::Table> native_table(const std::string& sql, const Job& job);
-  sql::Query select(const Query& query, const Table& table, const std::vector<std::string>& columns, const Job& job);
-  sql::Query compose(const Query& query, const Job& job);
+  sql::Source native_rows(const std::string& sql, const Job& job);
+  sql::Query select(const Query& query, const Table& table, std::span<const std::string> columns, const Job& job);
 
   DuckDb database_;
+  int query_seconds_;
 };
-
-/// How the table declares a column; null if it does not.
-const DeclaredColumn* find_declared(const Table& table, const std::string& column);
-/// The column's name in the source.
-std::string stored_name(const Table& table, const std::string& column);
 
 }  // namespace ck::source

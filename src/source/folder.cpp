@@ -1,5 +1,9 @@
 #include "source/folder.h"
 
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <functional>
@@ -12,41 +16,66 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxDepth = 32;
+constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 
-std::optional<TableFiles::Format> format_of(const fs::path& path) {
-  const std::string extension = ascii_lower(path.extension().string());
-  if (extension == ".parquet") return TableFiles::Format::Parquet;
-  if (extension == ".csv" || extension == ".tsv") return TableFiles::Format::Csv;
+std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
+std::string_view extension_of(std::string_view name) { return name.substr(stem_of(name).size()); }
+
+std::optional<TableFiles::Format> format_of(std::string_view name) {
+  const std::string_view extension = extension_of(name);
+  if (equals_ignoring_case(extension, ".parquet")) return TableFiles::Format::Parquet;
+  if (equals_ignoring_case(extension, ".csv") || equals_ignoring_case(extension, ".tsv"))
+    return TableFiles::Format::Csv;
   return std::nullopt;
 }
 
-bool is_folder(const fs::directory_entry& entry) {
-  std::error_code ignored;
-  return entry.is_directory(ignored);
+FileStamp stamp_from(const struct stat& status) {
+  const auto nanoseconds = [](const timespec& time) {
+    return static_cast<std::int64_t>(Int128{time.tv_sec} * kNanosecondsPerSecond + time.tv_nsec);
+  };
+  return {status.st_ino, status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
+
+struct Entry {
+  const std::string& folder;
+  int descriptor = -1;  ///< Of the folder.
+  std::string_view name;
+  bool is_link = false;
+  bool is_folder = false;  ///< Or a link to one.
+
+  std::string path() const { return (folder + '/').append(name); }
+
+  /// Empty if it is gone, which whoever opens it will report.
+  FileStamp stamp() const {
+    struct stat status{};
+    return ::fstatat(descriptor, name.data(), &status, 0) == 0 ? stamp_from(status) : FileStamp{};
+  }
+};
 
 /// Visits what a folder holds, but for hidden entries. The visitor says whether to enter a sub-folder.
-void walk(const fs::path& folder, const std::function<bool(const fs::directory_entry&)>& visit, int depth = 0) {
-  if (depth > kMaxDepth)
-    fail(ErrorKind::Limit, "The folder '{}' lies more than {} levels deep.", folder.string(), kMaxDepth);
-  std::error_code error;
-  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
-    if (it->path().filename().string().starts_with('.')) continue;
-    if (visit(*it) && is_folder(*it)) walk(it->path(), visit, depth + 1);
+/// Every load lists its table's files, and `std::filesystem` would take several times as long over it.
+void walk(const std::string& folder, const std::function<bool(const Entry&)>& visit, int depth = 0) {
+  if (depth > kMaxDepth) fail(ErrorKind::Limit, "The folder '{}' lies more than {} levels deep.", folder, kMaxDepth);
+  const std::unique_ptr<DIR, decltype([](DIR* open) { ::closedir(open); })> listing(::opendir(folder.c_str()));
+  while (listing) {
+    errno = 0;
+    const dirent* found = ::readdir(listing.get());  // NOLINT(concurrency-mt-unsafe): the listing is not shared.
+    if (found == nullptr) break;
+    Entry entry{folder, ::dirfd(listing.get()), found->d_name};
+    if (entry.name.starts_with('.')) continue;
+    const bool unknown = found->d_type == DT_UNKNOWN;
+    std::error_code ignored;
+    entry.is_link = unknown ? fs::is_symlink(entry.path(), ignored) : found->d_type == DT_LNK;
+    entry.is_folder = unknown || entry.is_link ? fs::is_directory(entry.path(), ignored) : found->d_type == DT_DIR;
+    if (visit(entry) && entry.is_folder) walk(entry.path(), visit, depth + 1);
   }
-  if (error) fail(ErrorKind::Source, "Cannot list the folder '{}': {}.", folder.string(), error.message());
+  if (errno != 0)
+    fail(ErrorKind::Source, "Cannot list the folder '{}': {}.", folder, std::generic_category().message(errno));
 }
 
-void add(const fs::directory_entry& entry, std::unordered_map<std::string, std::vector<std::string>>& listing) {
-  const fs::path& path = entry.path();
-  if (is_folder(entry) || format_of(path)) {
-    listing[name_key((is_folder(entry) ? path.filename() : path.stem()).string())].push_back(path.string());
-  }
-}
-
-bool is_link(const fs::directory_entry& entry) {
-  std::error_code ignored;
-  return entry.is_symlink(ignored);
+void add(const Entry& entry, std::unordered_map<std::string, std::vector<std::string>>& listing) {
+  if (entry.is_folder || format_of(entry.name))
+    listing[name_key(entry.is_folder ? entry.name : stem_of(entry.name))].push_back(entry.path());
 }
 
 bool is_default_schema(const std::string& schema) {
@@ -54,6 +83,19 @@ bool is_default_schema(const std::string& schema) {
 }
 
 }  // namespace
+
+bool FileStamp::settled_by(DateTime moment) const {
+  // Linux stamps files with a clock that ticks at least every 10 ms, and some file systems count in steps of 2 s.
+  const std::int64_t tick = changed % kNanosecondsPerSecond == 0 ? 3 * kNanosecondsPerSecond : 20'000'000;
+  return moment.microseconds * 1000 - tick > changed;
+}
+
+FileStamp stamp_of(int descriptor, const char* name) {
+  struct stat status{};
+  if (::fstatat(descriptor, name, &status, AT_EMPTY_PATH) != 0)
+    fail(ErrorKind::Source, "Cannot read the file '{}': {}.", name, std::generic_category().message(errno));
+  return stamp_from(status);
+}
 
 std::string name_key(std::string_view name) { return Collation().fold(trim(name)); }
 
@@ -82,7 +124,7 @@ std::string Folder::only(const Listing& listing, const std::string& name) const 
 const Folder::Listing& Folder::entries(const std::string& folder) {
   if (const auto known = listings_.find(folder); known != listings_.end()) return known->second;
   Listing listing;
-  walk(allowed_path(folder, access_), [&](const fs::directory_entry& entry) {
+  walk(allowed_path(folder, access_), [&](const Entry& entry) {
     add(entry, listing);
     return false;
   });
@@ -103,9 +145,9 @@ std::string Folder::locate(const std::string& schema, const std::string& name) {
   if (!path.empty() || !is_default) return path;
   if (!nested_) {
     Listing listing;
-    walk(root_, [&](const fs::directory_entry& entry) {
+    walk(root_, [&](const Entry& entry) {
       add(entry, listing);
-      return !is_link(entry);
+      return !entry.is_link;
     });
     nested_ = std::move(listing);
   }
@@ -114,22 +156,20 @@ std::string Folder::locate(const std::string& schema, const std::string& name) {
 
 TableFiles Folder::files(const std::string& path) const {
   TableFiles table{.path = path};
-  const auto take = [&](const fs::path& file, const std::string& real) {
-    const auto format = format_of(file);
+  const auto take = [&](TableFiles::Format format, File file) {
     if (!table.files.empty() && format != table.format) {
       fail(ErrorKind::Source, "The folder '{}' holds both Parquet and CSV files. A table needs one kind.", path);
     }
-    table.format = *format;
-    table.files.push_back(real);
+    table.format = format;
+    table.files.push_back(std::move(file));
   };
   const std::string real = allowed_path(path, access_);
   if (std::error_code ignored; !fs::is_directory(real, ignored)) {
-    take(path, real);
+    take(format_of(path).value_or(table.format), {real, stamp_of(AT_FDCWD, real.c_str())});
     return table;
   }
-  walk(real, [&](const fs::directory_entry& entry) {
-    const fs::path& file = entry.path();
-    const std::string name = file.filename().string();
+  walk(real, [&](const Entry& entry) {
+    const std::string_view name = entry.name;
     if (name == "_delta_log" || name.ends_with(".metadata.json")) {
       fail(ErrorKind::Unsupported,
            "The folder '{}' is a Delta or Iceberg table, whose files also hold deleted rows. Export it to plain "
@@ -138,19 +178,19 @@ TableFiles Folder::files(const std::string& path) const {
     }
     // Spark and Hive keep unfinished work under such names.
     if (name.starts_with('_')) return false;
-    if (is_link(entry)) allowed_path(file.string(), access_);
-    if (is_folder(entry)) return true;
-    if (format_of(file)) {
-      take(file, file.string());
-    } else if (format_of(file.stem()) &&
-               std::ranges::contains(std::array{".gz", ".zst", ".zip", ".bz2"}, file.extension())) {
+    if (entry.is_link) allowed_path(entry.path(), access_);
+    if (entry.is_folder) return true;
+    if (const auto format = format_of(name)) {
+      take(*format, {entry.path(), entry.stamp()});
+    } else if (format_of(stem_of(name)) &&
+               std::ranges::contains(std::array{".gz", ".zst", ".zip", ".bz2"}, extension_of(name))) {
       fail(ErrorKind::Unsupported, "The file '{}' is compressed. Unpack it, so that its rows are not left out.",
-           file.string());
+           entry.path());
     }
     return false;
   });
   if (table.files.empty()) fail(ErrorKind::Source, "The folder '{}' holds no Parquet or CSV files.", path);
-  std::ranges::sort(table.files);
+  std::ranges::sort(table.files, {}, &File::path);
   return table;
 }
 

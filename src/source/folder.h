@@ -10,12 +10,32 @@
 
 namespace ck::source {
 
+/// What differs after any change to a file. Times are in nanoseconds.
+struct FileStamp {
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t modified = 0;
+  std::int64_t changed = 0;  ///< Unlike `modified`, no program can set it.
+  bool operator==(const FileStamp&) const = default;
+
+  /// Whether the file system's clock had moved on by then, so that any later change gives another stamp.
+  bool settled_by(DateTime moment) const;
+};
+
+/// Of a name in an open folder, as for `fstatat`, or of the open file itself if the name is empty.
+FileStamp stamp_of(int descriptor, const char* name);
+
+struct File {
+  std::string path;
+  FileStamp stamp;
+};
+
 /// The files of one table.
 struct TableFiles {
   enum class Format : std::uint8_t { Parquet, Csv };
   std::string path;  ///< Of the file or the sub-folder.
   Format format = Format::Parquet;
-  std::vector<std::string> files;  ///< In order of name; at least one.
+  std::vector<File> files;  ///< In order of name; at least one.
 };
 
 /// Finds tables among the files of a folder, listing no more of it than it must. Names match in any case.

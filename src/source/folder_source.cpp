@@ -5,17 +5,18 @@
 
 #include "base/memo.h"
 #include "base/text.h"
+#include "source/compose.h"
 #include "source/connectors.h"
 #include "source/csv/table.h"
 #include "source/duckdb_source.h"
 #include "source/folder.h"
-#include "source/tables.h"
-#include "sql/duckdb/printer.h"
+#include "source/parquet/table.h"
+#include "sql/print/printer.h"
 
 namespace ck::source {
 namespace {
 
-using sql::duckdb::identifier;
+using sql::identifier;
 using Declaration = std::shared_ptr<const csv::Declaration>;
 
 std::string table_key(const Table& table) {
@@ -40,10 +41,11 @@ Declaration declare(std::span<const Table> tables, bool borrowed) {
 class FolderSource final : public DuckDbSource {
  public:
   FolderSource(const std::string& path, const Location& location, const Access& access)
-      : DuckDbSource(access),
+      : DuckDbSource(access, location.properties),
         access_(access),
         folder_(path, access_),
         borrowed_(declare(location.declared_tables, true)) {
+    database().set_reusable(true);
     for (const Table& table : location.declared_tables) {
       if (table.query.empty() && !table.columns.empty()) declared_[table_key(table)].push_back(table);
     }
@@ -54,8 +56,7 @@ class FolderSource final : public DuckDbSource {
     const Table& table = query.tables.at(0);
     const bool stored = query.tables.size() == 1 && query.joins.empty() && table.query.empty() &&
                         std::ranges::none_of(query.select, [&](const ColumnRef& reference) {
-                          const DeclaredColumn* declared = find_declared(table, reference.column);
-                          return declared != nullptr && !declared->expression.empty();
+                          return is_calculated(table, reference.column);
                         });
     if (!stored || files_of(table).format != TableFiles::Format::Csv) return DuckDbSource::read(query, job);
     std::vector<std::string> columns;
@@ -63,7 +64,7 @@ class FolderSource final : public DuckDbSource {
     for (const ColumnRef& reference : query.select) columns.push_back(stored_name(table, reference.column));
     const Declaration declaration = declaration_of(table);
     std::vector<std::unique_ptr<Stream>> streams;
-    for (const std::string& file : files_of(table).files) streams.push_back(csv::read(file, declaration, columns, job));
+    for (const File& file : files_of(table).files) streams.push_back(csv::read(file.path, declaration, columns, job));
     return streams;
   }
 
@@ -85,7 +86,7 @@ class FolderSource final : public DuckDbSource {
   std::shared_ptr<const sql::Table> find(const Table& table, const Job& job) override {
     const TableFiles& found = files_of(table);
     if (found.format == TableFiles::Format::Parquet) {
-      return tables_.get({found.path, {}}, [&] { return parquet_table(database(), found.files, job); });
+      return tables_.get({found.path, {}}, [&] { return parquet::table(database(), found.files, job); });
     }
     const Declaration declaration = declaration_of(table);
     return tables_.get({found.path, declaration->types},
@@ -94,9 +95,10 @@ class FolderSource final : public DuckDbSource {
 
   /// DuckDB's own parser lists the tables, and each gets a view when it is first named.
   void prepare_native(const std::string& sql, const Job& job) override {
+    database().set_reusable(false);
     for (const DuckDb::Row& row : database().run(format("SELECT unnest(tree ->> '$..schema_name'), unnest(tree ->> "
                                                         "'$..table_name') FROM (SELECT json_serialize_sql({}) AS tree)",
-                                                        sql::duckdb::text_literal(sql)),
+                                                        sql::text_literal(sql)),
                                                  job)) {
       const Table table{to_text(row[0]), to_text(row[1])};
       if (table.name.empty() || folder_.locate(table.schema, table.name).empty()) continue;

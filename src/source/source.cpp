@@ -64,7 +64,7 @@ std::unique_ptr<Source> connect(const Location& location, const Access& access) 
     fail(ErrorKind::Source,
          "The source '{}' is neither a folder nor a .duckdb file. For Parquet and CSV files, name their folder.", path);
   }
-  return connect_duckdb_file(real, resolved);
+  return connect_duckdb_file(real, location, resolved);
 }
 
 }  // namespace ck::source

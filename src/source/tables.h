@@ -4,32 +4,37 @@
 #include <string>
 #include <vector>
 
-#include "source/duckdb.h"
 #include "sql/tree.h"
 
 namespace ck::source {
 
-/// A table that the same SQL always stands for.
-class FixedTable : public sql::Table {
- public:
-  FixedTable(std::string relation, std::vector<sql::Field> fields) : relation_(std::move(relation)) {
-    columns = std::move(fields);
-  }
-  std::string scan(std::span<const sql::Range> /*ranges*/) const override { return relation_; }
+namespace parquet {
+struct Footer;
+}
 
- private:
-  std::string relation_;
+/// Rows of a table, as what stands for them in a `FROM` clause.
+struct Part {
+  std::string relation;
+  std::vector<std::shared_ptr<const parquet::Footer>> files;  ///< That it reads, as they were when it was made.
+  bool cut = false;                                           ///< Whether other parts read the rest of its file.
 };
 
-/// Parquet files as one table, with a part for each file, or several for a large file by itself. Files that a range
-/// rules out are never opened.
-std::shared_ptr<sql::Table> parquet_table(DuckDb& database, std::vector<std::string> files, const Job& job);
+/// A table of DuckDB that can be read in parallel. Rows outside any of the ranges may be left out.
+class DividedTable : public sql::Table {
+ public:
+  virtual Part whole(std::span<const sql::Range> ranges) const = 0;
+  /// The same rows, as one or more disjoint parts.
+  virtual std::vector<Part> parts(std::span<const sql::Range> ranges) const = 0;
+
+  std::string scan(std::span<const sql::Range> ranges) const final { return whole(ranges).relation; }
+};
 
 /// About how many rows make a part of a large table.
 inline constexpr std::int64_t kPartRows = 1'000'000;
 
-/// The parts of a table that begin at the given rows. `row_number` is DuckDB's implicit column for them.
-std::vector<std::string> cut_by_rows(const sql::Table& table, std::string_view row_number,
+/// The conditions for the parts of a table that begin at the given rows, or none if it is not cut. `row_number` is
+/// DuckDB's implicit column for them.
+std::vector<std::string> row_filters(const sql::Table& table, std::string_view row_number,
                                      std::span<const std::int64_t> firsts);
 
 /// Drops the columns that a file lacks, so that using one is an error that names the file.

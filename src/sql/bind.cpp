@@ -25,6 +25,12 @@ struct Visible {
   std::unordered_map<std::string, std::size_t> positions;
 
   const std::string& name() const { return source->alias; }
+  /// Of columns that differ only in case, the one that is spelled so, or else the first.
+  const Field& field(const std::string& spelling) const {
+    const auto exact =
+        positions.size() < columns.size() ? std::ranges::find(columns, spelling, &Field::name) : columns.end();
+    return exact != columns.end() ? *exact : columns[positions.at(folded(spelling))];
+  }
   bool answers_to(const std::vector<std::string>& qualifier) const {
     if (qualifier.empty()) return true;
     const bool schemas_differ =
@@ -72,7 +78,7 @@ Expression resolve(const Expression& node, const Scope& scope) {
       }
       owner = &table;
     }
-    if (owner != nullptr) return reference(owner->source->label, owner->columns[owner->positions.at(name)]);
+    if (owner != nullptr) return reference(owner->source->label, owner->field(node.name));
   }
   fail_unknown_column(node, scope);
 }
@@ -104,7 +110,7 @@ void note_ranges(const Expression& condition, Scope& scope) {
   }
   for (Visible& table : scope.tables) {
     if (table.source->label != subject.qualifier.front()) continue;
-    range.column = table.positions.at(folded(subject.name));
+    range.column = &table.field(subject.name) - table.columns.data();
     table.source->ranges.push_back(range);
   }
 }

@@ -9,7 +9,7 @@
 
 namespace ck::sql {
 
-/// What a T-SQL function takes and gives. Each printer has a table of spellings under the same names.
+/// What a T-SQL function takes and gives. The printer has a table of spellings under the same names.
 struct Function {
   enum class Role : std::uint8_t { Scalar, Aggregate, Window };
   /// What an argument is converted to.

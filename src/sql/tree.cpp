@@ -23,9 +23,9 @@ bool same(const Expression& left, const Expression& right) {
          std::ranges::equal(left.operands, right.operands, same);
 }
 
-Source* divisible_table(Query& query) {
+const Source* divisible_table(const Query& query) {
   if (!query.row_wise || query.from.size() != 1) return nullptr;
-  Source& source = query.from.front();
+  const Source& source = query.from.front();
   if (source.kind == Source::Kind::Derived) return divisible_table(*source.query);
   return source.kind == Source::Kind::Table ? &source : nullptr;
 }

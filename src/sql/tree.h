@@ -91,11 +91,21 @@ class Table {
   virtual ~Table() = default;
   /// What stands for it in a `FROM` clause. It may leave out rows that are outside any of the ranges.
   virtual std::string scan(std::span<const Range> ranges) const = 0;
-  /// The same rows as disjoint parts, where that lets them be read in parallel.
-  virtual std::vector<std::string> parts(std::span<const Range> ranges) const { return {scan(ranges)}; }
 
   std::vector<Field> columns;
   std::string remark;  ///< Ends the message about a column that it lacks.
+};
+
+/// A table that the same SQL always stands for.
+class FixedTable final : public Table {
+ public:
+  FixedTable(std::string relation, std::vector<Field> fields) : relation_(std::move(relation)) {
+    columns = std::move(fields);
+  }
+  std::string scan(std::span<const Range> /*ranges*/) const override { return relation_; }
+
+ private:
+  std::string relation_;
 };
 
 /// An entry of a `FROM` clause, and how it joins those before it.
@@ -158,6 +168,6 @@ struct Query {
 };
 
 /// The table whose parts can stand in for it one by one, if the bound query only filters and computes its rows.
-Source* divisible_table(Query& query);
+const Source* divisible_table(const Query& query);
 
 }  // namespace ck::sql

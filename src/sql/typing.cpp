@@ -1,6 +1,7 @@
 #include "sql/typing.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/date.h"
 #include "base/error.h"
@@ -42,13 +43,23 @@ std::optional<Value> converted_literal(const Value& value, const Type& type) {
   return std::nullopt;
 }
 
+/// Whether the conversion's style changes nothing, as in what the query designer writes:
+/// `CONVERT(datetime, '2024-01-31 00:00:00', 102)`.
+bool is_styled_in_vain(const Expression& node) {
+  const Value& value = node.operands.front().value;
+  if (!node.type.is_temporal() || value.type() != DataType::Text) return false;
+  const bool year_first =
+      std::ranges::contains(std::array{20, 21, 23, 25, 102, 111, 112, 120, 121, 126, 127}, node.style);
+  return year_first && value.text().find_first_not_of("0123456789") >= 4;
+}
+
 void type_conversion(Expression& node) {
   const Expression& operand = node.operands.front();
   if (!convertible(operand.type, node.type)) {
     fail(ErrorKind::Invalid, "The SQL converts {} to {}, which T-SQL does not allow or which cannot be translated.",
          to_string(operand.type), to_string(node.type));
   }
-  if (!operand.is(Kind::Literal) || node.style) return;
+  if (!operand.is(Kind::Literal) || (node.style && !is_styled_in_vain(node))) return;
   if (auto value = converted_literal(operand.value, node.type)) node = literal(std::move(*value), node.type);
 }
 

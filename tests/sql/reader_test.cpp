@@ -8,7 +8,7 @@
 #include <random>
 
 #include "sql/bind.h"
-#include "sql/duckdb/printer.h"
+#include "sql/print/printer.h"
 #include "support/fixtures.h"
 
 namespace ck::sql {
@@ -25,7 +25,7 @@ struct Numbers : Table {
 std::string translate(const std::string& text) {
   Query query = transact::read_query(text);
   bind(query, [](const std::string&, const std::string&) { return std::make_shared<Numbers>(); });
-  return duckdb::print(query, {});
+  return print(query, {});
 }
 
 std::string repeated(std::string_view text, int count) {

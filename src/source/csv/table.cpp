@@ -10,13 +10,13 @@
 #include "base/text.h"
 #include "source/csv/records.h"
 #include "source/folder.h"
-#include "source/tables.h"
-#include "sql/duckdb/printer.h"
+#include "source/parquet/table.h"
+#include "sql/print/printer.h"
 
 namespace ck::source::csv {
 namespace {
 
-using sql::duckdb::text_literal;
+using sql::text_literal;
 
 sql::Type sql_type(const Declaration& declaration, const std::string& name) {
   const auto declared = declaration.types.find(name_key(name));
@@ -32,14 +32,14 @@ sql::Type sql_type(const Declaration& declaration, const std::string& name) {
 }
 
 /// The columns that every file has, and has once.
-FixedTable common_columns(const std::vector<std::string>& files, const Declaration& declaration) {
-  FixedTable common("", {});
-  for (const std::string& file : files) {
+sql::FixedTable common_columns(std::span<const File> files, const Declaration& declaration) {
+  sql::FixedTable common("", {});
+  for (const auto& [file, stamp] : files) {
     std::vector<std::string> names = find_layout(file, declaration).names;
     std::unordered_map<std::string, int> counts;
     for (const std::string& name : names) ++counts[name_key(name)];
     std::erase_if(names, [&](const std::string& name) { return trim(name).empty() || counts[name_key(name)] > 1; });
-    if (&file == files.data()) {
+    if (&file == &files.front().path) {
       for (const std::string& name : names)
         common.columns.push_back({std::string(trim(name)), sql_type(declaration, name)});
       common.remark = format("The names that occur once in the header of '{}' are: {:.300}.", file, join(names, ", "));
@@ -91,16 +91,16 @@ void write_rows(const Batch& batch, const Descriptor& file) {
 
 }  // namespace
 
-std::shared_ptr<sql::Table> table(DuckDb& database, const std::vector<std::string>& files,
+std::shared_ptr<sql::Table> table(DuckDb& database, std::span<const File> files,
                                   const std::shared_ptr<const Declaration>& declaration, const Job& job) {
-  FixedTable common = common_columns(files, *declaration);
+  sql::FixedTable common = common_columns(files, *declaration);
   std::vector<std::string> names;
   for (const sql::Field& field : common.columns) names.push_back(field.name);
   const std::string clean = database.scratch_file("csv");
   const Descriptor out(clean, O_WRONLY | O_CREAT | O_EXCL);
   std::vector<Digits> digits(names.size());
   Batch batch;
-  for (const std::string& file : files) {
+  for (const auto& [file, stamp] : files) {
     for (const auto stream = read(file, declaration, names, job); stream->next(batch);) {
       for (std::size_t i = 0; i < names.size(); ++i) digits[i].hold(batch.columns[i]);
       write_rows(batch, out);
@@ -110,20 +110,20 @@ std::shared_ptr<sql::Table> table(DuckDb& database, const std::vector<std::strin
   for (std::size_t i = 0; i < names.size(); ++i) {
     sql::Type& type = common.columns[i].type;
     const bool decimal = type == sql::kMoney;
-    types += format(", {}: {}", text_literal(names[i]),
-                    text_literal(sql::duckdb::type_name(decimal ? digits[i].stored() : type)));
+    types +=
+        format(", {}: {}", text_literal(names[i]), text_literal(sql::type_name(decimal ? digits[i].stored() : type)));
     if (decimal) type = digits[i].seen();
   }
-  const std::string parquet = database.scratch_file("parquet");
+  const std::string converted = database.scratch_file("parquet");
   database.run(
       format(R"sql(COPY (SELECT * EXCLUDE "(spare)" FROM read_csv({0}, auto_detect = false, header = false, )sql"
              R"(delim = ',', quote = '"', escape = '"', new_line = '\n', allow_quoted_nulls = false, )"
              R"(hive_partitioning = false, )"
              "max_line_size = {1}, buffer_size = {1}, columns = {{{2}}})) TO {3}",
-             file_list({&clean, 1}), 4 * Records::kMaxRowBytes, types, text_literal(parquet)),
+             file_list({&clean, 1}), 4 * Records::kMaxRowBytes, types, text_literal(converted)),
       job);
   std::remove(clean.c_str());
-  auto result = parquet_table(database, {parquet}, job);
+  auto result = parquet::table(database, std::array{File{converted}}, job);
   result->columns = std::move(common.columns);
   result->remark = std::move(common.remark);
   return result;

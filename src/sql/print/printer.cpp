@@ -1,4 +1,4 @@
-#include "sql/duckdb/printer.h"
+#include "sql/print/printer.h"
 
 #include <algorithm>
 #include <array>
@@ -6,17 +6,19 @@
 #include "base/date.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "sql/duckdb/spelling.h"
+#include "sql/print/spelling.h"
 
-namespace ck::sql::duckdb {
+namespace ck::sql {
 namespace {
 
+using namespace spelling;
 using Kind = Expression::Kind;
 
 constexpr std::size_t kMaxOperandBytes = std::size_t{4} << 20;
 constexpr int kMaxGroupings = 20;  // Each level doubles the time that DuckDB takes to plan.
 constexpr int kMaxRecursion = 100;
 constexpr std::string_view kDepth = R"sql("(depth)")sql";
+constexpr std::string_view kSide = R"sql("(side)")sql";
 
 /// Some translations repeat their operand, so that nesting them multiplies the text. `BETWEEN` and the simple `CASE`
 /// are written out, because DuckDB would repeat theirs with no such limit.
@@ -37,12 +39,13 @@ std::string list(const Items& items, std::string_view separator, Print print) {
   return sql;
 }
 
-std::string literal_sql(const Expression& node) {
+/// PostgreSQL would guess the type of bare text or a bare `NULL` from its place, and a bare number would name a column
+/// in `ORDER BY`.
+std::string literal_sql(const Expression& node, const Engine& engine) {
   const Value& value = node.value;
-  if (value.is_null()) return node.type.is(Type::Kind::Null) ? "NULL" : cast("NULL", node.type);
-  if (value.type() == DataType::Text) return text_literal(value.text());
-  // A bare number would name a column in `ORDER BY`.
-  return cast(text_literal(to_text(value)), node.type);
+  if (value.is_null()) return cast("NULL", node.type);
+  if (value.type() != DataType::Text) return cast(text_literal(to_text(value)), node.type);
+  return engine.postgres() ? cast(text_literal(value.text()), kText) : text_literal(value.text());
 }
 
 Operand field_of(std::string_view table, const Field& field) {
@@ -55,7 +58,7 @@ std::string names_of(const Query& query) {
 
 class Printer {
  public:
-  explicit Printer(const Collation& collation) : collation_(collation) {}
+  Printer(const Engine& engine, const Scan& scan) : engine_(engine), scan_(scan) {}
 
   std::string print(const Query& query) const {
     const bool groups = query.distinct || !query.group.empty() || query.kind > Query::Kind::UnionAll;
@@ -86,48 +89,67 @@ class Printer {
     const auto self = std::ranges::find_if(step.from, [&](const Source& source) {
       return source.kind == Source::Kind::Common && source.name == table.label;
     });
-    const std::string depth =
-        format(", CASE WHEN {0}.{1} < {2} THEN {0}.{1} + 1 ELSE error({3}) END", self->label, kDepth, kMaxRecursion,
-               text_literal(format("The query '{}' recurs more than {} times.", table.name, kMaxRecursion)));
-    return format("{}({}, {}) AS (SELECT *, 0 FROM ({}) UNION ALL {})", table.label, names_of(query), kDepth,
-                  union_all(std::span(query.operands).first(query.operands.size() - 1)), select(step, depth));
+    const std::string message = format("The query '{}' recurs more than {} times.", table.name, kMaxRecursion);
+    const std::string depth = format(", CASE WHEN {0}.{1} < {2} THEN {0}.{1} + 1 ELSE {3} END", self->label, kDepth,
+                                     kMaxRecursion, raised(text_literal(message), kInt, engine_));
+    // PostgreSQL wants exactly the same types from both halves.
+    const std::string typed =
+        list(query.columns, ", ", [](const Field& field) { return cast(identifier(field.name), field.type); });
+    return format(
+        "{0}({1}, {2}) AS (SELECT {3}, 0 FROM ({4}) AS a({1}) UNION ALL SELECT {3}, {2} FROM ({5}) AS a({1}, {2}))",
+        table.label, names_of(query), kDepth, typed,
+        union_all(std::span(query.operands).first(query.operands.size() - 1)), select(step, depth));
   }
 
   std::string body(const Query& query) const {
     using enum Query::Kind;
     if (query.kind == Select && !query.distinct) return select(query);
-    const bool appends = query.kind == Union || query.kind == UnionAll;
-    const std::string rows = query.kind == Select ? select(query)
-                             : appends            ? union_all(query.operands)
-                                                  : print(query.operands.front());
-    std::string from = format(" FROM ({}) AS {}({})", rows, Query::kResult, names_of(query));
-    if (query.kind == UnionAll) return "SELECT *" + from;
-    for (std::size_t i = 1; !appends && i < query.operands.size(); ++i) {
-      const std::string other = format("r{}", i);
-      const std::string equal = list(query.columns, " AND ", [&](const Field& field) {
-        return format("{} IS NOT DISTINCT FROM {}", equality_key(field_of(Query::kResult, field), collation_),
-                      equality_key(field_of(other, field), collation_));
-      });
-      from += format(" {} JOIN ({}) AS {}({}) ON {}", query.kind == Except ? "ANTI" : "SEMI", print(query.operands[i]),
-                     other, names_of(query), equal);
-    }
-    // Of rows that differ only in the spelling of text, the one that is least by bytes stays.
-    const std::string items = list(query.columns, ", ", [](const Field& field) {
+    if (query.kind == Except || query.kind == Intersect) return without_duplicates(query, sided(query));
+    const std::string rows = query.kind == Select ? select(query) : union_all(query.operands);
+    if (query.kind != UnionAll) return without_duplicates(query, rows);
+    return format("SELECT * FROM ({}) AS {}({})", rows, Query::kResult, names_of(query));
+  }
+
+  /// The rows of all operands, each ending with the position of its operand.
+  std::string sided(const Query& query) const {
+    return union_all(query.operands, [&](const Query& operand) {
+      return format("SELECT *, {} AS {} FROM ({}) AS r", &operand - query.operands.data(), kSide, print(operand));
+    });
+  }
+
+  /// Of rows that differ only in the spelling of text, the one that is least by bytes stays.
+  std::string without_duplicates(const Query& query, std::string_view rows) const {
+    const bool is_sided = query.kind > Query::Kind::Union;
+    const std::string filter = is_sided ? format(" FILTER (WHERE {} = 0)", kSide) : "";
+    const std::string items = list(query.columns, ", ", [&](const Field& field) {
       const std::string value = field_of(Query::kResult, field).sql;
-      return field.type.is(Type::Kind::Text) ? format("min({})", value) : value;
+      return field.type.is(Type::Kind::Text) ? least_by_bytes(value, filter) : value;
     });
-    const std::string keys = list(query.columns, ", ", [&](const Field& field) {
-      return equality_key(field_of(Query::kResult, field), collation_);
+    std::string grouping = list(query.columns, ", ", [&](const Field& field) {
+      return equality_key(field_of(Query::kResult, field), engine_);
     });
-    return format("SELECT * FROM (SELECT {}{} GROUP BY {}) AS {}({})", items, from, keys, Query::kResult,
-                  names_of(query));
+    if (query.kind == Query::Kind::Except) grouping += format(" HAVING max({}) = 0", kSide);
+    if (query.kind == Query::Kind::Intersect)
+      grouping += format(" HAVING count(DISTINCT {}) = {}", kSide, query.operands.size());
+    return format("SELECT * FROM (SELECT {0} FROM ({1}) AS {2}({3}) GROUP BY {4}) AS {2}({3})", items, rows,
+                  Query::kResult, names_of(query), grouping);
+  }
+
+  std::string least_by_bytes(std::string_view text, std::string_view filter = "") const {
+    return spell(engine_, {"min({}){}", R"((min({} COLLATE "C"){} COLLATE "default"))"}, text, filter);
   }
 
   /// As a balanced tree, because DuckDB limits the depth of a chain.
-  std::string union_all(std::span<const Query> operands) const {
+  template <typename Print>
+  static std::string union_all(std::span<const Query> operands, Print print) {
     if (operands.size() == 1) return print(operands.front());
     const std::size_t half = operands.size() / 2;
-    return format("({}) UNION ALL ({})", union_all(operands.first(half)), union_all(operands.subspan(half)));
+    return format("({}) UNION ALL ({})", union_all(operands.first(half), print),
+                  union_all(operands.subspan(half), print));
+  }
+
+  std::string union_all(std::span<const Query> operands) const {
+    return union_all(operands, [&](const Query& operand) { return print(operand); });
   }
 
   std::string select(const Query& query, std::string_view more_items = "") const {
@@ -151,7 +173,7 @@ class Printer {
     for (const Source& source : sources) {
       if (!sql.empty()) sql += kJoins[static_cast<std::size_t>(source.join)];
       switch (source.kind) {
-        case Source::Kind::Table: sql += source.table->scan(source.ranges); break;
+        case Source::Kind::Table: sql += scan_ ? scan_(source) : source.table->scan(source.ranges); break;
         case Source::Kind::Derived: sql += format("({})", print(*source.query)); break;
         case Source::Kind::Group: sql += format("({})", joined(source.group)); break;
         case Source::Kind::Common: sql += source.name; break;
@@ -165,8 +187,7 @@ class Printer {
 
   std::string order_by(const std::vector<Order>& keys) const {
     return "ORDER BY " + list(keys, ", ", [&](const Order& order) {
-             return order_key(operand(order.key), collation_) +
-                    (order.descending ? " DESC NULLS LAST" : " NULLS FIRST");
+             return order_key(operand(order.key), engine_) + (order.descending ? " DESC NULLS LAST" : " NULLS FIRST");
            });
   }
 
@@ -179,7 +200,7 @@ class Printer {
   }
 
   std::string equality_keys(std::span<const Expression> values) const {
-    return list(values, ", ", [&](const Expression& value) { return equality_key(operand(value), collation_); });
+    return list(values, ", ", [&](const Expression& value) { return equality_key(operand(value), engine_); });
   }
 
   Operand operand(const Expression& node) const {
@@ -197,28 +218,28 @@ class Printer {
 
   std::string value(const Expression& node, const std::vector<Operand>& operands) const {
     switch (node.kind) {
-      case Kind::Literal: return literal_sql(node);
+      case Kind::Literal: return literal_sql(node, engine_);
       case Kind::Column: return field_of(node.qualifier.front(), {node.name}).sql;
-      case Kind::Call: return call(node, operands, node.window ? over(*node.window) : "", collation_);
-      case Kind::Convert: return convert(operands[0], node);
-      case Kind::Arithmetic: return arithmetic(node.name.front(), operands[0], operands[1], node.type);
+      case Kind::Call: return call(node, operands, node.window ? over(*node.window) : "", engine_);
+      case Kind::Convert: return convert(operands[0], node, engine_);
+      case Kind::Arithmetic: return arithmetic(node.name.front(), operands[0], operands[1], node.type, engine_);
       case Kind::Prefix:
         if (node.type.is(Type::Kind::Bit)) return format("(NOT {})", operands[0].sql);
         return format(
             "({} {})", node.name,
             node.name == "-" && node.type.is(Type::Kind::Integer) ? cast(operands[0].sql, kBigInt) : operands[0].sql);
       case Kind::Subquery: return format("({})", print(*node.query));
-      case Kind::Grouped: return format("min({})", operands[0].sql);
+      case Kind::Grouped: return least_by_bytes(operands[0].sql);
       default: return case_expression(node, operands);
     }
   }
 
   std::string case_expression(const Expression& node, const std::vector<Operand>& operands) const {
     const bool simple = node.is(Kind::SimpleCase);
-    const std::string subject = simple ? equality_key(operands[0], collation_) + " = " : "";
+    const std::string subject = simple ? equality_key(operands[0], engine_) + " = " : "";
     std::string sql = "CASE";
     for (std::size_t i = simple ? 1 : 0; i + 1 < operands.size(); i += 2) {
-      sql += format(" WHEN {}{} THEN {}", subject, equality_key(operands[i], collation_), operands[i + 1].sql);
+      sql += format(" WHEN {}{} THEN {}", subject, equality_key(operands[i], engine_), operands[i + 1].sql);
       require_modest(sql);
     }
     return format("{} ELSE {} END", sql, operands.back().sql);
@@ -226,7 +247,7 @@ class Printer {
 
   std::string condition(const Expression& node, std::span<const Operand> operands) const {
     const bool ordered = node.is(Kind::Between) || (node.is(Kind::Compare) && node.name != "=" && node.name != "<>");
-    const auto key = [&](const Operand& value) { return (ordered ? order_key : equality_key)(value, collation_); };
+    const auto key = [&](const Operand& value) { return (ordered ? order_key : equality_key)(value, engine_); };
     switch (node.kind) {
       case Kind::Compare: return format("({} {} {})", key(operands[0]), node.name, key(operands[1]));
       case Kind::Between:
@@ -236,7 +257,7 @@ class Printer {
                       node.query ? format("SELECT {} FROM ({}) AS r", key(field_of("r", node.query->columns.front())),
                                           print(*node.query))
                                  : list(operands.subspan(1), ", ", key));
-      case Kind::Like: return like(operands, collation_);
+      case Kind::Like: return like(operands, engine_);
       case Kind::IsNull: return format("({} IS NULL)", operands[0].sql);
       case Kind::Exists: return format("EXISTS ({})", print(*node.query));
       case Kind::Not: return format("(NOT {})", operands[0].sql);
@@ -244,12 +265,38 @@ class Printer {
     }
   }
 
-  const Collation& collation_;
+  const Engine& engine_;
+  const Scan& scan_;
   mutable int open_groupings_ = 0;
 };
 
 }  // namespace
 
-std::string print(const Query& query, const Collation& collation) { return Printer(collation).print(query); }
+std::string print(const Query& query, const Engine& engine, const Scan& scan) {
+  return Printer(engine, scan).print(query);
+}
 
-}  // namespace ck::sql::duckdb
+std::string identifier(std::string_view name) { return quote(name, '"', '"'); }
+std::string text_literal(std::string_view text) { return quote(text, '\'', '\''); }
+
+std::string type_name(const Type& type) {
+  switch (type.kind) {
+    case Type::Kind::Null: return "INTEGER";
+    case Type::Kind::Binary: return "BYTEA";
+    case Type::Kind::Bit: return "BOOLEAN";
+    case Type::Kind::Integer: return type == kBigInt ? "BIGINT" : type == kInt ? "INTEGER" : "SMALLINT";
+    case Type::Kind::Money:
+    case Type::Kind::Decimal: return format("DECIMAL({},{})", type.size, type.scale);
+    case Type::Kind::Real: return "REAL";
+    case Type::Kind::Float: return "FLOAT8";
+    case Type::Kind::Time: return "TIME";
+    case Type::Kind::Date: return "DATE";
+    case Type::Kind::DateTime:
+    case Type::Kind::DateTime2: return "TIMESTAMP";
+    default: return "TEXT";
+  }
+}
+
+std::string cast(std::string_view sql, const Type& type) { return format("CAST({} AS {})", sql, type_name(type)); }
+
+}  // namespace ck::sql

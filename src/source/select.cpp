@@ -1,0 +1,204 @@
+#include "source/select.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "source/compose.h"
+#include "source/folder.h"
+#include "source/postgres_catalog.h"
+#include "sql/embedding.h"
+
+namespace ck::source {
+namespace {
+
+using TypeKind = sql::Type::Kind;
+
+/// The outermost `SELECT` on PostgreSQL, where text under the collation "C" is equal only to the same bytes.
+std::string deliver_from_postgres(const Query& query, std::span<const sql::Field> fields, std::string_view rows) {
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < query.select.size(); ++i) {
+    const sql::Type& type = fields[i].type;
+    // A `numeric` may have more places than T-SQL takes it for.
+    const bool exact = type.is(TypeKind::Decimal) || type.is(TypeKind::Money);
+    std::string item = exact ? format("CAST({} AS DECIMAL)", sql::identifier(fields[i].name)) : delivered(fields[i]);
+    if (query.distinct && (type.is(TypeKind::Text) || type.is(TypeKind::Other))) item += R"( COLLATE "C")";
+    items.push_back(format("{} AS {}", item, sql::identifier(query.select[i].column)));
+  }
+  if (items.empty()) return format("SELECT 1 FROM ({}) AS s", rows);
+  return format("SELECT {}{} FROM ({}) AS s", query.distinct ? "DISTINCT " : "", join(items, ", "), rows);
+}
+
+std::string translate_for_postgres(const Query& query, const Target& target) {
+  const sql::Catalog catalog = [&](const std::string& schema, const std::string& name) {
+    return postgres_table(target, schema, name);
+  };
+  const sql::Query bound = compose(query, [&](const Table& table, std::span<const std::string> columns) {
+    return select_columns(table.query.empty() ? sql::Source{.table = catalog(table.schema, table.name)}
+                                              : translated_query(table, catalog),
+                          table, columns, catalog);
+  });
+  try {
+    return deliver_from_postgres(query, bound.columns, sql::print(bound, postgres_engine(target, query.collation)));
+  } catch (const Error& error) {
+    fail_reading(error, subject_of(query));
+  }
+}
+
+/// Writes a statement around SQL that is passed on as it is. Tables take their aliases without `AS`, for Oracle.
+class Passer {
+ public:
+  Passer(const Query& query, const Target& target) : query_(query), target_(target), outline_(query) {}
+
+  std::string print() {
+    std::vector<std::string> tables;
+    for (std::size_t i = 0; i < query_.tables.size(); ++i) {
+      try {
+        tables.push_back(format("({}) t{}", table_rows(query_.tables[i], outline_.columns[i]), i));
+      } catch (const Error& error) {
+        fail_reading(error, subject_of(query_.tables[i]));
+      }
+    }
+    try {
+      refuse_hidden_tables();
+      return deliver(tables);
+    } catch (const Error& error) {
+      fail_reading(error, subject_of(query_));
+    }
+  }
+
+ private:
+  bool on(Target::Kind kind) const { return target_.kind == kind; }
+
+  sql::Lexis lexis() const {
+    if (on(Target::Kind::Other) && query_.dialect == sql::Dialect::TransactSql) {
+      fail(ErrorKind::Unsupported,
+           "The model's SQL is T-SQL, which is translated only for PostgreSQL and for files. Write it in the "
+           "database's own SQL, and give the data source that database's provider.");
+    }
+    return on(Target::Kind::SqlServer)    ? sql::Lexis::TransactSql
+           : on(Target::Kind::PostgreSql) ? sql::Lexis::PostgreSql
+                                          : sql::Lexis::Standard;
+  }
+
+  std::string identifier(const std::string& name) const {
+    if (on(Target::Kind::SqlServer) || target_.quote == '[') return quote(name, '[', ']');
+    if (on(Target::Kind::PostgreSql)) return sql::identifier(name);
+    if (target_.quote != ' ') return quote(name, target_.quote, target_.quote);
+    if (ascii_lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+      fail(ErrorKind::Unsupported, "The name '{}' needs quotes, which the ODBC driver does not have.", name);
+    return name;
+  }
+
+  /// A stored table keeps its name, since calculations may say `dbo.Product.Color`.
+  std::string relation(const Table& table) {
+    if (!table.query.empty()) {
+      const sql::Embedded& embedded = queries_.emplace_back(sql::embed_query(table.query, lexis()));
+      return format("({}) {}", embedded.body, identifier(table.name.empty() ? "q" : table.name));
+    }
+    if (on(Target::Kind::PostgreSql)) return find_postgres_table(target_, table.schema, table.name);
+    return (table.schema.empty() ? "" : identifier(table.schema) + ".") + identifier(table.name);
+  }
+
+  std::string table_rows(const Table& table, std::span<const std::string> columns) {
+    const std::string from = relation(table);
+    // SQL Server usually ignores the case of names by itself.
+    const bool described = !table.query.empty() || !on(Target::Kind::SqlServer);
+    const std::vector<sql::Field> own = described && !columns.empty() ? describe(from) : std::vector<sql::Field>();
+    std::vector<std::string> items;
+    for (const std::string& column : columns) {
+      const Origin origin = origin_of(table, column, own);
+      items.push_back(format("{} AS {}",
+                             origin.expression.empty() ? identifier(spelled(origin.stored, own))
+                                                       : sql::embed_expression(origin.expression, lexis()),
+                             column_alias(items.size())));
+    }
+    return format("SELECT {} FROM {}", items.empty() ? "1 AS one" : join(items, ", "), from);
+  }
+
+  /// As the source spells it. The source reports a name that it lacks.
+  static std::string spelled(const std::string& name, std::span<const sql::Field> own) {
+    if (std::ranges::contains(own, name, &sql::Field::name)) return name;
+    const auto found =
+        std::ranges::find(own, name_key(name), [](const sql::Field& field) { return name_key(field.name); });
+    return found == own.end() ? name : found->name;
+  }
+
+  std::string deliver(std::span<const std::string> tables) const {
+    const auto column = [](const ColumnRef& reference) { return format("t{}.{}", reference.table, reference.column); };
+    std::vector<std::string> items;
+    for (const ColumnRef& reference : outline_.select)
+      items.push_back(format("{} AS {}", column(reference), column_alias(items.size())));
+    std::string rows = format("{} FROM {}", items.empty() ? "1 AS one" : join(items, ", "), join(tables, ", "));
+    for (const Equality& equality : outline_.joins) {
+      rows += format(" {} {} = {}", &equality == outline_.joins.data() ? "WHERE" : "AND", column(equality.left),
+                     column(equality.right));
+    }
+    if (items.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return statement("SELECT " + rows);
+    const std::vector<sql::Field> fields = describe(format("(SELECT {}) s", rows));
+    check(fields.size() == items.size(), "the source describes each column");
+    if (on(Target::Kind::PostgreSql)) return deliver_from_postgres(query_, fields, "SELECT " + rows);
+    // These databases may take texts for equal that differ in case, width or trailing spaces.
+    const bool exact = std::ranges::all_of(fields, [](const sql::Field& field) {
+      return field.type.is(TypeKind::Bit) || field.type.is_number() || field.type.is_temporal();
+    });
+    return statement((exact ? "SELECT DISTINCT " : "SELECT ") + rows);
+  }
+
+  std::vector<sql::Field> describe(const std::string& relation) const {
+    return target_.describe(statement(format("SELECT * FROM {} WHERE 1 = 0", relation)));
+  }
+
+  /// Puts the queries' `WITH` clauses before a `SELECT`, and their hints after it.
+  std::string statement(const std::string& select) const {
+    std::vector<std::string> tables;
+    std::vector<std::string> hints;
+    std::set<std::string_view> written;
+    for (const sql::Embedded& query : queries_) {
+      for (const auto& table : query.with) {
+        if (written.insert(table.definition).second) tables.push_back(table.definition);
+      }
+      if (!query.hints.empty() && written.insert(query.hints).second) hints.push_back(query.hints);
+    }
+    return (tables.empty() ? "" : format("WITH {} ", join(tables, ", "))) + select +
+           (hints.empty() ? "" : format(" OPTION ({})", join(hints, ", ")));
+  }
+
+  /// One query's `WITH` clause would come to stand for a table of that name in the others.
+  void refuse_hidden_tables() const {
+    std::set<std::string> common;
+    for (const sql::Embedded& query : queries_) {
+      for (const auto& table : query.with) common.insert(name_key(table.name));
+    }
+    const auto refuse_if_in = [](const std::set<std::string>& names, const std::string& name) {
+      if (!names.contains(name_key(name))) return;
+      fail(ErrorKind::Unsupported,
+           "The name '{}' is used both by a query's WITH clause and by a table that is joined to it. Rename it in "
+           "the WITH clause.",
+           name);
+    };
+    if (common.empty()) return;
+    for (const Table& table : query_.tables) {
+      if (table.query.empty() && table.schema.empty()) refuse_if_in(common, table.name);
+    }
+    for (const sql::Embedded& query : queries_) {
+      std::set<std::string> foreign = common;
+      for (const auto& table : query.with) foreign.erase(name_key(table.name));
+      for (const std::string& name : query.names) refuse_if_in(foreign, name);
+    }
+  }
+
+  const Query& query_;
+  const Target& target_;
+  Outline outline_;
+  std::vector<sql::Embedded> queries_;
+};
+
+}  // namespace
+
+Select print_select(const Query& query, const Target& target) {
+  const bool translates = target.kind == Target::Kind::PostgreSql && query.dialect == sql::Dialect::TransactSql;
+  return {translates ? translate_for_postgres(query, target) : Passer(query, target).print(), subject_of(query)};
+}
+
+}  // namespace ck::source

@@ -1,0 +1,158 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/print/spelling.h"
+
+namespace ck::sql::spelling {
+namespace {
+
+using Kind = Type::Kind;
+
+/// An exact number without its point.
+std::string units(const Operand& number, int more_places) {
+  const std::string digits =
+      number.type.scale == 0 ? number.sql : format("replace({}, '.', '')", cast(number.sql, kText));
+  return format("(CAST({} AS HUGEINT) * 1{})", digits, std::string(std::max(more_places, 0), '0'));
+}
+
+/// DuckDB would give NULL or infinity.
+std::string nonzero(const Operand& divisor, const Operand& dividend) {
+  if (divisor.literal != nullptr && divisor.literal->is_number() && to_text(*divisor.literal) != "0")
+    return divisor.sql;
+  return format("CASE WHEN {0} = 0 AND {1} IS NOT NULL THEN error('Division by zero.') ELSE {0} END", divisor.sql,
+                dividend.sql);
+}
+
+/// DuckDB divides decimals as doubles, and PostgreSQL rounds. T-SQL cuts the exact quotient off at the result's scale.
+std::string exact_quotient(const Operand& left, const Operand& right, const Type& result, const Engine& engine) {
+  const int places = result.scale - left.type.scale + right.type.scale;
+  const std::string quotient = engine.postgres() ? format("div({} * 1e{}, {})", left.sql, result.scale, right.sql)
+                                                 : cast(format("{} // {}", units(left, places), units(right, -places)),
+                                                        decimal(Type::kMaxPrecision, 0));
+  const std::string step =
+      cast(text_literal(Decimal{1, result.scale}.to_string()), decimal(Type::kMaxPrecision, result.scale));
+  return cast(format("{} * {}", quotient, step), result);
+}
+
+std::string whole_arithmetic(char operation, std::string_view left, std::string_view right, const Engine& engine) {
+  const std::string a = cast(left, kBigInt);
+  const std::string b = cast(right, kBigInt);
+  if (operation == '^') return spell(engine, {"xor({}, {})", "({} # {})"}, a, b);
+  if (operation == '/') return spell(engine, {"({} // {})", "({} / {})"}, a, b);
+  return format("({} {} {})", a, operation, b);
+}
+
+std::string without_accents(std::string_view sql, const Engine& engine) {
+  return spell(
+      engine,
+      {"strip_accents({})", R"(normalize(regexp_replace(normalize({}, NFD), '[\u0300-\u036f]', '', 'g'), NFC))"}, sql);
+}
+
+void append_regex_literal(char c, std::string& regex) {
+  if (std::string_view(R"(\.+*?()|[]{}^$)").contains(c)) regex += '\\';
+  regex += c;
+}
+
+}  // namespace
+
+/// PostgreSQL has no function for it, but repeats text that is no integer. It would fail on a constant while planning,
+/// even in a branch that no row takes, and `concat` is never constant.
+std::string raised(std::string_view message, const Type& type, const Engine& engine) {
+  return spell(engine, {"error({0})", "CAST(CAST(CAST(concat({0}) AS INTEGER) AS TEXT) AS {1})"}, message,
+               type_name(type));
+}
+
+std::string recased(std::string_view function, std::string_view sql, const Engine& engine) {
+  return spell(engine, {"{0}({1})", R"(({0}({1} COLLATE {2}) COLLATE "default"))"}, function, sql,
+               identifier(engine.letters));
+}
+
+std::string folded(std::string_view sql, const Engine& engine) {
+  std::string result(sql);
+  if (!engine.collation.case_sensitive()) result = recased("lower", result, engine);
+  if (!engine.collation.accent_sensitive()) result = without_accents(result, engine);
+  return result;
+}
+
+std::string equality_key(const Operand& value, const Engine& engine) {
+  return value.type.is(Kind::Text) ? folded(format("rtrim({}, ' ')", cast(value.sql, kText)), engine) : value.sql;
+}
+
+std::string order_key(const Operand& value, const Engine& engine) {
+  if (value.type.undeclared) {
+    fail(ErrorKind::Invalid,
+         "The SQL orders by {}, whose type the model does not declare. Add its table to the data source view, or CAST "
+         "it.",
+         value.sql.substr(value.sql.find('.') + 1));
+  }
+  std::string key = equality_key(value, engine);
+  if (!value.type.is(Kind::Text)) return key;
+  if (engine.collation.binary()) return spell(engine, {"{}", R"(({} COLLATE "C"))"}, key);
+  if (!engine.postgres()) return format("icu_sort_key({}, {})", key, text_literal(engine.collation.locale()));
+  if (!engine.alphabet.empty()) return format("({} COLLATE {})", key, identifier(engine.alphabet));
+  return format(R"((({} || chr(1) || {}) COLLATE "C"))", without_accents(recased("lower", key, engine), engine), key);
+}
+
+std::string arithmetic(char operation, const Operand& left, const Operand& right, const Type& result,
+                       const Engine& engine) {
+  if (result.is(Kind::Text)) return format("({} || {})", left.sql, right.sql);
+  if (result.is(Kind::DateTime)) return format("({} {} ({} - {}))", left.sql, operation, right.sql, kDayZero);
+  const bool guarded = (operation == '/' || operation == '%') && !engine.postgres();
+  const Operand second = guarded ? Operand{nonzero(right, left), right.type} : right;
+  if (result.is_approximate()) return format("({} {} {})", left.sql, operation, second.sql);
+  if (result.is(Kind::Bit))
+    return format("({} <> 0)", whole_arithmetic(operation, cast(left.sql, kInt), cast(second.sql, kInt), engine));
+  if (result.is(Kind::Integer)) return whole_arithmetic(operation, left.sql, second.sql, engine);
+  if (operation == '/') return exact_quotient(left, second, result, engine);
+  // A column of PostgreSQL may have more places than its type says.
+  const auto wide = [&](const Operand& number) {
+    return spell(engine, {"CAST({0} AS DECIMAL(38,{1}))", "CAST({0} AS DECIMAL)"}, number.sql, number.type.scale);
+  };
+  return cast(format("{} {} {}", wide(left), operation, wide(second)), result);
+}
+
+std::string like_to_regex(std::string_view pattern, std::string_view escape) {
+  std::string regex;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (!escape.empty() && pattern.substr(i).starts_with(escape) && i + escape.size() < pattern.size()) {
+      i += escape.size();
+      append_regex_literal(pattern[i], regex);
+    } else if (pattern[i] == '%' || pattern[i] == '_') {
+      regex += pattern[i] == '%' ? ".*" : ".";
+    } else if (pattern[i] == '[') {
+      const std::size_t close = pattern.find(']', i + 1);
+      if (close == std::string_view::npos || close == i + 1) return "$.";  // Nothing matches a broken class.
+      regex += pattern[i + 1] == '^' && close > i + 2 ? pattern.substr(i++, 2) : "[";
+      while (++i < close) append_regex_literal(pattern[i], regex);
+      regex += ']';
+    } else {
+      append_regex_literal(pattern[i], regex);
+    }
+  }
+  return regex;
+}
+
+/// Trailing spaces count in the pattern, but the text may have more of them.
+std::string like(std::span<const Operand> operands, const Engine& engine) {
+  const auto is_text = [](const Operand& operand) { return operand.literal != nullptr && !operand.literal->is_null(); };
+  const std::string text = folded(operands[0].sql, engine);
+  if (std::ranges::all_of(operands.subspan(1), is_text)) {
+    const std::string regex =
+        like_to_regex(operands[1].literal->text(), operands.size() > 2 ? operands[2].literal->text() : "");
+    return spell(engine, {"regexp_matches({}, {})", "({} ~ {})"}, text,
+                 folded(text_literal(format("(?s)^{} *$", regex)), engine));
+  }
+  const std::string given = folded(operands[1].sql, engine);
+  const std::string pattern =
+      format("CASE WHEN strpos({0}, '[') > 0 THEN {1} ELSE {0} END ESCAPE {2}", given,
+             raised("'A computed LIKE pattern with brackets cannot be translated: ' || " + given, kText, engine),
+             operands.size() > 2 ? folded(operands[2].sql, engine) : "''");
+  return format("({0} LIKE {1} OR rtrim({0}, ' ') LIKE {1})", text, pattern);
+}
+
+std::string replaced(std::string_view sql, std::string_view regex, std::string_view with) {
+  return format("regexp_replace({}, '{}', '{}', 'g')", sql, regex, with);
+}
+
+}  // namespace ck::sql::spelling

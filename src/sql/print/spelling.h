@@ -1,0 +1,80 @@
+#pragma once
+
+// The pieces of the printer that work on SQL which is printed already. Each result can stand as an operand.
+// PostgreSQL refuses an expression in which two explicit collations meet, so values have only the default one. Keys
+// for ordering have another, and meet only each other.
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "sql/print/printer.h"
+#include "sql/tree.h"
+
+namespace ck::sql::spelling {
+
+/// A printed value.
+struct Operand {
+  std::string sql;
+  Type type;
+  const Value* literal = nullptr;  ///< Set if it is one.
+};
+
+/// One thing in the words of each engine.
+struct Words {
+  std::string_view duckdb;
+  std::string_view postgres = duckdb;
+
+  std::string_view of(const Engine& engine) const { return engine.postgres() ? postgres : duckdb; }
+};
+
+/// `format`, with the engine's words.
+template <typename... Arguments>
+std::string spell(const Engine& engine, const Words& words, const Arguments&... arguments) {
+  const std::string_view text = words.of(engine);
+  return ck::vformat({text.data(), text.size()}, fmt::make_format_args(arguments...));
+}
+
+// operators.cpp
+/// Stands for a value of the type, but fails the query with the message, which is SQL.
+std::string raised(std::string_view message, const Type& type, const Engine& engine);
+/// Applies `lower` or `upper`.
+std::string recased(std::string_view function, std::string_view sql, const Engine& engine);
+/// Text that is the same for texts that the collation finds equal. Trailing spaces stay.
+std::string folded(std::string_view sql, const Engine& engine);
+/// What to compare, group or sort by in place of the value.
+std::string equality_key(const Operand& value, const Engine& engine);
+std::string order_key(const Operand& value, const Engine& engine);
+std::string arithmetic(char operation, const Operand& left, const Operand& right, const Type& result,
+                       const Engine& engine);
+/// The operands are those of `Expression::Kind::Like`.
+std::string like(std::span<const Operand> operands, const Engine& engine);
+/// A `LIKE` pattern as a regular expression.
+std::string like_to_regex(std::string_view pattern, std::string_view escape);
+/// Replaces every match of a regular expression.
+std::string replaced(std::string_view sql, std::string_view regex, std::string_view with);
+
+// conversions.cpp
+std::string convert(const Operand& value, const Expression& conversion, const Engine& engine);
+std::string as_timestamp(const Operand& moment);
+/// The microseconds from one timestamp to another.
+std::string elapsed(std::string_view from, std::string_view to, const Engine& engine);
+
+// formats.cpp
+/// A value as `CONVERT` writes it.
+std::string as_text(const Operand& value, std::optional<int> style, const Engine& engine);
+/// `FORMAT`, in the en-US culture.
+std::string format_value(const Operand& value, std::string_view pattern, const Engine& engine);
+/// A date style of `CONVERT` as a pattern of `strftime`.
+std::string date_pattern(int style, const Type& type);
+
+// functions.cpp
+/// `over` is the call's `OVER` clause, or empty.
+std::string call(const Expression& node, std::span<const Operand> arguments, std::string_view over,
+                 const Engine& engine);
+
+/// Day zero of `datetime`.
+inline constexpr std::string_view kDayZero = "TIMESTAMP '1900-01-01'";
+
+}  // namespace ck::sql::spelling
