@@ -12,63 +12,27 @@ namespace {
 
 std::string path_part(std::string_view id) { return quote(ascii_lower(id), '[', ']'); }
 
-/// AMO hands a definition back with spaces for the tabs in its SQL, which must not count as a change.
-std::string without_tabs(std::string sql) {
+/// AMO hands a definition back with spaces for the tabs in its SQL, and editors change line ends. Neither must count as
+/// a change.
+std::string plain_spacing(std::string_view sql) {
+  std::string plain;
+  plain.reserve(sql.size());
   bool in_text = false;
-  for (char& c : sql) {
+  for (const char c : trim(sql)) {
     if (c == '\'') in_text = !in_text;
-    if (c == '\t' && !in_text) c = ' ';
+    if (c != '\r' || in_text) plain += c == '\t' && !in_text ? ' ' : c;
   }
-  return sql;
+  return plain;
 }
 
-class Signer {
+class Checksum {
  public:
-  explicit Signer(const star::Schema& schema) : schema_(schema) {}
-
   template <typename... Parts>
   void add(const Parts&... parts) {
     (add_one(parts), ...);
   }
 
-  /// An item is read with the rows of `root`, so the joins that lead to it count too.
-  void add_item(star::TableId root, const star::Item& item) {
-    add(item.type, item.nulls, item.trimming, item.invalid_xml);
-    if (item.type == DataType::Text) add(item.collation.description());
-    if (item.type == DataType::Null) return;
-    Selection selection(schema_, root);
-    try {
-      selection.add(item);
-    } catch (const Error&) {
-      add("unreachable");  // Processing will report it.
-      return;
-    }
-    const source::Query& query = selection.query();
-    for (const star::TableId table : selection.tables()) add_table(table);
-    for (const auto& [left, right] : query.joins) {
-      add_column(query, left);
-      add_column(query, right);
-    }
-    add_column(query, query.select.front());
-  }
-
-  void add_items(star::TableId root, const std::vector<star::Item>& items) {
-    add(items.size());
-    for (const star::Item& item : items) add_item(root, item);
-  }
-
-  void add_optional(star::TableId root, const std::optional<star::Item>& item) {
-    add_items(root, item ? std::vector{*item} : std::vector<star::Item>());
-  }
-
-  void add_table(star::TableId table) { add_rows(schema_.tables[table].source, schema_.tables[table].definition); }
-
-  void add_rows(star::SourceId source, const source::Table& table) {
-    add(schema_.sources[source].id, without_tabs(table.query));
-    if (table.query.empty()) add(table.schema, table.name);
-  }
-
-  Signature finish() const { return {store::checksum(store::as_bytes(record_.bytes))}; }
+  std::uint64_t finish() const { return store::checksum(store::as_bytes(record_.bytes)); }
 
  private:
   template <typename T>
@@ -80,15 +44,69 @@ class Signer {
     }
   }
 
+  store::RecordWriter record_;
+};
+
+class Signer {
+ public:
+  explicit Signer(const star::Schema& schema) : schema_(schema) {}
+
+  /// An item is read with the rows of `root`, so the joins that lead to it count too. Those rows themselves do not.
+  void add_item(star::TableId root, const star::Item& item) {
+    structure.add(item.type, item.nulls, item.trimming, item.invalid_xml);
+    if (item.type == DataType::Text) structure.add(item.collation.description());
+    if (item.type == DataType::Null) return;
+    Selection selection(schema_, root);
+    try {
+      selection.add(item);
+    } catch (const Error&) {
+      structure.add("unreachable");  // Processing will report it.
+      return;
+    }
+    const source::Query& query = selection.query();
+    for (const star::TableId table : selection.tables()) {
+      if (table != root) add_table(table);
+    }
+    for (const auto& [left, right] : query.joins) {
+      add_column(query, left);
+      add_column(query, right);
+    }
+    add_column(query, query.select.front());
+  }
+
+  void add_items(star::TableId root, const std::vector<star::Item>& items) {
+    structure.add(items.size());
+    for (const star::Item& item : items) add_item(root, item);
+  }
+
+  void add_optional(star::TableId root, const std::optional<star::Item>& item) {
+    add_items(root, item ? std::vector{*item} : std::vector<star::Item>());
+  }
+
+  void add_table(star::TableId table) { add_rows(schema_.tables[table].source, schema_.tables[table].definition); }
+
+  /// A connection string is no part of it: a warehouse that has moved holds the same rows.
+  void add_rows(star::SourceId source, const source::Table& table) {
+    binding.add(ascii_lower(schema_.sources[source].id), plain_spacing(table.query));
+    if (table.query.empty()) binding.add(table.schema, table.name);
+  }
+
+  Signature finish() const { return {structure.finish(), binding.finish()}; }
+
+  Checksum structure;
+  Checksum binding;
+
+ private:
   void add_column(const source::Query& query, const source::ColumnRef& column) {
-    add(column.column);
+    structure.add(column.table, column.column);
     for (const source::DeclaredColumn& declared : query.tables[column.table].columns) {
-      if (declared.name == column.column) add(declared.type, without_tabs(declared.expression), declared.stored_name);
+      if (declared.name != column.column) continue;
+      structure.add(declared.type);
+      binding.add(plain_spacing(declared.expression), declared.stored_name);
     }
   }
 
   const star::Schema& schema_;
-  store::RecordWriter record_;
 };
 
 }  // namespace
@@ -108,20 +126,22 @@ std::string partition_entry(const star::Fact& fact, const star::Partition& parti
 Signature signature(const star::Schema& schema, star::DimensionId dimension) {
   const star::Dimension& definition = schema.dimensions[dimension];
   Signer signer(schema);
-  signer.add(definition.key, definition.attributes.size(), definition.unsupported.empty());
+  Checksum& structure = signer.structure;
+  structure.add(definition.key, definition.attributes.size(), definition.unsupported.empty());
   if (const auto& tree = definition.parent_child) {
-    signer.add(tree->attribute, tree->root_if_blank, tree->root_if_self, tree->root_if_missing);
+    structure.add(tree->attribute, tree->root_if_blank, tree->root_if_self, tree->root_if_missing);
   }
   for (const star::Attribute& attribute : definition.attributes) {
-    signer.add(attribute.id, attribute.order, attribute.order_by, attribute.discretization, attribute.buckets);
+    structure.add(attribute.id, attribute.order, attribute.order_by, attribute.discretization, attribute.buckets);
     if (attribute.keys.empty()) continue;
     const star::TableId root = attribute.keys.front().table;
+    signer.add_table(root);
     signer.add_items(root, attribute.keys);
     signer.add_optional(root, attribute.name_column);
     signer.add_optional(root, attribute.value_column);
-    signer.add(attribute.relationships.size());
+    structure.add(attribute.relationships.size());
     for (const auto& relationship : attribute.relationships) {
-      signer.add(relationship.to);
+      structure.add(relationship.to);
       signer.add_items(root, definition.attributes[relationship.to].keys);
     }
   }
@@ -131,37 +151,39 @@ Signature signature(const star::Schema& schema, star::DimensionId dimension) {
 Signature signature(const star::Schema& schema, star::FactId fact) {
   const star::Fact& definition = schema.facts[fact];
   Signer signer(schema);
-  signer.add(definition.unsupported.empty());
+  Checksum& structure = signer.structure;
+  structure.add(definition.unsupported.empty());
   if (!definition.unsupported.empty()) return signer.finish();
-  signer.add_table(definition.table);
   for (const star::Link& link : definition.links) {
-    signer.add(link.kind);
+    // Bridges come last and store nothing, so they come and go without moving what does.
     if (link.kind == star::Link::Kind::Bridge) continue;
     const star::Role& role = schema.roles[link.role];
-    signer.add(role.id, schema.dimensions[role.dimension].id, signature(schema, role.dimension).structure,
-               link.granularity);
-    signer.add_items(definition.table, link.keys);
-    if (link.kind == star::Link::Kind::Reference) {
-      signer.add(schema.roles[link.via.role].id, link.via.attribute, link.materialized);
+    structure.add(link.kind, role.id, schema.dimensions[role.dimension].id, link.granularity);
+    structure.add(signature(schema, role.dimension).structure);
+    if (link.kind == star::Link::Kind::Direct) {
+      signer.add_items(definition.table, link.keys);
+    } else {
+      structure.add(schema.roles[link.via.role].id, link.via.attribute, link.materialized);
     }
   }
   for (const star::Measure& measure : definition.measures) {
-    signer.add(measure.id, measure.function);
+    structure.add(measure.id, measure.function);
     signer.add_optional(definition.table, measure.column);
   }
   return signer.finish();
 }
 
 Signature signature(Signature of_fact, const star::Schema& schema, const star::Partition& partition) {
+  if (!partition.unsupported.empty()) return {~of_fact.structure};
   Signer signer(schema);
-  signer.add(of_fact.structure, partition.unsupported.empty());
-  if (!partition.unsupported.empty()) return signer.finish();
+  signer.binding.add(of_fact.binding, plain_spacing(partition.slice));
   signer.add_rows(partition.source, partition.rows);
-  // Adding a plain column to the table changes nothing that is stored.
+  // Adding a plain column to the table changes nothing that is read.
   for (const source::DeclaredColumn& column : partition.rows.columns) {
-    if (!column.expression.empty()) signer.add(column.name, without_tabs(column.expression));
+    if (column.expression.empty() && column.stored_name.empty()) continue;
+    signer.binding.add(column.name, plain_spacing(column.expression), column.stored_name);
   }
-  return signer.finish();
+  return {of_fact.structure, signer.binding.finish()};
 }
 
 void write_signature(Signature signature, store::RecordWriter& record) {

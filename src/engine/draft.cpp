@@ -5,10 +5,12 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "engine/data_changes.h"
 #include "engine/data_folder.h"
+#include "engine/deployment.h"
 #include "engine/stored_definition.h"
 #include "mdx/prepared_cube.h"
-#include "model/cube/lower.h"
+#include "model/cube/deletion.h"
 #include "process/run.h"
 
 namespace ck::engine {
@@ -21,19 +23,6 @@ std::vector<std::string> notices(const model::Database& model) {
   std::vector<std::string> all = model.notices;
   for (const model::Cube& cube : model.cubes) std::ranges::move(mdx::script_notices(cube), std::back_inserter(all));
   return all;
-}
-
-/// The ID of the data source with this ID or name.
-std::string source_id(const xml::Element& database, const std::string& key) {
-  std::vector<std::string> names;
-  for (const auto label : {assl::id_of, assl::name_of}) {
-    names.clear();
-    for (const xml::Element& source : database.items("DataSources")) {
-      if (equals_ignoring_case(label(source), key)) return std::string(assl::id_of(source));
-      names.push_back(quote(label(source), '\'', '\''));
-    }
-  }
-  fail(ErrorKind::NotFound, "The model has no data source '{}'. It has: {}.", key, join(names, ", "));
 }
 
 }  // namespace
@@ -102,27 +91,16 @@ void Draft::edit(const assl::Edit& edit) {
   if (edit.action != assl::Edit::Action::Alter || !existed) edits_->created.push_back(edit.target);
 }
 
-void Draft::deploy(const Deploy& deployment, const Caller& caller) {
-  edit({.action = assl::Edit::Action::Alter,
-        .target = assl::Path().child(assl::Kind::Database, assl::id_of(deployment.database)),
-        .definition = &deployment.database});
-  // The URL for all sources also replaces those that earlier deployments gave by name.
-  if (deployment.sources.contains("")) edits_->redirections.clear();
-  for (const auto& [key, url] : deployment.sources) {
-    edits_->redirections[key.empty() ? key : source_id(deployment.database, key)] = url;
-    const std::string path = caller.local ? source::local_path(url) : "";
-    if (!path.empty() && !std::ranges::contains(edits_->allowed_folders, path)) edits_->allowed_folders.push_back(path);
-  }
-  std::erase_if(edits_->allowed_folders, [&](const std::string& path) {
-    return std::ranges::none_of(edits_->redirections,
-                                [&](const auto& entry) { return source::local_path(entry.second) == path; });
-  });
+void Draft::deploy(const Deploy& request, const Caller& caller) {
+  const auto live = definition_;
+  const auto before = snapshot_;
+  const Deployment deployment(request, caller, live.get());
+  edit(deployment.edit());
+  edits_->redirections = deployment.redirections();
+  edits_->allowed_folders = deployment.allowed_folders();
+  std::vector<Impact>* impacts = std::exchange(impacts_, nullptr);
   settle();
-  if (losses_.empty() || deployment.allow_data_loss || impacts_ != nullptr) return;
-  fail(ErrorKind::Invalid,
-       "The deployment would drop {}{}. Nothing was changed. Pass --allow-data-loss to go ahead, "
-       "then process again.",
-       losses_.front(), losses_.size() > 1 ? format(", and affect {} more objects", losses_.size() - 1) : "");
+  deployment.review(before.get(), snapshot(), job_, impacts_ = impacts);
 }
 
 void Draft::settle() {
@@ -134,7 +112,7 @@ void Draft::settle() {
   objects_.reset();
   listed_loads_.clear();
   if (edits.assl) {
-    auto model = std::make_shared<const model::Database>(assl::lower(*edits.assl));
+    auto model = std::make_shared<const model::Database>(assl::lower_edited(*edits.assl, edits.created));
     const DateTime now = now_utc();
     definition_ =
         std::make_shared<const Definition>(*std::move(edits.assl), model, std::move(edits.redirections),
@@ -159,35 +137,9 @@ void Draft::settle() {
       snapshot_ = process::run(plan, snapshot_, {}, transaction(), Job{}).snapshot;
     }
   }
-  if (before) note_losses(*before);
-}
-
-void Draft::note_losses(const data::Snapshot& before) {
-  const Objects old_objects(*before.model());
-  const auto note = [&](const assl::Path& path, std::string_view part) {
-    std::string loss = format("{}{}", part, assl::describe(path));
-    if (impacts_ != nullptr) impacts_->push_back({path, false, "Drop " + loss});
-    losses_.push_back(std::move(loss));
-  };
-  const auto find = [&](const assl::Path& path) { return definition_ ? objects().find(path) : std::nullopt; };
-  for (std::size_t fact = 0; fact < before.schema().facts.size(); ++fact) {
-    const auto& partitions = before.partitions(star::FactId(fact));
-    for (std::size_t i = 0; i < partitions.size(); ++i) {
-      const assl::Path path = old_objects.path({star::FactId(fact), i});
-      // Scripts make partitions that no project file lists, so even an empty one is a loss.
-      if (const auto now = find(path); !now) {
-        note(path, "");
-      } else if (partitions[i] && !snapshot().partitions(now->partitions[0].fact)[now->partitions[0].index]) {
-        note(path, "the data of ");
-      }
-    }
-  }
-  for (std::size_t i = 0; i < before.schema().dimensions.size(); ++i) {
-    const assl::Path path = old_objects.path(star::DimensionId(i));
-    const auto now = find(path);
-    if (before.dimension(star::DimensionId(i)) && !(now && snapshot().dimension(now->dimensions[0]))) {
-      note(path, "the data of ");
-    }
+  if (!before || impacts_ == nullptr) return;
+  for (const DataChange& change : data_changes(*before, definition_ ? &snapshot() : nullptr)) {
+    impacts_->push_back(change.impact());
   }
 }
 
@@ -276,6 +228,9 @@ void Draft::finish() {
   reload_affected();
   const bool deletes_damaged = slot_.damage && edits_;
   if (!deletes_damaged) settle();
+  if (slot_.state && definition_ && definition_ != slot_.state->definition() && impacts_ == nullptr) {
+    warn_of_edits(slot_.state->snapshot(), snapshot(), job_);
+  }
 }
 
 void Draft::commit() {

@@ -8,17 +8,11 @@
 #include <vector>
 
 #include "engine/catalog.h"
+#include "engine/impact.h"
 #include "engine/objects.h"
 #include "engine/tasks.h"
 
 namespace ck::engine {
-
-/// What a command would do to one object.
-struct Impact {
-  assl::Path object;
-  bool processed = false;  ///< The object's state afterwards.
-  std::string description;
-};
 
 /// One claimed database, as a transaction has changed it so far. After an error it can only be dropped.
 /// Edits change the XML alone, which is lowered when it is next needed, so a batch of thousands stays cheap.
@@ -50,7 +44,6 @@ class Draft {
   store::Transaction& transaction();
   /// Lowers the edited definition, and drops the data that it no longer describes.
   void settle();
-  void note_losses(const data::Snapshot& before);
   const data::Snapshot& snapshot();
   const Objects& objects();
   process::Command resolve(const Process& command);
@@ -82,7 +75,6 @@ class Draft {
 
   /// A dry run loads nothing, so each later plan asks for these dimensions again.
   std::set<star::DimensionId> listed_loads_;
-  std::vector<std::string> losses_;  ///< What the edits have dropped: "the data of dimension ...".
   /// Partitions that `ProcessAffectedObjects` owes a load, by fact and position, with its error configuration.
   std::map<std::pair<star::FactId, std::size_t>, std::optional<star::ErrorPolicy>> affected_;
 };

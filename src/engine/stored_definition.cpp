@@ -1,46 +1,173 @@
 #include "engine/stored_definition.h"
 
-#include "base/date.h"
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "model/cube/path.h"
+#include "store/blocks.h"
+#include "store/record.h"
 #include "store/store.h"
 
 namespace ck::engine {
 namespace {
 
-constexpr const char* kAsslEntry = "definition";
+/// Lists the pieces of the ASSL: first the database without its partitions, then runs of partitions. Each piece is an
+/// entry named for its content, so a commit writes only those that are new.
+constexpr const char* kIndexEntry = "definition";
 /// What belongs to this server rather than to the model, and so is never part of what clients read back.
 constexpr const char* kDeploymentEntry = "deployment";
+/// A run ends where the checksum of an ID says, so that adding or deleting a partition moves no other boundary.
+constexpr std::uint64_t kPartitionsPerRun = 128;
 
-xml::Element parse_entry(const store::Version& version, std::string_view name) {
-  const auto entry = version.find(name);
+std::shared_ptr<const store::Entry> required_entry(const store::Version& version, std::string_view name) {
+  auto entry = version.find(name);
   if (!entry) fail(ErrorKind::Storage, "The store has no entry '{}'.", name);
-  return xml::parse(store::text_of(*entry));
+  return entry;
+}
+
+std::string piece_entry(std::uint64_t checksum) { return format("{}/{:016x}", kIndexEntry, checksum); }
+
+std::vector<std::uint64_t> read_numbers(store::RecordReader& record) {
+  std::vector<std::uint64_t> numbers;
+  for (auto count = record.number(); count > 0; --count) numbers.push_back(record.number());
+  return numbers;
+}
+
+/// The `Partitions` of each measure group that has the element.
+template <typename MaybeConstElement>
+std::vector<MaybeConstElement*> partition_lists(MaybeConstElement& database) {
+  std::vector<MaybeConstElement*> lists;
+  MaybeConstElement* cubes = database.child("Cubes");
+  if (cubes == nullptr) return lists;
+  for (MaybeConstElement& cube : cubes->children) {
+    if (cube.child("MeasureGroups") == nullptr) continue;
+    for (MaybeConstElement& group : cube.child("MeasureGroups")->children) {
+      if (MaybeConstElement* list = group.child("Partitions")) lists.push_back(list);
+    }
+  }
+  return lists;
+}
+
+class PieceWriter {
+ public:
+  PieceWriter(const xml::Element& database, store::Transaction& transaction)
+      : database_(database),
+        lists_(partition_lists(database)),
+        transaction_(transaction),
+        stored_(transaction.preview()) {}
+
+  void run() {
+    write_piece({&database_});
+    std::vector<const xml::Element*> run;
+    for (const xml::Element* list : lists_) {
+      for (const xml::Element& partition : list->children) {
+        run.push_back(&partition);
+        if (store::checksum(store::as_bytes(assl::id_of(partition))) % kPartitionsPerRun != 0) continue;
+        write_piece(run);
+        run.clear();
+      }
+    }
+    if (!run.empty()) write_piece(run);
+    erase_unused_pieces();
+
+    store::RecordWriter index;
+    index.add(pieces_.size());
+    for (const std::uint64_t piece : pieces_) index.add(piece);
+    for (const xml::Element* list : lists_) index.add(list->children.size());
+    transaction_.put(kIndexEntry, {std::move(index.bytes)});
+  }
+
+ private:
+  /// The children that are stored with the element.
+  std::span<const xml::Element> own_children(const xml::Element& element) const {
+    if (element.name == "Partitions" && std::ranges::contains(lists_, &element)) return {};
+    return element.children;
+  }
+
+  void digest(const xml::Element& element) {
+    digest_.add(element.space).add(element.name).add(element.text).add(element.attributes.size());
+    for (const auto& [space, prefix, name, value] : element.attributes) digest_.add(space).add(name).add(value);
+    const std::span<const xml::Element> children = own_children(element);
+    digest_.add(children.size());
+    for (const xml::Element& child : children) digest(child);
+  }
+
+  xml::Element copy(const xml::Element& element) const {
+    xml::Element result{element.space,       element.prefix, element.name, element.text, element.attributes, {},
+                        element.declarations};
+    for (const xml::Element& child : own_children(element)) result.children.push_back(copy(child));
+    return result;
+  }
+
+  void write_piece(const std::vector<const xml::Element*>& elements) {
+    digest_.bytes.clear();
+    for (const xml::Element* element : elements) digest(*element);
+    const std::string name = piece_entry(pieces_.emplace_back(store::checksum(store::as_bytes(digest_.bytes))));
+    if (stored_->find(name)) return;
+    std::string text = "<Piece>";
+    for (const xml::Element* element : elements) text += xml::to_string(copy(*element));
+    transaction_.put_text(name, text + "</Piece>");
+  }
+
+  void erase_unused_pieces() {
+    const auto entry = stored_->find(kIndexEntry);
+    if (!entry) return;
+    const std::set<std::uint64_t> used(pieces_.begin(), pieces_.end());
+    store::RecordReader index(entry->bytes);
+    for (const std::uint64_t piece : read_numbers(index)) {
+      if (!used.contains(piece)) transaction_.erase(piece_entry(piece));
+    }
+  }
+
+  const xml::Element& database_;
+  std::vector<const xml::Element*> lists_;
+  store::Transaction& transaction_;
+  std::shared_ptr<const store::Version> stored_;
+  store::RecordWriter digest_;
+  std::vector<std::uint64_t> pieces_;
+};
+
+xml::Element read_pieces(const store::Version& version) {
+  const auto entry = required_entry(version, kIndexEntry);
+  store::RecordReader index(entry->bytes);
+  std::vector<xml::Element> elements;
+  for (const std::uint64_t piece : read_numbers(index)) {
+    xml::Element parsed = xml::parse(store::text_of(*required_entry(version, piece_entry(piece))));
+    std::ranges::move(parsed.children, std::back_inserter(elements));
+  }
+  xml::Element database = std::move(elements.at(0));
+  std::size_t next = 1;
+  for (xml::Element* list : partition_lists(database)) {
+    for (auto count = index.number(); count > 0; --count) list->children.push_back(std::move(elements.at(next++)));
+  }
+  return database;
 }
 
 }  // namespace
 
 void store_definition(const Definition& definition, store::Transaction& transaction) {
-  xml::Element deployment{.name = "Deployment"};
-  deployment.children.push_back({.name = "Created", .text = to_iso(definition.created_at)});
-  deployment.children.push_back({.name = "Updated", .text = to_iso(definition.updated_at)});
-  for (const auto& [id, url] : definition.redirections) {
-    deployment.children.push_back({.name = "Source", .text = url, .attributes = {{.name = "ID", .value = id}}});
-  }
-  for (const std::string& folder : definition.allowed_folders) {
-    deployment.children.push_back({.name = "Allow", .text = folder});
-  }
-  transaction.put_text(kAsslEntry, xml::to_string(definition.assl));
-  transaction.put_text(kDeploymentEntry, xml::to_string(deployment));
+  PieceWriter(definition.assl, transaction).run();
+  store::RecordWriter record;
+  record.add(definition.created_at.microseconds).add(definition.updated_at.microseconds);
+  record.add(definition.redirections.size());
+  for (const auto& [id, url] : definition.redirections) record.add(id).add(url);
+  record.add(definition.allowed_folders.size());
+  for (const std::string& folder : definition.allowed_folders) record.add(folder);
+  transaction.put(kDeploymentEntry, {std::move(record.bytes)});
 }
 
 Definition load_definition(const store::Version& version) {
-  const xml::Element deployment = parse_entry(version, kDeploymentEntry);
-  Definition definition{.assl = parse_entry(version, kAsslEntry),
-                        .created_at = convert(deployment.child_text("Created"), DataType::DateTime).date_time(),
-                        .updated_at = convert(deployment.child_text("Updated"), DataType::DateTime).date_time()};
-  for (const xml::Element& item : deployment.children) {
-    if (item.name == "Source") definition.redirections[item.attributes.at(0).value] = item.text;
-    if (item.name == "Allow") definition.allowed_folders.push_back(item.text);
+  const auto entry = required_entry(version, kDeploymentEntry);
+  store::RecordReader record(entry->bytes);
+  Definition definition{.assl = read_pieces(version),
+                        .created_at = {static_cast<std::int64_t>(record.number())},
+                        .updated_at = {static_cast<std::int64_t>(record.number())}};
+  for (auto count = record.number(); count > 0; --count) {
+    const std::string id(record.text());
+    definition.redirections[id] = record.text();
   }
+  for (auto count = record.number(); count > 0; --count) definition.allowed_folders.emplace_back(record.text());
   return definition;
 }
 

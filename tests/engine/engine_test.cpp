@@ -114,10 +114,10 @@ TEST_F(EngineTest, OnlyALocalDeploymentGrantsAFolder) {
 
 TEST_F(EngineTest, ADeploymentDoesNotLoseDataUnasked) {
   load();
-  Request change = shop.deployment("cube Retail\n  group Sales\n    partition All as SELECT * FROM sales");
+  Request change = shop.deployment("cube Retail\n  group Sales\n    measure Rows");
   EXPECT_THAT(error(change), HasSubstr("would drop the data of partition 'All'"));
   change.properties.set("ImpactAnalysis", "true");
-  EXPECT_THAT(run(change).rowset().at(0, "Description").text(), HasSubstr("partition 'All'"));
+  EXPECT_THAT(run(change).rowset().at(2, "Description").text(), HasSubstr("Drop the data of partition 'All'"));
   EXPECT_EQ(total(), "30.5");
 
   change.properties = {};
@@ -130,7 +130,7 @@ TEST_F(EngineTest, AFailedOrPlannedDeploymentLeavesNothing) {
   EXPECT_NE(error(shop.deployment("cube Retail\n  group Sales\n    measure Amount amount AggregateFunction=Odd")), "");
   Request plan = shop.deployment();
   plan.properties.set("ImpactAnalysis", "1");
-  EXPECT_THAT(run(plan).rowset().rows, IsEmpty());
+  EXPECT_EQ(run(plan).rowset().at(0, "Description"), "Create database 'Shop'");
   EXPECT_THAT(shop.files(), IsEmpty());
   EXPECT_THAT(total(), HasSubstr("no database named 'Shop'"));
 }

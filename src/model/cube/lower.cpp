@@ -6,6 +6,7 @@
 #include "model/cube/annotations.h"
 #include "model/cube/lowering.h"
 #include "model/cube/path.h"
+#include "source/passwords.h"
 
 namespace ck::assl {
 namespace {
@@ -39,12 +40,15 @@ bool has_translations(const xml::Element& element) {
 }
 
 /// Checks the IDs and names of the major objects that are not lowered, so that commands can address each of them.
-void check_stored_objects(const Object& object, Kind parent) {
+void check_stored_objects(const Object& object, Kind parent, const Index& roles) {
   for (const KindInfo& kind : kinds()) {
     if (kind.parent != parent || kind.kind == Kind::Partition) continue;
     const std::vector<Object> children = object.items(kind.collection, kind.noun);
     const Index unique(children);
-    for (const Object& child : children) check_stored_objects(child, kind.kind);
+    for (const Object& child : children) {
+      if (kind.element.ends_with("Permission")) roles.resolve(child, "RoleID", "role");
+      check_stored_objects(child, kind.kind, roles);
+    }
   }
 }
 
@@ -90,7 +94,7 @@ model::Database lower(const xml::Element& database) {
     fail(ErrorKind::Unsupported, "The {} has tabular metadata, and tabular models are not supported.",
          object.describe());
   }
-  check_stored_objects(object, Kind::Database);
+  check_stored_objects(object, Kind::Database, Index(object.items("Roles", "role")));
   annotation_flag(database, kAllowRepeatedAdd);
 
   model::Database result{.id = std::string(object.id()), .label = object.label()};
@@ -106,6 +110,12 @@ model::Database lower(const xml::Element& database) {
   for (const Object& cube : object.items("Cubes", "cube")) lower_cube(cube, lowering);
   note_database_gaps(object, lowering.gaps);
   result.notices = lowering.gaps.notices();
+  for (const star::DataSource& source : result.schema.sources) {
+    if (!source.connection_string.contains(source::kPasswordMask)) continue;
+    result.notices.push_back(
+        ck::format("Data source '{}' has {} in place of its password. Set the password, or redirect the source.",
+                   source.name, source::kPasswordMask));
+  }
   return result;
 }
 

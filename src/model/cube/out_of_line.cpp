@@ -149,7 +149,11 @@ class OverrideLowering {
     expect_only(object, {"Source"});
     const star::Fact& fact = stored_.facts[id];
     const std::size_t index = partition_at(path, id);
-    result_.partitions[{id, index}] = bindings_.rows(object, cube, fact.table, fact.partitions[index].name);
+    star::Overrides::Rows& rows = result_.partitions[{id, index}];
+    rows = bindings_.rows(object, cube, fact.table, fact.partitions[index].name);
+    if (binding_type(object) != "DsvTableBinding" && !object.part("Source")->has("DataSourceID")) {
+      rows.source = (copied_ ? schema_.facts[id] : fact).partitions[index].source;
+    }
   }
 
   star::FactId fact_at(const Path& path, const Object& cube) const {

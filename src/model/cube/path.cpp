@@ -123,6 +123,10 @@ std::string describe(const Path& path) {
   return text.empty() ? "the server" : text;
 }
 
+std::string describe_within(const Path& path) {
+  return describe(path.steps.size() > 1 ? Path{{path.steps.begin() + 1, path.steps.end()}} : path);
+}
+
 std::string_view id_of(const xml::Element& object) {
   const std::string_view id = object.child_text("ID");
   return id.empty() ? object.child_text("Name") : id;

@@ -71,6 +71,8 @@ Path read_path(const xml::Element& reference);
 xml::Element write_path(const Path& path);
 /// "partition 'P' of measure group 'G' of cube 'C' of database 'D'"
 std::string describe(const Path& path);
+/// Without the database, unless that is all.
+std::string describe_within(const Path& path);
 
 /// An object's ID, which defaults to its name, and its name, which defaults to its ID.
 std::string_view id_of(const xml::Element& object);

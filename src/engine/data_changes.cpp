@@ -1,0 +1,166 @@
+#include "engine/data_changes.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/format_string.h"
+#include "base/text.h"
+#include "data/partition.h"
+#include "store/version.h"
+
+namespace ck::engine {
+namespace {
+
+using assl::Kind;
+using Effect = DataChange::Effect;
+
+constexpr std::size_t kExamples = 3;
+
+/// Finds objects by ID in a later version of their list, in which most have not moved.
+template <typename Item>
+class Successors {
+ public:
+  explicit Successors(const std::vector<Item>& items) : items_(items) {}
+
+  std::optional<std::size_t> find(const std::string& id) {
+    if (next_ < items_.size() && items_[next_].id == id) return next_++;
+    for (std::size_t i = positions_.size(); i < items_.size(); ++i) positions_.emplace(ascii_lower(items_[i].id), i);
+    const auto found = positions_.find(ascii_lower(id));
+    if (found == positions_.end()) return std::nullopt;
+    next_ = found->second + 1;
+    return found->second;
+  }
+
+ private:
+  const std::vector<Item>& items_;
+  std::size_t next_ = 0;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+void compare_dimensions(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
+  Successors successors(after.schema().dimensions);
+  for (std::size_t position = 0; position < before.schema().dimensions.size(); ++position) {
+    const star::DimensionId old(position);
+    const std::string& id = before.schema().dimensions[old].id;
+    const auto add = [&](Effect effect, bool restructured = false) {
+      const auto report = before.report(old);
+      changes.push_back({effect,
+                         {{{Kind::Database, before.model()->id}, {Kind::Dimension, id}}},
+                         report ? std::optional(report->rows) : std::nullopt,
+                         restructured});
+    };
+    const auto found = successors.find(id);
+    if (!found) {
+      add(Effect::Deleted);
+      continue;
+    }
+    const star::DimensionId now(*found);
+    if (!before.dimension(old)) continue;
+    if (!after.dimension(now)) {
+      add(Effect::Dropped, before.signature(old).structure != after.signature(now).structure);
+    } else if (after.is_rebound(now) && before.signature(old) != after.signature(now)) {
+      add(Effect::Rebound);
+    }
+  }
+}
+
+void compare_partitions(const data::Snapshot& before, star::FactId old, const data::Snapshot& after,
+                        std::vector<DataChange>& changes) {
+  const star::Fact& fact = before.schema().facts[old];
+  const std::vector<star::Fact>& facts = after.schema().facts;
+  const auto twin = std::ranges::find_if(facts, [&](const star::Fact& other) {
+    return equals_ignoring_case(other.id, fact.id) && equals_ignoring_case(other.cube_id, fact.cube_id);
+  });
+  const star::FactId now(twin - facts.begin());
+  const std::vector<star::Partition> none;
+  Successors successors(twin == facts.end() ? none : twin->partitions);
+  for (std::size_t i = 0; i < fact.partitions.size(); ++i) {
+    const auto& stored = before.partitions(old)[i];
+    const auto add = [&](Effect effect, bool restructured = false) {
+      changes.push_back({effect,
+                         {{{Kind::Database, before.model()->id},
+                           {Kind::Cube, fact.cube_id},
+                           {Kind::MeasureGroup, fact.id},
+                           {Kind::Partition, fact.partitions[i].id}}},
+                         stored ? std::optional(stored->rows()) : std::nullopt,
+                         restructured});
+    };
+    const auto found = successors.find(fact.partitions[i].id);
+    if (!found) add(Effect::Deleted);
+    if (!found || !stored) continue;
+    const auto& kept = after.partitions(now)[*found];
+    if (!kept) {
+      add(Effect::Dropped, before.signature(old, i).structure != after.signature(now, *found).structure);
+      continue;
+    }
+    if (after.is_rebound(now, *found) && before.signature(old, i) != after.signature(now, *found)) add(Effect::Rebound);
+    const auto is_gone = [&](const data::Aggregation& built) { return kept->aggregation(built.grains) == nullptr; };
+    if (kept != stored && std::ranges::any_of(stored->aggregations, is_gone)) add(Effect::Unindexed);
+  }
+}
+
+}  // namespace
+
+std::string count_of(std::uint64_t count, std::string_view noun) {
+  return format("{} {}{}", FormatString("#,##0").apply(static_cast<std::int64_t>(count)), noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(std::span<const std::string> things) {
+  const std::string shown = join(things.first(std::min(things.size(), kExamples)), "; ");
+  return things.size() > kExamples ? format("{}; and {} more", shown, things.size() - kExamples) : shown;
+}
+
+std::string DataChange::subject() const {
+  if (!rows) return describe_within(object);
+  return format("{} ({})", describe_within(object),
+                count_of(*rows, object.kind() == Kind::Dimension ? "member" : "row"));
+}
+
+Impact DataChange::impact() const {
+  switch (effect) {
+    case Effect::Deleted: return {object, false, "Delete " + subject()};
+    case Effect::Dropped: return {object, false, "Drop the data of " + subject()};
+    case Effect::Rebound: return {object, true, format("Rebind {}: its data stays until it is next loaded", subject())};
+    case Effect::Unindexed: break;
+  }
+  return {object, true, "Drop aggregations of " + describe_within(object)};
+}
+
+std::vector<DataChange> data_changes(const data::Snapshot& before, const data::Snapshot* after) {
+  if (after == nullptr) {
+    const data::Snapshot nothing(std::make_shared<const model::Database>(), std::make_shared<const store::Version>());
+    return data_changes(before, &nothing);
+  }
+  std::vector<DataChange> changes;
+  compare_dimensions(before, *after, changes);
+  for (std::size_t fact = 0; fact < before.schema().facts.size(); ++fact) {
+    compare_partitions(before, star::FactId(fact), *after, changes);
+  }
+  return changes;
+}
+
+void warn_of_edits(const data::Snapshot& before, const data::Snapshot& after, const Job& job) {
+  std::vector<std::string> dropped;
+  std::vector<std::string> rebound;
+  bool rebinds_dimension = false;
+  for (const DataChange& change : data_changes(before, &after)) {
+    if (change.restructured) dropped.push_back(change.subject());
+    if (change.effect != Effect::Rebound) continue;
+    rebound.push_back(change.subject());
+    rebinds_dimension |= change.object.kind() == Kind::Dimension;
+  }
+  if (!dropped.empty()) {
+    job.emit({.text = format("The change of structure left {} unprocessed: {}.", count_of(dropped.size(), "object"),
+                             some_of(dropped))});
+  }
+  if (rebound.empty()) return;
+  job.emit({.text = format(
+                "The change rebound {} to another query, table, expression or slice: {}. The data stays as it is, "
+                "and ProcessDefault will reload it.{}",
+                count_of(rebound.size(), "object"), some_of(rebound),
+                rebinds_dimension ? " Reloading a dimension clears the partitions that use it, and "
+                                    "ProcessUpdate does not."
+                                  : "")});
+}
+
+}  // namespace ck::engine

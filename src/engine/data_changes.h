@@ -1,0 +1,47 @@
+#pragma once
+
+// What a change of definition does to the data that was stored under the old one.
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/events.h"
+#include "data/snapshot.h"
+#include "engine/impact.h"
+
+namespace ck::engine {
+
+struct DataChange {
+  enum class Effect : std::uint8_t {
+    Deleted,    ///< The object is gone, with any data.
+    Dropped,    ///< The object stays, unprocessed.
+    Rebound,    ///< The data stays, but was loaded from somewhere other than the model now says.
+    Unindexed,  ///< The rows stay, and some aggregations go.
+  };
+
+  Effect effect = Effect::Deleted;
+  assl::Path object;                  ///< A dimension or a partition.
+  std::optional<std::uint64_t> rows;  ///< That it had. Absent if it was unprocessed.
+  bool restructured = false;          ///< Its new definition rules the old data out.
+
+  /// "partition 'P' of measure group 'G' of cube 'C' (1,234 rows)"
+  std::string subject() const;
+  Impact impact() const;
+};
+
+/// `after` is null if the database is gone.
+std::vector<DataChange> data_changes(const data::Snapshot& before, const data::Snapshot* after);
+
+/// Warns of what a transaction's edits have unprocessed or rebound, unless it has loaded that again. `before` is what
+/// it began with, and `after` what it is about to commit.
+void warn_of_edits(const data::Snapshot& before, const data::Snapshot& after, const Job& job);
+
+/// "1,234 rows"
+std::string count_of(std::uint64_t count, std::string_view noun);
+/// The first few, and how many more there are.
+std::string some_of(std::span<const std::string> things);
+
+}  // namespace ck::engine

@@ -1,0 +1,176 @@
+#include "engine/deployment.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "engine/data_changes.h"
+#include "model/cube/compare.h"
+#include "source/source.h"
+
+namespace ck::engine {
+namespace {
+
+using assl::Kind;
+using Change = assl::Difference::Change;
+using Effect = DataChange::Effect;
+
+/// The ID of the data source with this ID or name.
+std::string source_id(const xml::Element& database, const std::string& key) {
+  std::vector<std::string> names;
+  for (const auto label : {assl::id_of, assl::name_of}) {
+    names.clear();
+    for (const xml::Element& source : database.items("DataSources")) {
+      if (equals_ignoring_case(label(source), key)) return std::string(assl::id_of(source));
+      names.push_back(quote(label(source), '\'', '\''));
+    }
+  }
+  fail(ErrorKind::NotFound, "The model has no data source '{}'. It has: {}.", key, join(names, ", "));
+}
+
+/// Jobs make partitions that no project file lists, so even an empty one is a loss.
+bool is_loss(const DataChange& change) {
+  return change.effect == Effect::Dropped ||
+         (change.effect == Effect::Deleted && (change.rows || change.object.kind() == Kind::Partition));
+}
+
+std::string key_of(const assl::Path& path) { return ascii_lower(assl::describe(path)); }
+
+/// The rows of each dimension, partition and measure group that has data.
+struct Holdings {
+  explicit Holdings(const data::Snapshot& snapshot) {
+    const star::Schema& schema = snapshot.schema();
+    const assl::Path database = assl::Path().child(Kind::Database, snapshot.model()->id);
+    for (std::size_t id = 0; id < schema.dimensions.size(); ++id) {
+      const auto report = snapshot.report(star::DimensionId(id));
+      if (report) add(database.child(Kind::Dimension, schema.dimensions[id].id), count_of(report->rows, "member"));
+    }
+    for (std::size_t id = 0; id < schema.facts.size(); ++id) {
+      const star::Fact& fact = schema.facts[id];
+      const assl::Path group = database.child(Kind::Cube, fact.cube_id).child(Kind::MeasureGroup, fact.id);
+      std::uint64_t rows = 0;
+      std::size_t partitions = 0;
+      for (std::size_t i = 0; i < fact.partitions.size(); ++i) {
+        const auto report = snapshot.report(star::FactId(id), i);
+        if (!report) continue;
+        sizes[key_of(group.child(Kind::Partition, fact.partitions[i].id))] = count_of(report->rows, "row");
+        rows += report->rows;
+        ++partitions;
+      }
+      if (partitions > 0) add(group, format("{} in {}", count_of(rows, "row"), count_of(partitions, "partition")));
+    }
+  }
+
+  void add(const assl::Path& path, std::string size) {
+    summary.push_back(path);
+    sizes[key_of(path)] = std::move(size);
+  }
+
+  Impact impact(std::string_view verb, const assl::Path& path) const {
+    const auto size = sizes.find(key_of(path));
+    const bool has_data = size != sizes.end();
+    return {path, has_data, format("{}{}{}", verb, describe_within(path), has_data ? " (" + size->second + ")" : "")};
+  }
+
+  std::vector<assl::Path> summary;  ///< The dimensions and measure groups.
+  std::map<std::string, std::string> sizes;
+};
+
+}  // namespace
+
+Deployment::Deployment(const Deploy& request, const Caller& caller, const Definition* live)
+    : request_(request), live_(live), database_(request.database) {
+  if (live != nullptr) {
+    retained_ = assl::retain(live->assl, database_);
+    redirections_ = live->redirections;
+    allowed_folders_ = live->allowed_folders;
+  }
+  redirect(caller);
+}
+
+assl::Edit Deployment::edit() const {
+  return {.action = assl::Edit::Action::Alter,
+          .target = assl::Path().child(Kind::Database, assl::id_of(database_)),
+          .definition = &database_};
+}
+
+void Deployment::redirect(const Caller& caller) {
+  // The URL for all sources also replaces those that earlier deployments gave by name.
+  if (request_.sources.contains("")) redirections_.clear();
+  for (const auto& [key, url] : request_.sources) {
+    redirections_[key.empty() ? key : source_id(database_, key)] = url;
+    const std::string path = caller.local ? source::local_path(url) : "";
+    if (!path.empty() && !std::ranges::contains(allowed_folders_, path)) allowed_folders_.push_back(path);
+  }
+  std::erase_if(allowed_folders_, [&](const std::string& path) {
+    return std::ranges::none_of(redirections_,
+                                [&](const auto& entry) { return source::local_path(entry.second) == path; });
+  });
+}
+
+void Deployment::review(const data::Snapshot* before, const data::Snapshot& after, const Job& job,
+                        std::vector<Impact>* impacts) const {
+  if (live_ == nullptr) {
+    if (impacts != nullptr) impacts->push_back({edit().target, false, "Create " + assl::describe(edit().target)});
+    return;
+  }
+  const std::vector<assl::Difference> differences = assl::differences(live_->assl, database_);
+  const std::vector<DataChange> changes = data_changes(*before, &after);
+  std::vector<std::string> losses;
+  for (const DataChange& change : changes) {
+    if (is_loss(change)) losses.push_back((change.effect == Effect::Dropped ? "the data of " : "") + change.subject());
+  }
+  const bool refused = !losses.empty() && !request_.allow_data_loss;
+  if (refused && impacts == nullptr) {
+    fail(ErrorKind::Invalid,
+         "The deployment would drop {}. Nothing was changed. --plan lists it all. Pass --allow-data-loss to go ahead, "
+         "then process again.",
+         some_of(losses));
+  }
+  warn_of_retained(differences, job);
+  if (impacts == nullptr) return;
+  if (refused) job.emit({.text = "This deployment drops data, so it needs --allow-data-loss."});
+
+  const Holdings holdings(after);
+  for (const auto& [change, path] : differences) {
+    // The data changes have these, with their rows.
+    if (change == Change::Deleted && (path.kind() == Kind::Dimension || path.kind() == Kind::Partition)) continue;
+    const std::string_view verb = change == Change::Created   ? "Create "
+                                  : change == Change::Altered ? "Change "
+                                                              : "Delete ";
+    impacts->push_back({path, holdings.impact(verb, path).processed, format("{}{}", verb, describe_within(path))});
+  }
+  for (const auto& [path, part] : retained_) {
+    impacts->push_back(holdings.impact(format("Keep the server's {}", part), path));
+  }
+  for (const assl::Path& path : holdings.summary) impacts->push_back(holdings.impact("Keep the data of ", path));
+  for (const DataChange& change : changes) impacts->push_back(change.impact());
+}
+
+void Deployment::warn_of_retained(const std::vector<assl::Difference>& differences, const Job& job) const {
+  std::set<std::string> widened;  // Measure groups in which the model adds or changes a partition.
+  for (const auto& [change, path] : differences) {
+    if (path.kind() == Kind::Partition) widened.insert(key_of(path.parent()));
+  }
+  std::vector<std::string> partitions;
+  bool may_overlap = false;
+  for (const auto& [path, part] : retained_) {
+    const std::string id(path.id(Kind::DataSource));
+    if (!id.empty() && !part.empty() && !redirections_.contains("") && !redirections_.contains(id)) {
+      job.emit({.text = format("The model's connection for {} is not the server's, which was kept. Change it with "
+                               "--source, or with Alter.",
+                               describe_within(path))});
+    }
+    if (path.kind() != Kind::Partition) continue;
+    partitions.push_back(describe_within(path));
+    may_overlap |= widened.contains(key_of(path.parent()));
+  }
+  if (partitions.empty()) return;
+  job.emit({.text = format("Kept {} that the model lacks: {}.{}", count_of(partitions.size(), "partition"),
+                           some_of(partitions),
+                           may_overlap ? " The model adds or changes partitions beside them. Rows that two partitions "
+                                         "read count twice, so Delete any that the model's replace."
+                                       : "")});
+}
+
+}  // namespace ck::engine
