@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "http/server.h"
+#include "source/passwords.h"
 
 namespace ck::cli {
 namespace {
@@ -31,6 +32,18 @@ std::map<std::string, std::string> read_sources(const std::vector<std::string>& 
   return sources;
 }
 
+/// A message may repeat an argument, such as a URL that was put in the wrong place.
+std::string without_passwords(std::string message, int argc, char** argv) {
+  for (const std::string_view argument : std::span(argv, argc)) {
+    const std::string shown = source::without_passwords(argument);
+    if (shown == argument) continue;
+    for (std::size_t at = 0; (at = message.find(argument, at)) != std::string::npos; at += shown.size()) {
+      message.replace(at, argument.size(), shown);
+    }
+  }
+  return message;
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -42,13 +55,16 @@ class CommandLine {
     add_process();
     add_exec();
     add_status();
+    add_session_commands();
   }
 
   int run(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : kWrongUsage;
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      tell(without_passwords(ck::format("{}\nRun with --help for more information.", error.what()), argc, argv));
+      return kWrongUsage;
     }
     if (!app_.get_subcommands().empty()) return 0;
     tell(app_.help());
@@ -116,7 +132,7 @@ class CommandLine {
 
   void add_deploy() {
     CLI::App* command =
-        add_client_command("deploy", "Create or replace a database from a model", [this](Client& client) {
+        add_client_command("deploy", "Create or update a database from a model", [this](Client& client) {
           deploy_.sources = read_sources(sources_);
           deploy(client, deploy_);
         });
@@ -126,41 +142,67 @@ class CommandLine {
     command->add_option("--database", deploy_.database, "The ID and name to give it")
         ->type_name("NAME")
         ->check(kNotEmpty);
-    command->add_option("--source", sources_, "Read from a folder of Parquet or CSV files, or from a .duckdb file")
+    command
+        ->add_option("--source", sources_, "Read from a folder, a .duckdb file, postgresql://, sqlserver:// or odbc:")
         ->type_name("[NAME=]URL")
         ->allow_extra_args(false);
-    command->add_flag("--plan", deploy_.plan, "List the data that would be dropped, and change nothing");
+    command->add_flag("--plan", deploy_.plan, "List what would be created, changed, kept and lost, and change nothing");
     command->add_flag("--allow-data-loss", deploy_.allow_data_loss, "Deploy even if that drops data or partitions");
   }
 
   void add_process() {
-    CLI::App* command = add_client_command("process", "Load or clear a database's data", [this](Client& client) {
-      process_.clear = equals_ignoring_case(type_, "clear");
-      process(client, process_);
-    });
+    CLI::App* command =
+        add_client_command("process", "Load, update or clear a database's data", [this](Client& client) {
+          const bool adds = process_.type == "add";
+          if (adds && process_.objects.empty())
+            throw CLI::ValidationError("--type add", "name a partition or a dimension");
+          if (process_.query && !(adds && process_.objects.size() == 1)) {
+            throw CLI::ValidationError("--query", "it needs --type add and one object");
+          }
+          process(client, process_);
+        });
     command->add_option("DATABASE", process_.database, "Its name or ID")->required()->check(kNotEmpty);
     command->add_option("OBJECT", process_.objects, "A dimension, or CUBE[/GROUP[/PARTITION]]; by default everything")
         ->check(kNotEmpty);
-    command->add_option("--type", type_, "The process type")
-        ->check(CLI::IsMember({"full", "clear"}, CLI::ignore_case))
+    command->add_option("--type", process_.type, "The process type")
+        ->transform(CLI::IsMember(process_types(), CLI::ignore_case))
         ->capture_default_str();
+    command->add_option("--query", process_.query, "The rows to add, in the model's SQL")
+        ->type_name("SQL")
+        ->check(kNotEmpty);
+    command->add_flag("--allow-repeated-add", process_.allow_repeated_add, "Add rows that an earlier load has added");
+    command->add_flag("--affected", process_.affected, "Also rebuild what this drops, before the commit");
+    command->add_option("--max-parallel", process_.max_parallel, "How many objects are read at once")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber.description(""));
     command->add_flag("--plan", process_.plan, "List the steps, and change nothing");
   }
 
   void add_exec() {
-    CLI::App* command = add_client_command("exec", "Run an MDX query or an XMLA request", [this](Client& client) {
-      if (exec_.file.empty() && !exec_.text) throw CLI::RequiredError("FILE, - or -c TEXT");
-      exec(client, exec_);
-    });
+    CLI::App* command =
+        add_client_command("exec", "Run an MDX or DMV query, or an XMLA request", [this](Client& client) {
+          if (exec_.file.empty() && !exec_.text) throw CLI::RequiredError("FILE, - or -c TEXT");
+          exec(client, exec_);
+        });
     CLI::Option* file = command->add_option("FILE", exec_.file, "The file that holds it, or - for the standard input");
     command->add_option("-c", exec_.text, "The text itself")->excludes(file);
     command->add_option("--database", exec_.database, "The database to query")->type_name("NAME")->check(kNotEmpty);
+    command->add_flag("--plan", exec_.plan, "List what a command would do, and change nothing");
   }
 
   void add_status() {
     add_client_command("status", "Show what is deployed and processed",
                        [this](Client& client) { status(client, database_); })
         ->add_option("DATABASE", database_, "Its name or ID; by default all")
+        ->check(kNotEmpty);
+  }
+
+  void add_session_commands() {
+    add_client_command("sessions", "List a server's sessions and what they are running", sessions);
+    add_client_command("cancel", "Stop what a session is running, and roll it back",
+                       [this](Client& client) { cancel(client, session_); })
+        ->add_option("SESSION", session_, "Its SPID or ID")
+        ->required()
         ->check(kNotEmpty);
   }
 
@@ -171,9 +213,9 @@ class CommandLine {
   DeployOptions deploy_;
   std::vector<std::string> sources_;
   ProcessOptions process_;
-  std::string type_ = "full";
   ExecOptions exec_;
   std::string database_;
+  std::string session_;
 };
 
 }  // namespace
@@ -182,7 +224,7 @@ int run(int argc, char** argv) {
   try {
     return CommandLine().run(argc, argv);
   } catch (const std::exception& error) {
-    tell(ck::format("Error: {}", error.what()));
+    tell("Error: " + without_passwords(error.what(), argc, argv));
     return kFailed;
   }
 }

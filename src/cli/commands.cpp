@@ -17,37 +17,6 @@
 namespace ck::cli {
 namespace {
 
-using assl::Kind;
-
-/// All of the objects are processed together, in one transaction.
-xml::Element process_command(const std::vector<Inventory::Item>& objects, bool clear) {
-  xml::Element batch{.space = std::string(assl::kSpace), .name = "Batch"};
-  xml::Element& parallel = assl::collection(batch, "Parallel");
-  for (const Inventory::Item& object : objects) {
-    xml::Element& command = parallel.children.emplace_back(xml::Element{.space = batch.space, .name = "Process"});
-    command.children.push_back(assl::write_path(object.path));
-    assl::set_property(command, "Type", clear ? "ProcessClear" : "ProcessFull");
-  }
-  return batch;
-}
-
-/// Loading a dimension clears the partitions that use it, which is easy to overlook.
-void warn_of_cleared_partitions(const Inventory& before, const Inventory& after) {
-  std::int64_t cleared = 0;
-  for (std::size_t index = 0; index < std::min(before.items().size(), after.items().size()); ++index) {
-    const Inventory::Item& item = after.items()[index];
-    if (item.path.kind() == Kind::Partition && before.at(before.items()[index], "STATE") == "Processed" &&
-        after.at(item, "STATE") != "Processed") {
-      ++cleared;
-    }
-  }
-  if (cleared == 0) return;
-  tell(
-      ck::format("Warning: Processing a dimension clears the partitions that use it, and {} now {} no data. Process "
-                 "their cubes, or name the cubes along with the dimension.",
-                 with_commas(cleared), cleared == 1 ? "has" : "have"));
-}
-
 std::string text_to_run(const ExecOptions& options) {
   if (options.text) return *options.text;
   return options.file == "-" ? read_input() : read_file(options.file);
@@ -62,17 +31,6 @@ void print_result(const engine::Result& result, Format format) {
   } else {
     print(table_of(rowset), format);
   }
-}
-
-std::string size_text(std::int64_t bytes) {
-  if (bytes < 1000) return ck::format("{} B", bytes);
-  double size = static_cast<double>(bytes) / 1000;
-  const char* unit = "kMGTPE";
-  while (size >= 999.95) {
-    size /= 1000;
-    ++unit;
-  }
-  return ck::format("{:.1f} {}B", size, *unit);
 }
 
 Table status_table(const Inventory& inventory) {
@@ -122,35 +80,17 @@ void deploy(Client& client, const DeployOptions& options) {
   if (client.format() != Format::Table) status(client, name);
 }
 
-void process(Client& client, const ProcessOptions& options) {
-  const Inventory before(client, options.database);
-  const auto chosen = [&](const Inventory& inventory) {
-    return options.objects.empty() ? std::vector{inventory.items().front()} : inventory.resolve(options.objects);
-  };
-  engine::Request request{.body = engine::Command{process_command(chosen(before), options.clear)}};
-  if (options.plan) return client.plan(std::move(request));
-  const Stopwatch stopwatch;
-  client.send(request).checked();
-  const std::string elapsed = stopwatch.elapsed();
-
-  const Inventory after(client, options.database);
-  if (!options.clear) warn_of_cleared_partitions(before, after);
-  const std::vector<Inventory::Item> objects = chosen(after);
-  if (client.format() != Format::Table) return print(after.table(objects), client.format());
-  const Inventory::Item& first = objects.front();
-  const Value& rows = after.at(first, "ROWS");
-  const bool alone = objects.size() == 1;
-  say(ck::format("{} {} in {}{}.", options.clear ? "Cleared" : "Processed",
-                 alone ? ck::format("{} '{}'", assl::info(first.path.kind()).noun, first.names.back())
-                       : ck::format("{} objects", objects.size()),
-                 elapsed, alone && !rows.is_null() ? ck::format(": {} rows", with_commas(rows.integer())) : ""));
-}
-
 void exec(Client& client, const ExecOptions& options) {
   engine::Request request = xmla::request_from_text(text_to_run(options));
   if (!options.database.empty()) request.properties.set("Catalog", options.database);
   if (client.format() != Format::Table && std::holds_alternative<engine::Statement>(request.body)) {
     request.properties.set("Format", "Tabular");
+  }
+  if (options.plan) {
+    if (!std::holds_alternative<engine::Command>(request.body)) {
+      fail(ErrorKind::Invalid, "--plan is for commands such as Process, Alter or Batch. A query changes nothing.");
+    }
+    return client.plan(std::move(request));
   }
   const Stopwatch stopwatch;
   const engine::Response response = client.send(request);

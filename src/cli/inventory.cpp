@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/collation.h"
 #include "base/text.h"
@@ -94,6 +95,16 @@ std::vector<Item> Inventory::resolve(const std::vector<std::string>& references)
   for (const std::string& reference : references)
     items.push_back(choose(reference, matches[Collation().fold(reference)]));
   return items;
+}
+
+std::vector<Item> Inventory::find(const std::vector<Item>& earlier) const {
+  std::unordered_set<std::string> wanted;
+  for (const Item& item : earlier) wanted.insert(assl::describe(item.path));
+  std::vector<Item> found;
+  for (const Item& item : items_) {
+    if (wanted.contains(assl::describe(item.path))) found.push_back(item);
+  }
+  return found;
 }
 
 const Item& Inventory::choose(const std::string& reference, const std::vector<std::size_t>& matches) const {

@@ -29,6 +29,8 @@ class Inventory {
 
   /// The items that `[KIND:][CUBE/[GROUP/]]NAME` stand for. Fails if one fits none, or several that differ in effect.
   std::vector<Item> resolve(const std::vector<std::string>& references) const;
+  /// Its own items for those of an earlier inventory that still exist.
+  std::vector<Item> find(const std::vector<Item>& earlier) const;
 
  private:
   const Item& choose(const std::string& reference, const std::vector<std::size_t>& matches) const;

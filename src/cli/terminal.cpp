@@ -62,6 +62,21 @@ std::string printable(std::string_view text, bool keep_lines) {
 
 std::string with_commas(std::int64_t number) { return FormatString("#,##0").apply(number); }
 
+std::string size_text(std::int64_t bytes) {
+  if (bytes < 1000) return ck::format("{} B", bytes);
+  double size = static_cast<double>(bytes) / 1000;
+  const char* unit = "kMGTPE";
+  while (size >= 999.95) {
+    size /= 1000;
+    ++unit;
+  }
+  return ck::format("{:.1f} {}B", size, *unit);
+}
+
+std::string duration_text(double seconds) {
+  return seconds < 1 ? ck::format("{:.0f} ms", seconds * 1000) : ck::format("{:.1f} s", seconds);
+}
+
 const Cancellation& interruption() {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -83,10 +98,7 @@ void wait_for_interruption() {
 
 Stopwatch::Stopwatch() : start_(seconds_now()) {}
 
-std::string Stopwatch::elapsed() const {
-  const double seconds = seconds_now() - start_;
-  return seconds < 1 ? ck::format("{:.0f} ms", seconds * 1000) : ck::format("{:.1f} s", seconds);
-}
+std::string Stopwatch::elapsed() const { return duration_text(seconds_now() - start_); }
 
 struct Progress::Display {
   void run() {

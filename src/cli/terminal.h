@@ -20,6 +20,10 @@ void tell(std::string_view line);
 std::string printable(std::string_view text, bool keep_lines = false);
 /// `1,234,567`
 std::string with_commas(std::int64_t number);
+/// `2.4 MB`
+std::string size_text(std::int64_t bytes);
+/// `12 ms`, `3.4 s`
+std::string duration_text(double seconds);
 
 /// From the first call, SIGINT or SIGTERM sets this. A second signal ends the process at once.
 const Cancellation& interruption();
@@ -28,7 +32,6 @@ void wait_for_interruption();
 class Stopwatch {
  public:
   Stopwatch();
-  /// `12 ms`, `3.4 s`
   std::string elapsed() const;
 
  private:
