@@ -28,6 +28,7 @@ set_source_files_properties(runner/script.cpp PROPERTIES
 target_link_libraries(ck_runner PUBLIC ck_support ck_http)
 add_suite(tools ck_runner)
 add_suite(scenarios ck_runner)
+add_suite(rowsets ck_runner)
 add_executable(cubekiln-scripts runner/main.cpp)
 target_link_libraries(cubekiln-scripts PRIVATE ck_runner hwy::hwy CLI11::CLI11)
 foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable)

@@ -36,7 +36,8 @@ std::string folder_name(std::string_view database_id) {
   return name;
 }
 
-Catalog::Catalog(const Options& options) : options_(options) {
+Catalog::Catalog(const Options& options)
+    : options_(options), query_logs_(*options.file_system, options.folder + kQueryLogsFolder) {
   for (const std::string& name : options_.file_system->list(options_.folder + kDatabasesFolder)) {
     if (is_folder_name(name)) open(name, slots_[name]);
   }
@@ -76,7 +77,8 @@ std::shared_ptr<const Catalog::Listing> Catalog::listing() const {
 
 void Catalog::publish(Slot& slot, const std::shared_ptr<const Definition>& definition, const data::Snapshot* previous) {
   auto snapshot = std::make_shared<const data::Snapshot>(definition->model, slot.store->current(), previous);
-  set_state(slot, std::make_shared<const DatabaseState>(definition, std::move(snapshot), options_.settings));
+  set_state(slot, std::make_shared<const DatabaseState>(definition, std::move(snapshot), options_.settings,
+                                                        query_logs_.of(folder_name(definition->model->id))));
 }
 
 void Catalog::remove(Slot& slot) {
@@ -86,6 +88,7 @@ void Catalog::remove(Slot& slot) {
     options_.file_system->remove(slot.path);
     options_.file_system->sync(options_.folder + kDatabasesFolder);
   }
+  query_logs_.forget(slot.path.substr(slot.path.rfind('/') + 1));
   set_state(slot, nullptr);
   slot.store.reset();
 }

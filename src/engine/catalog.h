@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/design/query_logs.h"
 #include "engine/engine.h"
 #include "engine/server_view.h"
 #include "store/store.h"
@@ -70,6 +71,7 @@ class Catalog {
   void make_listing();
 
   const Options& options_;
+  design::QueryLogs query_logs_;
   mutable std::mutex mutex_;  ///< Never held while files are touched.
   std::condition_variable released_;
   std::map<std::string, Slot> slots_;

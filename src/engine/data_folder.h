@@ -10,6 +10,7 @@ namespace ck::engine {
 // The parts of a data folder.
 inline constexpr const char* kLockFile = "/cubekiln.lock";
 inline constexpr const char* kDatabasesFolder = "/databases";  ///< A store for each database.
+inline constexpr const char* kQueryLogsFolder = "/query-logs";
 inline constexpr const char* kUsersFile = "/users";
 inline constexpr const char* kAdminPasswordFile = "/admin-password";
 inline constexpr const char* kScratchFolder = "/scratch";  ///< For data sources. Emptied at each opening.

@@ -13,10 +13,11 @@ struct DatabaseState::CubeSlot {
 };
 
 DatabaseState::DatabaseState(std::shared_ptr<const Definition> definition,
-                             std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings)
+                             std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
+                             std::shared_ptr<scan::QueryLog> query_log)
     : definition_(std::move(definition)),
       snapshot_(std::move(snapshot)),
-      scanner_(std::make_shared<const scan::Scanner>(snapshot_, settings)),
+      scanner_(std::make_shared<const scan::Scanner>(snapshot_, settings, std::move(query_log))),
       cubes_(std::make_unique<CubeSlot[]>(model().cubes.size())) {}
 
 DatabaseState::~DatabaseState() = default;

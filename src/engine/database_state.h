@@ -11,8 +11,9 @@
 #include "data/snapshot.h"
 
 namespace ck::scan {
+class QueryLog;
 class Scanner;
-}
+}  // namespace ck::scan
 namespace ck::mdx {
 class PreparedCube;
 }
@@ -33,7 +34,7 @@ struct Definition {
 class DatabaseState {
  public:
   DatabaseState(std::shared_ptr<const Definition> definition, std::shared_ptr<const data::Snapshot> snapshot,
-                const Settings& settings);
+                const Settings& settings, std::shared_ptr<scan::QueryLog> query_log = nullptr);
   ~DatabaseState();
 
   const std::shared_ptr<const Definition>& definition() const { return definition_; }

@@ -3,6 +3,8 @@
 #include "base/lexer.h"
 #include "base/locale.h"
 #include "base/text.h"
+#include "engine/dmv/dmv.h"
+#include "engine/rowsets/discover.h"
 #include "mdx/query.h"
 
 namespace ck::engine {
@@ -21,12 +23,17 @@ std::size_t find_cube(const model::Database& database, std::string_view name) {
 /// Deals with a statement that is not an MDX query. False if it is meant to be one.
 bool handle_other_statement(std::string_view text, const ServerView& server) {
   const auto refuse = [](std::string_view language) {
-    fail(ErrorKind::Unsupported, "{} is not supported. The server takes MDX queries and XML commands.", language);
+    fail(ErrorKind::Unsupported, "{} is not supported. The server takes MDX, DMV queries and XML commands.", language);
   };
   if (trim(text).starts_with('{') && trim(trim(text).substr(1)).starts_with('"')) refuse("TMSL");
   TokenStream tokens(text, "MDX");
   if (tokens.at("{") && tokens.peek(1).kind == Token::Kind::Double) refuse("TMSL");
   if (tokens.at("EVALUATE") || tokens.at("DEFINE")) refuse("DAX");
+  for (const std::string_view word : {"INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE"}) {
+    if (!tokens.at(word) || (word == "UPDATE" && tokens.at("CUBE", 1))) continue;
+    fail(ErrorKind::Invalid,
+         "SQL {} cannot change the data of a cube. Change the rows in the data source, then send Process.", word);
+  }
   // Excel sends this to see new data, which here every query does anyway.
   if (tokens.accept("REFRESH")) {
     tokens.expect("CUBE");
@@ -35,32 +42,12 @@ bool handle_other_statement(std::string_view text, const ServerView& server) {
     tokens.accept(";");
     if (!tokens.at_end()) tokens.expected("the end of the statement");
   }
-  if (tokens.at_end()) return true;
-  for (; !tokens.at_end(); tokens.next()) {
-    const std::string source = ascii_upper(tokens.peek(1).text + tokens.peek(2).text);
-    if (tokens.at("FROM") && (source == "$SYSTEM" || source == "$SYSTEM.")) {
-      fail(ErrorKind::Unsupported, "DMV queries ($SYSTEM) are not supported. Ask for the rowset with Discover.");
-    }
-  }
-  return false;
-}
-
-Rowset::Type column_type(DataType type) {
-  switch (type) {
-    case DataType::Null: return Rowset::Type::Variant;
-    case DataType::Boolean: return Rowset::Type::Boolean;
-    case DataType::Integer: return Rowset::Type::Long;
-    case DataType::Double: return Rowset::Type::Double;
-    case DataType::Decimal: return Rowset::Type::Decimal;
-    case DataType::DateTime: return Rowset::Type::DateTime;
-    case DataType::Text: return Rowset::Type::String;
-  }
-  std::unreachable();
+  return tokens.at_end();
 }
 
 Rowset to_rowset(mdx::FlatResult flat) {
   Rowset rowset{.rows = std::move(flat.rows)};
-  for (auto& [name, type] : flat.columns) rowset.columns.push_back({std::move(name), column_type(type)});
+  for (auto& [name, type] : flat.columns) rowset.columns.push_back({std::move(name), rowsets::column_type(type)});
   return rowset;
 }
 
@@ -77,6 +64,7 @@ Result run_query(const Statement& statement, const ServerView& server) {
     query.emplace(statement.text);
   } catch (const Error&) {
     // Looking only now keeps a second reading of the text off the path of every good query.
+    if (dmv::is_meant(statement.text)) return {.rowset = dmv::run(statement, server)};
     if (handle_other_statement(statement.text, server)) return {};
     throw;
   }

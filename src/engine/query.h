@@ -6,7 +6,8 @@
 
 namespace ck::engine {
 
-/// Answers a statement from the current database, as a cellset or with `Format=Tabular` as a rowset.
+/// Answers MDX from the current database, as a cellset or with `Format=Tabular` as a rowset, and a DMV query as a
+/// rowset.
 Result run_query(const Statement& statement, const ServerView& server);
 
 }  // namespace ck::engine

@@ -140,6 +140,8 @@ Result ancestry(std::span<const star::Member> keys, std::span<const star::Member
 
 }  // namespace
 
+Request stored_request(const star::Schema& schema, const Request& request) { return JoinPlan(schema, request).inner; }
+
 std::vector<Request> bridge_requests(const star::Schema& schema, const Request& request) {
   std::vector<Request> requests;
   const auto is_bridge = [](const star::Link& link) { return link.kind == star::Link::Kind::Bridge; };

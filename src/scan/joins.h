@@ -13,6 +13,8 @@ using Ask = std::function<std::shared_ptr<const Result>(const Request&)>;
 /// roles) is done on the groups of one finer scan.
 Result scan_joined(Reading& reading, const Request& request, const Ask& ask);
 
+/// What `scan_joined` will ask of the fact table's own segments.
+Request stored_request(const star::Schema& schema, const Request& request);
 /// What `scan_joined` will ask of other fact tables.
 std::vector<Request> bridge_requests(const star::Schema& schema, const Request& request);
 

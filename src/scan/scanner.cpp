@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/date.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "scan/cache.h"
 #include "scan/filters.h"
 #include "scan/joins.h"
+#include "scan/query_log.h"
 
 namespace ck::scan {
 namespace {
@@ -63,8 +65,12 @@ Result scan_naming_limits(Reading& reading, const Request& request, const Ask& a
 
 }  // namespace
 
-Scanner::Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings)
-    : snapshot_(std::move(snapshot)), settings_(settings), cache_(std::make_unique<Cache>(settings.cache_bytes)) {}
+Scanner::Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
+                 std::shared_ptr<QueryLog> query_log)
+    : snapshot_(std::move(snapshot)),
+      settings_(settings),
+      cache_(std::make_unique<Cache>(settings.cache_bytes)),
+      query_log_(std::move(query_log)) {}
 
 Scanner::~Scanner() = default;
 
@@ -79,6 +85,7 @@ std::vector<std::shared_ptr<const Result>> Scanner::run(std::span<const Request>
   std::vector<std::shared_ptr<const Result>> results(requests.size());
   std::vector<std::shared_ptr<const Answer>> siblings;  // They serve each other even where there is no cache.
   for (const std::uint32_t index : finest_first(*snapshot_, requests)) {
+    const DateTime started = now_utc();
     Request request = simplified(*snapshot_, requests[index]);
     auto known = cache_->candidates(request);
     known.append_range(siblings);
@@ -92,6 +99,7 @@ std::vector<std::shared_ptr<const Result>> Scanner::run(std::span<const Request>
           siblings.emplace_back(std::make_shared<Answer>(std::move(request), std::move(result), reading.rows_read));
     }
     cache_->add(answer);
+    if (query_log_) query_log_->record(snapshot_->schema(), answer->request, started);
     results[index] = {answer, &answer->result};
   }
   return results;

@@ -12,16 +12,20 @@
 namespace ck::scan {
 
 class Cache;
+class QueryLog;
 
 /// Answers requests on one snapshot, from its cache, the best aggregation or the facts. The cache lives and dies with
 /// the scanner, so no result outlives its version. Safe for any number of threads.
 class Scanner {
  public:
-  Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings);
+  Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
+          std::shared_ptr<QueryLog> query_log = nullptr);
   ~Scanner();
 
   const data::Snapshot& snapshot() const { return *snapshot_; }
   const Settings& settings() const { return settings_; }
+  /// Where requests are recorded. Null if they are not.
+  const QueryLog* query_log() const { return query_log_.get(); }
 
   /// Unprocessed partitions count as empty, with a warning; a fact table with no processed partition is an error.
   std::shared_ptr<const Result> run(const Request& request, const Job& job) const;
@@ -33,6 +37,7 @@ class Scanner {
   std::shared_ptr<const data::Snapshot> snapshot_;
   Settings settings_;
   std::unique_ptr<Cache> cache_;
+  std::shared_ptr<QueryLog> query_log_;
 };
 
 }  // namespace ck::scan

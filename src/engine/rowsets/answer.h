@@ -5,8 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "engine/rowsets/schema.h"
-#include "engine/server_view.h"
+#include "engine/rowsets/discover.h"
 
 namespace ck::engine::rowsets {
 
@@ -38,15 +37,23 @@ class Answer {
   /// A longer answer is refused.
   static constexpr std::size_t kMaxRows = 1'000'000;
 
-  /// Fails on a restriction that the rowset does not have, or whose value is of the wrong type.
-  Answer(const Schema& schema, const Discover& request, const ServerView& server);
+  /// Fails on a restriction that the rowset does not have, or whose value is of the wrong type. With `view`, it is
+  /// for a DMV query: see `read_view`.
+  Answer(const Schema& schema, const Discover& request, const ServerView& server, const Equalities* view = nullptr);
+
+  Rowset produce() &&;
 
   const ServerView& server() const { return server_; }
+  bool is_view() const { return is_view_; }
 
   /// Whether a row with this value could pass. True if the request or the rowset lacks the restriction.
   bool allows(std::string_view restriction, const Value& value) const;
   /// What the request gave for a restriction, in its order.
   std::span<const Value> given(std::string_view restriction) const;
+  /// Likewise, or else the values that a DMV query compares the column with. Only these names need be looked up.
+  std::span<const Value> sought(std::string_view restriction) const;
+  /// The one name that is sought. Fails, naming the restriction, unless there is one.
+  std::string required(std::string_view restriction) const;
   /// Null if the request gave nothing. Fails if it gave several values.
   Value single(std::string_view restriction) const;
 
@@ -55,14 +62,13 @@ class Answer {
   void share(Cells cells, const Collation& collation);
   /// Cells come in the order of the columns; the others are null. False if the row was dropped.
   bool add(Cells cells);
-  /// After the last row: one more column of text, with a value for each row. Nothing happens if the name is taken.
+  /// After the last row: one more column of text, with a value for each row. Nothing happens if the name is taken,
+  /// or in a view.
   void add_column(std::string_view name, const std::function<Value(std::size_t row)>& value);
   /// Fails if so many more rows would pass `kMaxRows`.
   void require_room(std::size_t rows) const;
   /// The value of a list cell.
   Value list(std::vector<Rowset::Row> items);
-
-  Rowset finish() { return std::move(rowset_); }
 
  private:
   struct Filter {
@@ -72,6 +78,17 @@ class Answer {
     std::set<std::string> texts;  ///< The values, folded.
   };
 
+  /// An equality of a DMV query, which compares under the default collation.
+  struct Hint {
+    std::string_view restriction;
+    std::size_t column = 0;
+    std::vector<Value> values;
+    std::set<std::string> texts;
+
+    bool admits(const Value& value) const;
+  };
+
+  void add_hint(const Restriction& restriction, const Equalities& equalities);
   void add_filter(const Restriction& restriction, std::span<const std::string> texts);
   const Filter* find(std::string_view restriction) const;
   bool passes(const Filter& filter, const Value& value) const;
@@ -79,7 +96,9 @@ class Answer {
 
   const Schema& schema_;
   const ServerView& server_;
+  bool is_view_;
   std::vector<Filter> filters_;
+  std::vector<Hint> hints_;
   Collation collation_;
   Rowset::Row shared_;
   Rowset rowset_;

@@ -74,6 +74,17 @@ void list_tables(Answer& answer) {
     for (const model::MeasureGroup& group : cube.measure_groups) add(group.label, false);
   };
   for_each_cube(answer, visit, "TABLE_CATALOG", "TABLE_SCHEMA");
+
+  const auto databases = databases_in_view(answer, "TABLE_CATALOG");
+  for (const Schema* schema : schemas()) {
+    answer.add({{"TABLE_CATALOG", databases.size() == 1 ? Value(databases[0]->model().label.name) : Value()},
+                {"TABLE_SCHEMA", "$SYSTEM"},
+                {"TABLE_NAME", schema->name},
+                {"TABLE_TYPE", "SCHEMA"},
+                {"TABLE_GUID", schema->guid},
+                {"DESCRIPTION", schema->description},
+                {"TABLE_OLAP_TYPE", "SCHEMA"}});
+  }
 }
 
 constexpr Field kCubeColumns[] = {
@@ -242,7 +253,7 @@ const Schema kCatalogs{"DBSCHEMA_CATALOGS",  "C8B52211-5CF3-11CE-ADE5-00AA004477
                        kCatalogRestrictions, list_catalogs};
 const Schema kTables{"DBSCHEMA_TABLES",
                      "C8B52229-5CF3-11CE-ADE5-00AA0044773D",
-                     "The dimensions and measure groups of cubes, as tables.",
+                     "The dimensions and measure groups of cubes, as tables, and the views of $System.",
                      kTableColumns,
                      kTableRestrictions,
                      list_tables};

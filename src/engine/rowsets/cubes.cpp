@@ -7,7 +7,6 @@
 #include "mdx/prepared_cube.h"
 
 namespace ck::engine::rowsets {
-namespace {
 
 using semantic::Hierarchy;
 
@@ -16,24 +15,20 @@ std::vector<std::shared_ptr<const DatabaseState>> databases_in_view(const Answer
   const ServerView& server = answer.server();
   const bool named =
       std::ranges::any_of(answer.given(restriction), [](const Value& name) { return !name.text().empty(); });
-  if (!named) {
-    if (server.databases.empty() && server.properties.get("Catalog").empty()) return {};
-    return {server.current()};
-  }
+  const bool has_default = !server.databases.empty() && !answer.is_view();
+  if (!named && (has_default || !server.properties.get("Catalog").empty())) return {server.current()};
   auto databases = server.databases;
   std::erase_if(databases,
                 [&](const auto& database) { return !answer.allows(restriction, database->model().label.name); });
   return databases;
 }
 
-}  // namespace
-
 void for_each_cube(Answer& answer, const std::function<void(const DatabaseState&, std::size_t)>& visit,
                    std::string_view catalog_column, std::string_view cube_column) {
   if (!answer.allows(kCubeSource.name, 1)) return;
   const std::string_view show_hidden = answer.server().properties.get("ShowHiddenCubes");
-  const bool with_hidden =
-      show_hidden == "1" || equals_ignoring_case(show_hidden, "true") || !answer.given(cube_column).empty();
+  const bool with_hidden = answer.is_view() || show_hidden == "1" || equals_ignoring_case(show_hidden, "true") ||
+                           !answer.given(cube_column).empty();
   for (const auto& database : databases_in_view(answer, catalog_column)) {
     const std::vector<model::Cube>& cubes = database->model().cubes;
     for (std::size_t i = 0; i < cubes.size(); ++i) {

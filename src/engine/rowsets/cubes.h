@@ -13,7 +13,7 @@ struct Level;
 
 namespace ck::engine::rowsets {
 
-/// 1 selects cubes, and 2 the cubes that stand for single dimensions, of which there are none.
+/// 1 selects cubes, and 2 the cubes that stand for single dimensions, which only `MDSCHEMA_CUBES` lists.
 inline constexpr Restriction kCubeSource{"CUBE_SOURCE", Type::UnsignedShort, Restriction::Test::AnyBit, 1};
 inline constexpr int kGlobalScope = 1;
 
@@ -25,8 +25,11 @@ constexpr Restriction origin(std::string_view name) {
   return {name, Type::UnsignedShort, Restriction::Test::AnyBit, 3};
 }
 
+/// Those that the restriction names, or else the request's database. A view without a `Catalog` shows them all.
+std::vector<std::shared_ptr<const DatabaseState>> databases_in_view(const Answer& answer, std::string_view restriction);
+
 /// Visits the cubes that have data and that the restrictions allow, with their catalog and name shared by the rows that
-/// are added meanwhile. Without a catalog restriction they are those of the request's database.
+/// are added meanwhile.
 void for_each_cube(Answer& answer, const std::function<void(const DatabaseState&, std::size_t cube)>& visit,
                    std::string_view catalog_column = "CATALOG_NAME", std::string_view cube_column = "CUBE_NAME");
 /// Likewise, with the script bound as far as it can be. The prepared cubes outlive the answer.

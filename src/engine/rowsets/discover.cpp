@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/rowsets/answer.h"
@@ -20,12 +21,9 @@ Cell::~Cell() = default;
 
 Value optional_text(std::string_view text) { return text.empty() ? Value() : Value(text); }
 
-Answer::Answer(const Schema& schema, const Discover& request, const ServerView& server)
-    : schema_(schema), server_(server) {
-  for (const Field& field : schema.columns) {
-    rowset_.columns.push_back(
-        {std::string(field.name), field.type, {field.item_fields.begin(), field.item_fields.end()}});
-  }
+Answer::Answer(const Schema& schema, const Discover& request, const ServerView& server, const Equalities* view)
+    : schema_(schema), server_(server), is_view_(view != nullptr) {
+  for (const Field& field : schema.columns) rowset_.columns.push_back(field.describe());
   for (const auto& [name, texts] : request.restrictions) {
     const auto known = std::ranges::find_if(schema.restrictions, [&](const Restriction& restriction) {
       return equals_ignoring_case(restriction.name, name);
@@ -39,7 +37,8 @@ Answer::Answer(const Schema& schema, const Discover& request, const ServerView& 
     add_filter(*known, texts);
   }
   for (const Restriction& restriction : schema.restrictions) {
-    if (restriction.default_mask != 0 && find(restriction.name) == nullptr) {
+    if (is_view_) add_hint(restriction, *view);
+    if (!is_view_ && restriction.default_mask != 0 && find(restriction.name) == nullptr) {
       add_filter(restriction, std::array{std::to_string(restriction.default_mask)});
     }
   }
@@ -64,6 +63,20 @@ void Answer::add_filter(const Restriction& restriction, std::span<const std::str
   if (!filter.values.empty()) filters_.push_back(std::move(filter));
 }
 
+void Answer::add_hint(const Restriction& restriction, const Equalities& equalities) {
+  const auto values = equalities.find(restriction.name);
+  if (values == equalities.end()) return;
+  Hint& hint = hints_.emplace_back(restriction.name, rowset_.column(restriction.name));
+  for (const std::string& text : values->second) {
+    hint.values.emplace_back(text);
+    hint.texts.insert(Collation().fold(text));
+  }
+  // The column of a mask can be compared like any other, but its restriction means something else.
+  if (restriction.test != Test::Equals && restriction.test != Test::Argument) hint.restriction = {};
+}
+
+bool Answer::Hint::admits(const Value& value) const { return texts.contains(Collation().fold(to_text(value))); }
+
 const Answer::Filter* Answer::find(std::string_view restriction) const {
   const auto found =
       std::ranges::find(filters_, restriction, [](const Filter& filter) { return filter.restriction->name; });
@@ -82,6 +95,8 @@ bool Answer::passes(const Filter& filter, const Value& value) const {
 }
 
 bool Answer::allows(std::string_view restriction, const Value& value) const {
+  const auto hint = std::ranges::find(hints_, restriction, &Hint::restriction);
+  if (hint != hints_.end() && !hint->admits(value)) return false;
   const Filter* filter = find(restriction);
   return filter == nullptr || passes(*filter, value);
 }
@@ -89,6 +104,20 @@ bool Answer::allows(std::string_view restriction, const Value& value) const {
 std::span<const Value> Answer::given(std::string_view restriction) const {
   const Filter* filter = find(restriction);
   return filter == nullptr ? std::span<const Value>() : filter->values;
+}
+
+std::span<const Value> Answer::sought(std::string_view restriction) const {
+  const auto hint = std::ranges::find(hints_, restriction, &Hint::restriction);
+  // Under a stricter collation, a look-up would miss rows that the query's comparison accepts.
+  if (find(restriction) != nullptr || hint == hints_.end() || collation_ != Collation()) return given(restriction);
+  return hint->values;
+}
+
+std::string Answer::required(std::string_view restriction) const {
+  const auto values = sought(restriction);
+  if (values.size() == 1 && !values[0].text().empty()) return values[0].text();
+  fail(ErrorKind::Invalid, "{} needs the restriction {}, with one name{}.", schema_.name, restriction,
+       is_view_ ? format(", as in SYSTEMRESTRICTSCHEMA($System.{}, {} = '...')", schema_.name, restriction) : "");
 }
 
 Value Answer::single(std::string_view restriction) const {
@@ -125,14 +154,15 @@ bool Answer::add(Cells cells) {
   for (const Filter& filter : filters_) {
     if (filter.column && shared_[*filter.column].is_null() && !passes(filter, row[*filter.column])) return false;
   }
+  if (!std::ranges::all_of(hints_, [&](const Hint& hint) { return hint.admits(row[hint.column]); })) return false;
   require_room(1);
   rowset_.rows.push_back(std::move(row));
   return true;
 }
 
 void Answer::add_column(std::string_view name, const std::function<Value(std::size_t)>& value) {
-  if (std::ranges::any_of(rowset_.columns, [&](const auto& column) { return equals_ignoring_case(column.name, name); }))
-    return;
+  const auto is_named = [&](const Rowset::Column& column) { return equals_ignoring_case(column.name, name); };
+  if (is_view_ || std::ranges::any_of(rowset_.columns, is_named)) return;
   server_.job.cancellation.poll();
   rowset_.columns.push_back({std::string(name)});
   for (std::size_t row = 0; row < rowset_.rows.size(); ++row)
@@ -149,29 +179,31 @@ Value Answer::list(std::vector<Rowset::Row> items) {
   return static_cast<std::int64_t>(rowset_.lists.size() - 1);
 }
 
-std::span<const Schema* const> schemas() {
-  static constexpr std::array kAll = {
-      &kCatalogs,    &kTables,           &kCubes,
-      &kDimensions,  &kHierarchies,      &kLevels,
-      &kMeasures,    &kMemberProperties, &kMembers,
-      &kFunctions,   &kActions,          &kSets,
-      &kKpis,        &kMeasureGroups,    &kMeasureGroupDimensions,
-      &kDataSources, &kProperties,       &kSchemaRowsets,
-      &kEnumerators, &kKeywords,         &kLiterals,
-      &kXmlMetadata, &kSessions,         &kObjects,
-  };
-  return kAll;
+Rowset Answer::produce() && {
+  if (schema_.produce != nullptr) schema_.produce(*this);
+  return std::move(rowset_);
 }
 
 Rowset discover(const Discover& request, const ServerView& server) {
-  for (const Schema* schema : schemas()) {
-    if (!equals_ignoring_case(schema->name, request.type)) continue;
-    Answer answer(*schema, request, server);
-    if (schema->produce != nullptr) schema->produce(answer);
-    return answer.finish();
+  return Answer(find_schema(request.type), request, server).produce();
+}
+
+Rowset read_view(const Schema& schema, const Discover& request, const Equalities& equalities,
+                 const ServerView& server) {
+  return Answer(schema, request, server, &equalities).produce();
+}
+
+Rowset::Type column_type(DataType type) {
+  switch (type) {
+    case DataType::Null: return Rowset::Type::Variant;
+    case DataType::Boolean: return Rowset::Type::Boolean;
+    case DataType::Integer: return Rowset::Type::Long;
+    case DataType::Double: return Rowset::Type::Double;
+    case DataType::Decimal: return Rowset::Type::Decimal;
+    case DataType::DateTime: return Rowset::Type::DateTime;
+    case DataType::Text: return Rowset::Type::String;
   }
-  fail(ErrorKind::Unsupported, "The rowset '{:.200}' is not served. DISCOVER_SCHEMA_ROWSETS lists those that are.",
-       request.type);
+  std::unreachable();
 }
 
 }  // namespace ck::engine::rowsets

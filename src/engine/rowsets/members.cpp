@@ -142,11 +142,11 @@ class Selection {
     return allows_level(answer_, level) && answer_.allows("MEMBER_TYPE", type) && answer_.allows("SCOPE", {});
   }
 
-  /// Hidden measures are found only by unique name, as are hidden calculated members.
+  /// Outside a view, hidden measures are found only by unique name, as are hidden calculated members.
   void select_range(LevelRange range, Node except = semantic::kNoNode) {
     if (range.size() == 0 || !wants_stored(range.depth)) return;
     std::vector<Node> nodes;
-    const auto names = answer_.given(answer_.given("MEMBER_NAME").empty() ? "MEMBER_CAPTION" : "MEMBER_NAME");
+    const auto names = answer_.sought(answer_.sought("MEMBER_NAME").empty() ? "MEMBER_CAPTION" : "MEMBER_NAME");
     for (const Value& name : names) {
       for (const Node node : hierarchy_.find_name(range.depth, name.text())) {
         const bool in_range =
@@ -160,13 +160,13 @@ class Selection {
     }
     for (const Node node : nodes) {
       const bool hidden = hierarchy_.dimension() == nullptr && !cube_.cube().model().measures[node].label.visible;
-      if (!hidden && node != except) selected_.push_back({range.depth, node});
+      if ((!hidden || answer_.is_view()) && node != except) selected_.push_back({range.depth, node});
     }
   }
 
   void select_calculated(const std::function<bool(Member)>& wanted) {
     for (const mdx::ScriptObject* object : calculated_) {
-      if (object->label.visible && wanted(object->member)) select(object->member);
+      if ((object->label.visible || answer_.is_view()) && wanted(object->member)) select(object->member);
     }
   }
 
@@ -235,10 +235,11 @@ void add_property_columns(Answer& answer, const std::vector<Shown>& shown) {
 
 void list_members(Answer& answer) {
   std::vector<Shown> shown;
-  const auto names = answer.given("MEMBER_UNIQUE_NAME");
   std::int64_t operations = answer.given("TREE_OP").empty() ? Self : 0;
   for (const Value& mask : answer.given("TREE_OP")) operations |= mask.integer();
   for_each_prepared_cube(answer, [&](const mdx::PreparedCube& cube) {
+    // The relatives of a member have other names, so a query's condition on the name cannot stand for that member.
+    const auto names = operations == Self ? answer.sought("MEMBER_UNIQUE_NAME") : answer.given("MEMBER_UNIQUE_NAME");
     std::vector<Member> named;
     for (const Value& name : names) {
       if (const auto member = cube.find_member(name.text()); member && !member->is_null()) named.push_back(*member);

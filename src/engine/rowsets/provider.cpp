@@ -2,14 +2,12 @@
 
 #include <array>
 
-#include "base/date.h"
 #include "engine/rowsets/answer.h"
 
 namespace ck::engine::rowsets {
 namespace {
 
 using enum Rowset::Type;
-using enum Restriction::Test;
 
 constexpr Field kDataSourceColumns[] = {
     {"DataSourceName"}, {"DataSourceDescription"}, {"URL"}, {"DataSourceInfo"}, {"ProviderName"},
@@ -141,6 +139,7 @@ std::string_view type_name(Type type) {
     case UnsignedShort: return "xsd:unsignedShort";
     case Int: return "xsd:int";
     case UnsignedInt: return "xsd:unsignedInt";
+    case Long: return "xsd:long";
     case UnsignedLong: return "xsd:unsignedLong";
     default: return "xsd:string";
   }
@@ -224,59 +223,6 @@ void list_literals(Answer& answer) {
   }
 }
 
-constexpr Field kSessionColumns[] = {
-    {"SESSION_COMMAND_COUNT", Int},
-    {"SESSION_CONNECTION_ID", Int},
-    {"SESSION_CPU_TIME_MS", UnsignedLong},
-    {"SESSION_CURRENT_DATABASE"},
-    {"SESSION_ELAPSED_TIME_MS", UnsignedLong},
-    {"SESSION_ID"},
-    {"SESSION_IDLE_TIME_MS", UnsignedLong},
-    {"SESSION_LAST_COMMAND"},
-    {"SESSION_LAST_COMMAND_CPU_TIME_MS", UnsignedLong},
-    {"SESSION_LAST_COMMAND_ELAPSED_TIME_MS", UnsignedLong},
-    {"SESSION_LAST_COMMAND_END_TIME", Type::DateTime},
-    {"SESSION_LAST_COMMAND_START_TIME", Type::DateTime},
-    {"SESSION_PROPERTIES"},
-    {"SESSION_READ_KB", UnsignedLong},
-    {"SESSION_READS", UnsignedLong},
-    {"SESSION_SPID", Int},
-    {"SESSION_START_TIME", Type::DateTime},
-    {"SESSION_STATUS", Int},
-    {"SESSION_USED_MEMORY", Int},
-    {"SESSION_USER_NAME"},
-    {"SESSION_WRITE_KB", UnsignedLong},
-    {"SESSION_WRITES", UnsignedLong},
-};
-constexpr Restriction kSessionRestrictions[] = {
-    {"SESSION_ID"},
-    {"SESSION_SPID", Int},
-    {"SESSION_CONNECTION_ID", Int},
-    {"SESSION_USER_NAME"},
-    {"SESSION_CURRENT_DATABASE"},
-    {"SESSION_ELAPSED_TIME_MS", UnsignedLong, AtLeast},
-    {"SESSION_CPU_TIME_MS", UnsignedLong, AtLeast},
-    {"SESSION_IDLE_TIME_MS", UnsignedLong, AtLeast},
-    {"SESSION_STATUS", Int},
-};
-
-void list_sessions(Answer& answer) {
-  const auto milliseconds_since = [now = now_utc()](ck::DateTime then) {
-    return std::max<std::int64_t>(now.microseconds - then.microseconds, 0) / 1000;
-  };
-  for (const SessionInfo& session : answer.server().sessions()) {
-    answer.add({{"SESSION_COMMAND_COUNT", session.requests},
-                {"SESSION_CURRENT_DATABASE", optional_text(session.database)},
-                {"SESSION_ELAPSED_TIME_MS", milliseconds_since(session.started_at)},
-                {"SESSION_ID", session.id},
-                {"SESSION_IDLE_TIME_MS", session.running ? 0 : milliseconds_since(session.last_used_at)},
-                {"SESSION_SPID", session.spid},
-                {"SESSION_START_TIME", session.started_at},
-                {"SESSION_STATUS", session.running ? 1 : 0},
-                {"SESSION_USER_NAME", session.user}});
-  }
-}
-
 }  // namespace
 
 const Schema kDataSources{"DISCOVER_DATASOURCES",  "06C03D41-F66D-49F3-B1B8-987F7AF4CF18",
@@ -306,8 +252,5 @@ const Schema kLiterals{"DISCOVER_LITERALS",
                        kLiteralColumns,
                        kLiteralRestrictions,
                        list_literals};
-const Schema kSessions{"DISCOVER_SESSIONS",  "A07CCD26-8148-11D0-87BB-00C04FC33942",
-                       "The open sessions.", kSessionColumns,
-                       kSessionRestrictions, list_sessions};
 
 }  // namespace ck::engine::rowsets

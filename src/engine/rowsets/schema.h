@@ -16,6 +16,8 @@ struct Field {
   std::string_view name;
   Type type = Type::String;
   std::span<const std::string_view> item_fields;  ///< Of a list.
+
+  Rowset::Column describe() const;
 };
 
 struct Restriction {
@@ -51,10 +53,13 @@ struct Schema {
 
 /// Every rowset.
 std::span<const Schema* const> schemas();
+/// By name, whatever its case. Fails on an unknown one, and names the nearest.
+const Schema& find_schema(std::string_view name);
+const Schema* try_find_schema(std::string_view name);
 
 extern const Schema kCatalogs, kTables, kCubes, kMeasureGroups, kMeasureGroupDimensions, kKpis, kActions;
 extern const Schema kDimensions, kHierarchies, kLevels, kMemberProperties, kMembers, kMeasures, kSets, kFunctions;
 extern const Schema kDataSources, kProperties, kSchemaRowsets, kEnumerators, kKeywords, kLiterals, kSessions;
-extern const Schema kXmlMetadata, kObjects;
+extern const Schema kCommands, kLocks, kXmlMetadata, kObjects, kQueryLog;
 
 }  // namespace ck::engine::rowsets

@@ -1,0 +1,102 @@
+#include "engine/rowsets/groups.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace ck::engine::rowsets {
+namespace {
+
+template <typename Item>
+const Item& labelled(const std::vector<Item>& items, std::string_view name, std::string_view noun,
+                     std::string_view owner) {
+  std::vector<std::string> names;
+  for (const Item& item : items) {
+    if (Collation().equal(item.label.name, name)) return item;
+    names.push_back(item.label.name);
+  }
+  fail_unknown_name(noun, name, owner, names);
+}
+
+std::optional<std::size_t> find_partition(const DatabaseState& database, star::FactId fact, std::string_view name) {
+  const std::vector<star::Partition>& partitions = database.model().schema.facts[fact].partitions;
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    if (Collation().equal(partitions[i].name, name)) return i;
+  }
+  return {};
+}
+
+}  // namespace
+
+void fail_unknown_name(std::string_view noun, std::string_view name, std::string_view owner,
+                       std::span<const std::string> names) {
+  constexpr std::size_t kShown = 10;
+  fail(ErrorKind::NotFound, "There is no {} named '{:.200}' in {}. Restrictions take names, not IDs: {}{}.", noun, name,
+       owner, names.empty() ? "there are none" : join(names.first(std::min(names.size(), kShown)), ", "),
+       names.size() > kShown ? " and more" : "");
+}
+
+void for_each_group(Answer& answer, const std::function<void(const DatabaseState&, star::FactId)>& visit) {
+  for (const auto& database : answer.server().databases) {
+    const model::Database& model = database->model();
+    if (!answer.allows("DATABASE_NAME", model.label.name)) continue;
+    for (const model::Cube& cube : model.cubes) {
+      if (!answer.allows("CUBE_NAME", cube.label.name)) continue;
+      for (const model::MeasureGroup& group : cube.measure_groups) {
+        if (!answer.allows("MEASURE_GROUP_NAME", group.label.name)) continue;
+        answer.share({{"DATABASE_NAME", model.label.name},
+                      {"CUBE_NAME", cube.label.name},
+                      {"MEASURE_GROUP_NAME", group.label.name}},
+                     Collation());
+        visit(*database, group.fact);
+      }
+    }
+  }
+}
+
+std::vector<std::size_t> allowed_partitions(const Answer& answer, const DatabaseState& database, star::FactId fact) {
+  const std::span<const Value> names = answer.sought("PARTITION_NAME");
+  std::vector<std::size_t> positions;
+  for (const Value& name : names) {
+    if (const auto position = find_partition(database, fact, name.text())) positions.push_back(*position);
+  }
+  std::ranges::sort(positions);
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  for (std::size_t i = 0; names.empty() && i < database.model().schema.facts[fact].partitions.size(); ++i) {
+    positions.push_back(i);
+  }
+  return positions;
+}
+
+const DatabaseState& required_database(const Answer& answer) {
+  const std::string name = answer.required("DATABASE_NAME");
+  if (const auto database = answer.server().find(name)) return *database;
+  std::vector<std::string> names;
+  for (const auto& database : answer.server().databases) names.push_back(database->model().label.name);
+  fail_unknown_name("database", name, "the server", names);
+}
+
+NamedPartition required_partition(Answer& answer) {
+  const DatabaseState& database = required_database(answer);
+  const model::Database& model = database.model();
+  const model::Cube& cube =
+      labelled(model.cubes, answer.required("CUBE_NAME"), "cube", format("database '{}'", model.label.name));
+  const model::MeasureGroup& group = labelled(cube.measure_groups, answer.required("MEASURE_GROUP_NAME"),
+                                              "measure group", format("cube '{}'", cube.label.name));
+  const std::vector<star::Partition>& partitions = model.schema.facts[group.fact].partitions;
+  const std::string name = answer.required("PARTITION_NAME");
+  const auto position = find_partition(database, group.fact, name);
+  if (!position) {
+    std::vector<std::string> names;
+    for (const star::Partition& partition : partitions) names.push_back(partition.name);
+    fail_unknown_name("partition", name, format("measure group '{}'", group.label.name), names);
+  }
+  answer.share({{"DATABASE_NAME", model.label.name},
+                {"CUBE_NAME", cube.label.name},
+                {"MEASURE_GROUP_NAME", group.label.name},
+                {"PARTITION_NAME", partitions[*position].name}},
+               Collation());
+  return {database, group.fact, *position};
+}
+
+}  // namespace ck::engine::rowsets

@@ -1,0 +1,107 @@
+// The list of rowsets, and finding one by name.
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/nearest.h"
+#include "base/text.h"
+#include "engine/rowsets/schema.h"
+
+namespace ck::engine::rowsets {
+namespace {
+
+/// Rowsets of Analysis Services that tools and scripts ask for, and that are not served.
+constexpr std::string_view kUnserved[] = {
+    "DBSCHEMA_COLUMNS",
+    "DBSCHEMA_PROVIDER_TYPES",
+    "DISCOVER_CALC_DEPENDENCY",
+    "DISCOVER_CONNECTIONS",
+    "DISCOVER_CSDL_METADATA",
+    "DISCOVER_INSTANCES",
+    "DISCOVER_JOBS",
+    "DISCOVER_MEMORYUSAGE",
+    "DISCOVER_OBJECT_ACTIVITY",
+    "DISCOVER_OBJECT_MEMORY_USAGE",
+    "DISCOVER_STORAGE_TABLES",
+    "DISCOVER_STORAGE_TABLE_COLUMNS",
+    "DISCOVER_STORAGE_TABLE_COLUMN_SEGMENTS",
+    "DISCOVER_TRACES",
+    "DISCOVER_TRANSACTIONS",
+    "DMSCHEMA_MINING_COLUMNS",
+    "DMSCHEMA_MINING_MODELS",
+    "DMSCHEMA_MINING_SERVICES",
+    "DMSCHEMA_MINING_STRUCTURES",
+    "MDSCHEMA_INPUT_DATASOURCES",
+    "TMSCHEMA_COLUMNS",
+    "TMSCHEMA_MEASURES",
+    "TMSCHEMA_MODEL",
+    "TMSCHEMA_PARTITIONS",
+    "TMSCHEMA_TABLES",
+};
+
+[[noreturn]] void fail_unknown(std::string_view name) {
+  std::vector<std::string_view> names(std::begin(kUnserved), std::end(kUnserved));
+  for (const Schema* schema : schemas()) names.push_back(schema->name);
+  const std::string_view likely = nearest(name, names);
+  constexpr std::string_view kAdvice = "DISCOVER_SCHEMA_ROWSETS lists those that are.";
+  if (likely.empty() || equals_ignoring_case(likely, name)) {
+    fail(ErrorKind::NotFound, "The rowset '{:.200}' is not served. {}", name, kAdvice);
+  }
+  if (try_find_schema(likely) != nullptr) {
+    fail(ErrorKind::NotFound, "There is no rowset '{:.200}'. The nearest name is {}.", name, likely);
+  }
+  fail(ErrorKind::NotFound, "There is no rowset '{:.200}'. The nearest name is {}, which is not served. {}", name,
+       likely, kAdvice);
+}
+
+}  // namespace
+
+Rowset::Column Field::describe() const { return {std::string(name), type, {item_fields.begin(), item_fields.end()}}; }
+
+std::span<const Schema* const> schemas() {
+  static constexpr std::array kAll = {
+      &kCatalogs,
+      &kTables,
+      &kCubes,
+      &kDimensions,
+      &kHierarchies,
+      &kLevels,
+      &kMeasures,
+      &kMemberProperties,
+      &kMembers,
+      &kFunctions,
+      &kActions,
+      &kSets,
+      &kKpis,
+      &kMeasureGroups,
+      &kMeasureGroupDimensions,
+      &kDataSources,
+      &kProperties,
+      &kSchemaRowsets,
+      &kEnumerators,
+      &kKeywords,
+      &kLiterals,
+      &kXmlMetadata,
+      &kSessions,
+      &kObjects,
+      &kCommands,
+      &kLocks,
+      &kQueryLog,
+  };
+  return kAll;
+}
+
+const Schema* try_find_schema(std::string_view name) {
+  const auto found =
+      std::ranges::find_if(schemas(), [&](const Schema* schema) { return equals_ignoring_case(schema->name, name); });
+  return found == schemas().end() ? nullptr : *found;
+}
+
+const Schema& find_schema(std::string_view name) {
+  const Schema* schema = try_find_schema(name);
+  if (schema == nullptr) fail_unknown(name);
+  return *schema;
+}
+
+}  // namespace ck::engine::rowsets
