@@ -44,15 +44,12 @@ constexpr std::string_view kUnserved[] = {
   std::vector<std::string_view> names(std::begin(kUnserved), std::end(kUnserved));
   for (const Schema* schema : schemas()) names.push_back(schema->name);
   const std::string_view likely = nearest(name, names);
-  constexpr std::string_view kAdvice = "DISCOVER_SCHEMA_ROWSETS lists those that are.";
-  if (likely.empty() || equals_ignoring_case(likely, name)) {
-    fail(ErrorKind::NotFound, "The rowset '{:.200}' is not served. {}", name, kAdvice);
+  std::string problem = format("The rowset '{:.200}' is not served", name);
+  if (!likely.empty() && !equals_ignoring_case(likely, name)) {
+    problem = format("There is no rowset '{:.200}'. The nearest name is {}{}", name, likely,
+                     try_find_schema(likely) == nullptr ? ", which is not served" : "");
   }
-  if (try_find_schema(likely) != nullptr) {
-    fail(ErrorKind::NotFound, "There is no rowset '{:.200}'. The nearest name is {}.", name, likely);
-  }
-  fail(ErrorKind::NotFound, "There is no rowset '{:.200}'. The nearest name is {}, which is not served. {}", name,
-       likely, kAdvice);
+  fail(ErrorKind::NotFound, "{}. DISCOVER_SCHEMA_ROWSETS lists the rowsets.", problem);
 }
 
 }  // namespace
