@@ -7,32 +7,13 @@
 #include "http/basic_login.h"
 #include "http/server.h"
 #include "http/wire.h"
-#include "store/file_system.h"
+#include "support/unsynced_files.h"
 #include "support/words.h"
 #include "xmla/request.h"
 #include "xmla/response.h"
 #include "xmla/strict.h"
 
 namespace ck::runner {
-namespace {
-
-/// Scripts never lose power, so they need not wait for the disk. The store's own tests cover syncing.
-class UnsyncedFiles final : public store::FileSystem {
- public:
-  std::unique_ptr<Output> create(const std::string& path) override { return local_.create(path); }
-  std::unique_ptr<Contents> read(const std::string& path) override { return local_.read(path); }
-  void sync(const std::string& /*path*/) override {}
-  void rename(const std::string& from, const std::string& to) override { local_.rename(from, to); }
-  void remove(const std::string& path) override { local_.remove(path); }
-  void make_folder(const std::string& path) override { local_.make_folder(path); }
-  std::vector<std::string> list(const std::string& folder) override { return local_.list(folder); }
-  std::unique_ptr<Lock> try_lock(const std::string& path) override { return local_.try_lock(path); }
-
- private:
-  store::FileSystem& local_ = store::local_file_system();
-};
-
-}  // namespace
 
 /// The real server on loopback, and a client's connection to it.
 struct World::Front {
@@ -52,7 +33,7 @@ World::World(const Mode& mode) : mode_(mode), warehouse_(folder_.path() + "/sour
 World::~World() = default;
 
 void World::restart(const Settings& settings) {
-  static UnsyncedFiles files;
+  static test::UnsyncedFiles files;
   front_.reset();
   engine_.reset();
   session_ids_.clear();
