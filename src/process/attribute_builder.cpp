@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/text.h"
 #include "process/buckets.h"
 #include "process/ordering.h"
 #include "scan/accumulator.h"
@@ -13,11 +14,6 @@ namespace {
 
 using star::kAll;
 using star::Member;
-
-bool same_memory(const ColumnView& a, const ColumnView& b) {
-  return a.integers.data() == b.integers.data() && a.doubles.data() == b.doubles.data() &&
-         a.decimals.data() == b.decimals.data();
-}
 
 bool identical(const ColumnView& column, std::size_t a, std::size_t b) {
   if (column.is_null(a) != column.is_null(b)) return false;
@@ -42,6 +38,24 @@ std::vector<ColumnView> own_columns(const AttributeRows& rows) {
   if (rows.value) columns.push_back(*rows.value);
   columns.append_range(rows.keys);
   return columns;
+}
+
+/// The keys of two rows, and all else in which they differ.
+std::string describe_conflict(const AttributeRows& rows, std::size_t first, std::size_t second) {
+  std::vector<ColumnView> shown = rows.keys;
+  std::vector<ColumnView> others = own_columns(rows);
+  for (const auto& related : rows.related) others.append_range(related);
+  for (const ColumnView& column : others) {
+    const bool listed = std::ranges::any_of(shown, [&](const ColumnView& one) { return same_memory(one, column); });
+    if (!listed && !identical(column, first, second)) shown.push_back(column);
+  }
+  const auto describe_one = [&](std::size_t row) {
+    std::vector<std::string> parts;
+    parts.reserve(shown.size());
+    for (const ColumnView& column : shown) parts.push_back(rows.describe_original(column, row));
+    return join(parts, ", ");
+  };
+  return format("The first row has {}, and the second {}.", describe_one(first), describe_one(second));
 }
 
 }  // namespace
@@ -215,7 +229,9 @@ void AttributeBuilder::settle_disputes(std::span<const std::uint32_t> disputed_r
     settled[slot] = true;
     if (reported[slot] || agree(winners[slot], row)) continue;
     reported[slot] = true;
-    errors.report(Fault::Duplicate, [&] { return describe_key(Fault::Duplicate, row); });
+    errors.report(Fault::Duplicate, [&] {
+      return describe_key(Fault::Duplicate, row) + " " + describe_conflict(rows_, winners[slot], row);
+    });
   }
 }
 

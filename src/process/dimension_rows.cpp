@@ -7,6 +7,7 @@
 #include "data/key_index.h"
 #include "data/selection.h"
 #include "process/cleaning.h"
+#include "process/originals.h"
 
 namespace ck::process {
 namespace {
@@ -62,6 +63,11 @@ AttributeRows bind(const star::Dimension& dimension, star::AttributeId id,
 
 }  // namespace
 
+bool same_memory(const ColumnView& a, const ColumnView& b) {
+  return a.integers.data() == b.integers.data() && a.doubles.data() == b.doubles.data() &&
+         a.decimals.data() == b.decimals.data();
+}
+
 /// One query, and its columns as each item cleans them.
 class DimensionRows::Reading {
  public:
@@ -92,6 +98,13 @@ class DimensionRows::Reading {
     return columns_.empty() ? ColumnView() : columns_[place].view();
   }
 
+  std::string describe_original(const ColumnView& column, std::size_t row) const {
+    const std::size_t i =
+        std::ranges::find_if(columns_, [&](const Column& own) { return same_memory(own.view(), column); }) -
+        columns_.begin();
+    return format("{} {}", items_[i].column, describe_value(originals_[i].find(row).value_or(column.value(row))));
+  }
+
   SourceQuery query(const star::Schema& schema) const {
     const star::Table& root = schema.tables[selection_.tables().front()];
     SourceQuery result{root.source, selection_.query(), selection_.types()};
@@ -117,19 +130,27 @@ class DimensionRows::Reading {
     for (auto& share : shares) {
       for (const star::Item& item : items_) share.push_back(column_for(item));
     }
+    std::vector originals(shares.size(), std::vector<Originals>(items_.size()));
     parallel_for(streams.size(), workshop.width(0), [&](std::size_t, std::size_t s) {
       Column scratch;
       for (source::Batch batch; streams[s]->next(batch);) {
         workshop.job.cancellation.poll();
         for (std::size_t i = 0; i < items_.size(); ++i) {
-          shares[s][i].append(clean(batch.columns[places_[i]].view(), items_[i], scratch));
+          const ColumnView raw = batch.columns[places_[i]].view();
+          const ColumnView cleaned = clean(raw, items_[i], scratch);
+          shares[s][i].append(cleaned);
+          originals[s][i].append(raw, cleaned);
         }
       }
     });
     columns_ = std::move(shares.front());
-    for (auto& share : std::span(shares).subspan(1)) {
-      for (std::size_t i = 0; i < items_.size(); ++i) columns_[i].append(share[i].view());
-      share.clear();
+    originals_ = std::move(originals.front());
+    for (std::size_t s = 1; s < shares.size(); ++s) {
+      for (std::size_t i = 0; i < items_.size(); ++i) {
+        columns_[i].append(shares[s][i].view());
+        originals_[i].append(originals[s][i]);
+      }
+      shares[s].clear();
     }
   }
 
@@ -144,6 +165,7 @@ class DimensionRows::Reading {
   Items items_;
   std::vector<std::size_t> places_;
   std::vector<Column> columns_;
+  std::vector<Originals> originals_;
 };
 
 AttributeRows DimensionRows::bind_attribute(Reading& reading, std::size_t attribute) const {
@@ -194,6 +216,7 @@ void DimensionRows::read(const Workshop& workshop, const Step& step) {
     if (reading_of_[a] == nullptr) continue;
     attributes_[a] = bind_attribute(*reading_of_[a], a);
     attributes_[a].table = schema_.tables[dimension_.attributes[a].keys.front().table].definition.name;
+    attributes_[a].describe_original = std::bind_front(&Reading::describe_original, reading_of_[a]);
   }
   if (reading_of_keys_ == reading_of_[dimension_.key]) return;
   unjoined_keys_ = bind_keys(*reading_of_keys_);

@@ -9,6 +9,8 @@
 
 namespace ck::process {
 
+bool same_memory(const ColumnView& a, const ColumnView& b);
+
 /// The clean source rows from which one attribute is built. Attributes that share a column share its memory.
 struct AttributeRows {
   using Columns = std::vector<ColumnView>;
@@ -22,6 +24,8 @@ struct AttributeRows {
   /// The keys of the finest attribute in the same table. Where rows disagree, the lowest of these wins.
   Columns precedence;
   std::vector<star::Item> precedence_items;
+  /// The name of one of these columns, and a row's value in it as the source has it.
+  std::function<std::string(const ColumnView&, std::size_t row)> describe_original;
 
   std::size_t size() const { return keys.front().size; }
 };

@@ -66,10 +66,13 @@ std::vector<Member> find_parents(const star::Dimension& dimension, const Attribu
         std::ranges::all_of(rows.parent, [&](const ColumnView& column) { return is_blank(column, row); });
     if (blank && rules.root_if_blank) continue;
     // A tolerated orphan becomes a root, so that its facts stay in the hierarchy.
-    errors.report(Fault::NotFound, [&] {
-      const auto& items = dimension.attributes[rules.attribute].keys;
-      return describe(Fault::NotFound, rows.table, items, rows.parent, row, dimension, dimension.key);
-    });
+    errors.report(
+        Fault::NotFound,
+        [&] {
+          const auto& items = dimension.attributes[rules.attribute].keys;
+          return describe(Fault::NotFound, rows.table, items, rows.parent, row, dimension, dimension.key);
+        },
+        "The member was moved to the top level.");
     ++errors.orphans;
   }
   parents.push_back(kAll);

@@ -38,7 +38,7 @@ void World::restart(const Settings& settings) {
   engine_.reset();
   session_ids_.clear();
   settings_ = settings;
-  engine::Options options{.folder = folder_.path() + "/data", .settings = settings_, .file_system = &files};
+  engine::Options options{.folder = data_folder(), .settings = settings_, .file_system = &files};
   if (mode_.over_http) options.allowed_folders = {warehouse_.folder()};
   engine_ = std::make_unique<engine::Engine>(options);
   if (mode_.over_http) front_ = std::make_unique<Front>(*engine_);

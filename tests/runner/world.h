@@ -29,6 +29,7 @@ class World {
 
   const Mode& mode() const { return mode_; }
   const Settings& settings() const { return settings_; }
+  std::string data_folder() const { return folder_.path() + "/data"; }
   Warehouse& warehouse() { return warehouse_; }
   engine::Engine& engine() { return *engine_; }
 
