@@ -8,6 +8,7 @@
 #include "engine/data_changes.h"
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
+#include "engine/slice.h"
 #include "engine/stored_definition.h"
 #include "mdx/prepared_cube.h"
 #include "model/cube/deletion.h"
@@ -220,6 +221,8 @@ void Draft::run(process::Plan plan) {
   const Options& options = catalog_.options();
   process::Environment environment{
       options.settings, {options.allowed_folders, options.folder + kScratchFolder}, definition_->redirections};
+  environment.log_folder = options.folder + "/logs";
+  environment.read_slice = SliceReader();
   std::ranges::copy(definition_->allowed_folders, std::back_inserter(environment.access.allowed_folders));
   snapshot_ = process::run(plan, snapshot_, environment, transaction(), job_).snapshot;
 }

@@ -11,6 +11,7 @@
 #include "process/partition_loader.h"
 #include "process/review.h"
 #include "process/row_hash.h"
+#include "process/slice.h"
 
 namespace ck::process {
 namespace {
@@ -62,6 +63,7 @@ void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& 
     data::Partition added;
     added.signature = workshop.snapshot()->signature(id.fact, id.index);
     const data::Report report = added.loads.emplace_back(std::move(load)).report;
+    check_slice(workshop, workshop.snapshot(), id, added);
     if (!partition) {
       if (step->action == Action::AppendRows) warn_of_partial_start(workshop, *step);
       partition = std::move(added);
