@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "process/aggregation_builder.h"
+#include "process/bitmap_builder.h"
 #include "store/file.h"
 #include "store/store.h"
 
@@ -20,8 +21,22 @@ void add_aggregations(const Workshop& workshop, star::FactId fact, std::vector<d
   }
 }
 
-void add_bitmaps(const Workshop& /*workshop*/, star::FactId /*fact*/, std::span<const data::Grain> grains,
+void add_bitmaps(const Workshop& workshop, star::FactId fact, std::span<const data::Grain> grains,
                  data::Partition& partition) {
+  std::unique_ptr<store::FileWriter> writer;
+  const auto file = [&]() -> store::FileWriter& {
+    return writer ? *writer : *(writer = workshop.transaction.create_file());
+  };
+  std::vector<data::Index*> built;
+  for (data::Load& load : partition.loads) {
+    for (data::Piece& piece : load.pieces) {
+      const std::size_t kept = piece.indexes.size();
+      piece.indexes.append_range(build_bitmaps(*workshop.snapshot(), fact, piece, grains, file, workshop.job));
+      for (data::Index& index : std::span(piece.indexes).subspan(kept)) built.push_back(&index);
+    }
+  }
+  const auto finished = writer ? writer->finish() : nullptr;
+  for (data::Index* index : built) index->file = finished;
   partition.indexed.append_range(grains);
   std::ranges::sort(partition.indexed);
 }

@@ -1,8 +1,10 @@
 #include "scan/pass.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/parallel.h"
+#include "data/bitmap_index.h"
 #include "scan/aggregator.h"
 #include "scan/selector.h"
 
@@ -30,8 +32,8 @@ class Worker {
     }
   }
 
-  void scan(const store::Segment& segment) {
-    const store::Rows rows = selector_.select(segment);
+  void scan(const store::Segment& segment, data::ZoneMask zones) {
+    const store::Rows rows = selector_.select(segment, zones);
     for (std::uint32_t done = 0; done < rows.count; done += kBatchRows) {
       const store::Rows batch{rows.listed != nullptr ? rows.listed + done : nullptr, done,
                               std::min(kBatchRows, rows.count - done)};
@@ -68,16 +70,30 @@ class Worker {
 
 }  // namespace
 
-std::uint64_t prune(Pass& pass) {
-  std::uint64_t rows = 0;
-  std::erase_if(pass.segments, [&](const store::Segment& segment) {
-    for (const auto& [column, codes] : pass.conditions) {
-      if (codes.touching(segment.columns[column].low.bounds).empty()) return true;
-    }
-    rows += segment.rows();
-    return false;
-  });
-  return rows;
+std::uint32_t rows_in(data::ZoneMask zones, const store::Segment& segment) {
+  if (zones == data::kAllZones) return segment.rows();
+  const std::uint32_t last = (segment.rows() - 1) / data::kMinZoneRows;
+  const std::uint32_t before_last = std::popcount(zones & ~(data::kAllZones << last)) * data::kMinZoneRows;
+  return before_last + (((zones >> last) & 1) != 0 ? segment.rows() - last * data::kMinZoneRows : 0);
+}
+
+std::uint64_t prune(Pass& pass, const FindZones& find_zones) {
+  std::uint64_t total = 0;
+  for (std::size_t place = 0; place < pass.segments.size(); ++place) {
+    const store::Segment segment = pass.segments[place];
+    const auto misses = [&](const Pass::Condition& condition) {
+      return condition.codes.touching(segment.columns[condition.column].low.bounds).empty();
+    };
+    if (std::ranges::any_of(pass.conditions, misses)) continue;
+    const data::ZoneMask zones = find_zones ? find_zones(segment, place) : data::kAllZones;
+    const std::uint32_t rows = rows_in(zones, segment);
+    if (rows == 0) continue;
+    pass.segments[pass.zones.size()] = segment;
+    pass.zones.push_back(rows == segment.rows() ? data::kAllZones : zones);
+    total += rows;
+  }
+  pass.segments.resize(pass.zones.size());
+  return total;
 }
 
 Result run_pass(const Pass& pass, const Job& job) {
@@ -89,8 +105,9 @@ Result run_pass(const Pass& pass, const Job& job) {
   std::vector<std::size_t> task_starts{0};
   std::uint64_t rows = 0;
   for (std::uint64_t s = 0, in_task = 0; s < pass.segments.size(); ++s) {
-    rows += pass.segments[s].rows();
-    in_task += pass.segments[s].rows();
+    const std::uint32_t to_read = rows_in(pass.zones[s], pass.segments[s]);
+    rows += to_read;
+    in_task += to_read;
     if (in_task < kRowsPerTask && s + 1 < pass.segments.size()) continue;
     task_starts.push_back(s + 1);
     in_task = 0;
@@ -103,7 +120,9 @@ Result run_pass(const Pass& pass, const Job& job) {
   parallel_for(task_starts.size() - 1, [&](std::size_t worker, std::size_t task) {
     job.cancellation.poll();
     if (!workers[worker]) workers[worker] = std::make_unique<Worker>(shared);
-    for (std::size_t s = task_starts[task]; s < task_starts[task + 1]; ++s) workers[worker]->scan(pass.segments[s]);
+    for (std::size_t s = task_starts[task]; s < task_starts[task + 1]; ++s) {
+      workers[worker]->scan(pass.segments[s], pass.zones[s]);
+    }
   });
   std::erase(workers, nullptr);
   for (const auto& other : std::span(workers).subspan(1)) workers.front()->merge(*other);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/events.h"
@@ -30,12 +31,19 @@ struct Pass {
   std::vector<Condition> conditions;  ///< At most one for each column.
   std::vector<Grouping> groupings;
   std::vector<Aggregate> aggregates;
+  std::vector<std::uint64_t> zones;  ///< By segment, from `prune`: the `data::ZoneMask` of the rows to read.
 };
 
-/// Drops the segments whose bounds rule out every row, and returns the number of rows in the rest.
-std::uint64_t prune(Pass& pass);
+/// Gives the zones that may hold passing rows, for a segment and its place before pruning.
+using FindZones = std::function<std::uint64_t(const store::Segment&, std::size_t)>;
 
-/// Reads the segments on all cores. The result has a member column per grouping and totals per aggregate.
+/// Drops the segments whose bounds or zones rule out every row, and returns the number of rows that are left to read.
+std::uint64_t prune(Pass& pass, const FindZones& find_zones = {});
+
+std::uint32_t rows_in(std::uint64_t zones, const store::Segment& segment);
+
+/// Reads the segments of a pruned pass on all cores. The result has a member column per grouping and totals per
+/// aggregate.
 Result run_pass(const Pass& pass, const Job& job);
 
 }  // namespace ck::scan

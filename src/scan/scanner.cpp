@@ -93,7 +93,8 @@ std::vector<std::shared_ptr<const Result>> Scanner::run(std::span<const Request>
     if (answer) {
       job.emit({Event::Kind::CacheHit, snapshot_->schema().facts[request.fact].name});
     } else {
-      Reading reading{*snapshot_, snapshot_->partitions(request.fact), settings_.use_aggregations, job};
+      Reading reading{*snapshot_, snapshot_->partitions(request.fact), settings_.use_aggregations, job,
+                      settings_.use_indexes};
       Result result = scan_naming_limits(reading, request, [&](const Request& other) { return run(other, job); });
       answer =
           siblings.emplace_back(std::make_shared<Answer>(std::move(request), std::move(result), reading.rows_read));

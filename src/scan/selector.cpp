@@ -1,6 +1,9 @@
 #include "scan/selector.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "data/bitmap_index.h"
 
 namespace ck::scan {
 namespace {
@@ -10,38 +13,58 @@ constexpr double kLookUpBelow = 1.0 / 48;
 
 }  // namespace
 
-store::Rows Selector::select(const store::Segment& segment) {
-  const auto array_of = [&](std::size_t condition) -> const store::Array& {
-    return segment.columns[pass_.conditions[condition].column].low;
-  };
+store::Rows Selector::select(const store::Segment& segment, data::ZoneMask zones) {
   tests_.clear();
   for (std::size_t c = 0; c < pass_.conditions.size(); ++c) {
-    const CodeSet& codes = pass_.conditions[c].codes;
-    const double share = codes.share(array_of(c).bounds);
-    if (share < 1) tests_.push_back({share, c, codes.touching(array_of(c).bounds)});
+    const auto& [column, codes] = pass_.conditions[c];
+    const store::Array& array = segment.columns[column].low;
+    const double share = codes.share(array.bounds);
+    if (share < 1) tests_.push_back({share, c, codes.touching(array.bounds), segment.open(array)});
   }
-  store::Rows rows{.count = segment.rows()};
-  if (tests_.empty()) return rows;
+  if (tests_.empty()) return {.count = segment.rows()};
   std::ranges::sort(tests_, {}, &Test::share);
-  if (rows_.size() < rows.count + store::kSlack) rows_.resize(rows.count + store::kSlack);
+  if (rows_.size() < segment.rows() + store::kSlack) rows_.resize(segment.rows() + store::kSlack);
 
   // While many rows are left, conditions of a few ranges are compared in vectors.
   double left = 1;
   for (Test& test : tests_) {
-    if (test.ranges.size() > store::kMaxMatchRanges || left < kLookUpBelow) continue;
-    if (left == 1) row_bitmap_.assign(rows.count / 64 + 1, ~std::uint64_t{0});
-    store::match_ranges(segment.open(array_of(test.condition)), rows.count, test.ranges, row_bitmap_.data());
-    left *= test.share;
-    test.done = true;
+    test.in_vectors = test.ranges.size() <= store::kMaxMatchRanges && left >= kLookUpBelow;
+    if (test.in_vectors) left *= test.share;
   }
-  if (left < 1) rows = {rows_.data(), 0, store::list_rows(row_bitmap_.data(), rows.count, rows_.data())};
+  if (zones == data::kAllZones) return {rows_.data(), 0, list_passing(0, segment.rows(), rows_.data())};
 
-  for (const Test& test : tests_) {
-    if (test.done || rows.count == 0) continue;
-    const store::Packed array = segment.open(array_of(test.condition));
-    rows = {rows_.data(), 0, store::keep_rows(array, rows, bitmaps_[test.condition].data(), rows_.data())};
+  std::size_t count = 0;
+  while (zones != 0) {
+    const int first = std::countr_zero(zones);
+    const int end = first + std::countr_one(zones >> first);
+    zones = end < 64 ? zones & (data::kAllZones << end) : 0;
+    const std::uint32_t first_row = std::min(first * data::kMinZoneRows, segment.rows());
+    const std::uint32_t end_row = std::min(end * data::kMinZoneRows, segment.rows());
+    count += list_passing(first_row, end_row - first_row, &rows_[count]);
   }
-  return rows;
+  return {rows_.data(), 0, count};
+}
+
+std::size_t Selector::list_passing(std::uint32_t first, std::uint32_t count, std::uint32_t* out) {
+  store::Rows rows{.first = first, .count = count};
+  if (std::ranges::any_of(tests_, &Test::in_vectors)) {
+    row_bitmap_.assign(count / 64 + 1, ~std::uint64_t{0});
+    for (const Test& test : tests_) {
+      if (!test.in_vectors) continue;
+      store::Packed part = test.array;
+      part.bytes += std::size_t{first} / 8 * part.width;
+      store::match_ranges(part, count, test.ranges, row_bitmap_.data());
+    }
+    rows = {out, 0, store::list_rows(row_bitmap_.data(), count, out)};
+    if (first > 0) {
+      for (std::uint32_t& row : std::span(out, rows.count)) row += first;
+    }
+  }
+  for (const Test& test : tests_) {
+    if (test.in_vectors || rows.count == 0) continue;
+    rows = {out, 0, store::keep_rows(test.array, rows, bitmaps_[test.condition].data(), out)};
+  }
+  return rows.count;
 }
 
 }  // namespace ck::scan

@@ -7,6 +7,7 @@
 #include "data/partition.h"
 #include "scan/pass.h"
 #include "scan/relation.h"
+#include "scan/zone_finder.h"
 
 namespace ck::scan {
 namespace {
@@ -49,7 +50,9 @@ class Shape {
         pass.aggregates.push_back(aggregate);
       }
     }
-    const std::uint64_t rows = prune(pass);
+    ZoneFinder finder(snapshot_, request_, pass.conditions, indexed);
+    const std::uint64_t rows =
+        prune(pass, [&](const store::Segment& segment, std::size_t place) { return finder.find(segment, place); });
     reading.rows_read += rows;
     if (aggregation_ != nullptr) {
       reading.job.emit({Event::Kind::ScanAggregation, fact_.name, aggregation_->name, rows});
@@ -65,6 +68,7 @@ class Shape {
   }
 
   std::vector<store::Segment> segments;
+  std::vector<IndexedPiece> indexed;
   bool chosen = false;
 
  private:
@@ -162,7 +166,13 @@ std::vector<Shape> choose_tables(const Reading& reading, const Request& request)
       continue;
     }
     for (const data::Load& load : partition->loads) {
-      for (const data::Piece& piece : load.pieces) piece.table.append_segments(shape.segments);
+      for (const data::Piece& piece : load.pieces) {
+        const std::size_t first = shape.segments.size();
+        piece.table.append_segments(shape.segments);
+        if (reading.use_indexes && !request.filters.empty() && !piece.indexes.empty()) {
+          shape.indexed.push_back({&piece, first, shape.segments.size()});
+        }
+      }
     }
   }
   std::vector<Shape> chosen;

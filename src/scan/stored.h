@@ -15,6 +15,7 @@ struct Reading {
   std::span<const std::shared_ptr<const data::Partition>> partitions;  ///< Null ones are skipped.
   bool use_aggregations;
   const Job& job;
+  bool use_indexes = false;
   std::uint64_t rows_read = 0;
 };
 

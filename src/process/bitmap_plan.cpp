@@ -1,0 +1,210 @@
+// Space has a price, in halvings of a filter's work for each bit a row. Every attribute takes the format that is worth
+// most at that price, if any is worth something, and the price rises until they all fit the piece's allowance.
+
+#include "process/bitmap_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "process/bitmap_survey.h"
+#include "scan/stored.h"
+
+namespace ck::process {
+namespace {
+
+/// The share of a piece's size that its indexes may add.
+constexpr double kAllowance = 0.035;
+constexpr double kLowestPrice = 0.5;
+constexpr double kPriceStep = 1.125;
+/// Each index costs a pass over its column.
+constexpr std::size_t kMaxIndexesPerColumn = 2;
+/// Where the average segment spans less of a column's codes than this, the bounds do an index's work.
+constexpr double kMinSpread = 1.0 / 32;
+/// Next to the codes' own index, one of an attribute can be better only if each member has at least this many codes.
+constexpr std::uint32_t kMinCodesPerMember = 4;
+/// Lists may always be as long as fits in the smallest block.
+constexpr double kMinListBytes = 48;
+
+double packed_bytes(std::span<const store::Segment> segments) {
+  std::uint64_t bits = 0;
+  for (const store::Segment& segment : segments) {
+    for (const store::ColumnSegment& column : segment.columns) {
+      bits += std::uint64_t{column.rows} *
+              (column.low.bounds.width() + column.high.bounds.width() + column.nulls.bounds.width());
+    }
+  }
+  return static_cast<double>(bits) / 8;
+}
+
+bool bounds_suffice(const IndexedValues& codes, std::span<const store::Segment> segments) {
+  store::Bounds all = codes.bounds(segments.front());
+  double spans = 0;
+  for (const store::Segment& segment : segments) {
+    const store::Bounds bounds = codes.bounds(segment);
+    all = {std::min(all.min, bounds.min), std::max(all.max, bounds.max)};
+    spans += static_cast<double>(bounds.max - bounds.min);
+  }
+  return spans / static_cast<double>(segments.size()) <= kMinSpread * static_cast<double>(all.max - all.min);
+}
+
+std::vector<data::Grain> finest_first(const star::Schema& schema, const star::Fact& fact,
+                                      std::span<const data::Grain> grains) {
+  std::vector<std::pair<std::size_t, data::Grain>> by_height;
+  for (const data::Grain grain : grains) {
+    const star::Link& link = fact.links[grain.link];
+    by_height.emplace_back(schema.dimension_of(link.role).path(link.granularity, grain.attribute).size(), grain);
+  }
+  std::ranges::sort(by_height);
+  std::vector<data::Grain> sorted;
+  sorted.reserve(grains.size());
+  for (const auto& [height, grain] : by_height) sorted.push_back(grain);
+  return sorted;
+}
+
+class Planner {
+ public:
+  Planner(const data::Snapshot& snapshot, star::FactId fact, const data::Piece& piece,
+          std::span<const store::Segment> segments, std::span<const data::Grain> grains)
+      : schema_(snapshot.schema()),
+        fact_(schema_.facts[fact]),
+        keys_(*snapshot.keys(fact)),
+        segments_(segments),
+        rows_(piece.rows),
+        allowance_(kAllowance * packed_bytes(segments)),
+        columns_(keys_.columns().size()) {
+    for (const data::Index& index : piece.indexes) {
+      if (!std::ranges::contains(grains, index.grain)) keep(index);
+    }
+    for (const data::Grain grain : finest_first(schema_, fact_, grains)) {
+      candidates_.push_back({grain, IndexedValues(column_of(grain))});
+      if (data::is_indexed_by_code(fact_, grain)) columns_[column_of(grain)].codes_wanted = true;
+    }
+  }
+
+  std::vector<PlannedBitmap> plan() {
+    std::vector<Choice> choices;
+    double bytes = 0;
+    for (double price = kLowestPrice;; price *= kPriceStep) {
+      choices = choose(price);
+      bytes = 0;
+      for (const Choice& choice : choices) bytes += choice.option.bytes;
+      if (bytes <= std::max(allowance_, 0.0)) break;
+    }
+    // The length of lists is only an estimate, so they share what is left.
+    const auto lists =
+        std::ranges::count(choices, 0U, [](const Choice& one) { return one.option.format.bitmap_words; });
+    std::vector<PlannedBitmap> planned;
+    for (const auto& [candidate, option] : choices) {
+      planned.push_back({candidate->grain, candidate->values, option.format});
+      if (option.format.bitmap_words > 0) continue;
+      const double share = option.bytes + std::max(allowance_ - bytes, 0.0) / static_cast<double>(lists);
+      planned.back().format.max_list_bytes =
+          static_cast<std::size_t>(std::ceil(kMinListBytes + share / static_cast<double>(segments_.size())));
+    }
+    return planned;
+  }
+
+ private:
+  struct Column {
+    bool codes_wanted = false;
+    std::optional<Survey> survey;  ///< Of the codes.
+    std::shared_ptr<const data::Links> links;
+  };
+  struct Candidate {
+    data::Grain grain;
+    IndexedValues values;  ///< The codes, until a survey finds that ids are worth a look.
+    std::optional<Survey> survey;
+  };
+  struct Choice {
+    const Candidate* candidate;
+    Survey::Option option;
+  };
+  struct Taken {
+    data::Grain grain;
+    bool exact = true;
+  };
+
+  std::size_t column_of(data::Grain grain) const { return *keys_.layout().link_columns[grain.link]; }
+
+  void keep(const data::Index& index) {
+    Taken& taken = kept_.emplace_back(index.grain);
+    for (std::size_t s = 0; s < segments_.size(); ++s) {
+      const data::SegmentIndex part(index, s);
+      allowance_ -= static_cast<double>(part.bytes());
+      taken.exact = taken.exact && part.is_exact();
+    }
+    if (data::is_indexed_by_code(fact_, index.grain)) columns_[column_of(index.grain)].codes_wanted = true;
+  }
+
+  /// Whether an index already does the work of one on this attribute, or the column has its fill.
+  bool is_served(data::Grain grain, std::span<const Taken> indexes) const {
+    std::size_t count = 0;
+    for (const auto& [other, exact] : indexes) {
+      if (column_of(other) != column_of(grain)) continue;
+      if (data::is_indexed_by_code(fact_, other) && (exact || data::is_indexed_by_code(fact_, grain))) return true;
+      if (exact && other.link == grain.link &&
+          scan::rolls_up(schema_, fact_.links[grain.link], other.attribute, grain.attribute)) {
+        return true;
+      }
+      ++count;
+    }
+    return count >= kMaxIndexesPerColumn;
+  }
+
+  Survey survey_of(Candidate& candidate) {
+    const std::size_t place = column_of(candidate.grain);
+    Column& column = columns_[place];
+    const IndexedValues codes(place);
+    if (!column.survey)
+      column.survey = bounds_suffice(codes, segments_) ? Survey{.dense = true} : survey(codes, segments_);
+    if (data::is_indexed_by_code(fact_, candidate.grain)) return *column.survey;
+
+    // Segments that are full of codes are full of the members above. And a small piece must not pay for reading links.
+    const data::KeyColumn& keys = *keys_.columns()[place];
+    if (column.survey->dense || rows_ < keys.code_count()) return {};
+    const std::vector<std::size_t> links = keys_.layout().links_of(place);
+    const std::size_t target = std::ranges::find(links, candidate.grain.link) - links.begin();
+    const star::Member members = keys.targets()[target].dimension->unknown(candidate.grain.attribute);
+    if (column.codes_wanted && members > keys.code_count() / kMinCodesPerMember) return {};
+    if (!column.links) column.links = std::make_shared<data::Links>(keys.read_links());
+    candidate.values = {place, column.links, target, keys.targets()[target], candidate.grain.attribute};
+    return survey(candidate.values, segments_);
+  }
+
+  std::vector<Choice> choose(double price) {
+    const auto worth = [&](const Survey::Option& option) {
+      return std::log2(option.gain) - price * 8 * option.bytes / static_cast<double>(rows_);
+    };
+    std::vector<Taken> taken = kept_;
+    std::vector<Choice> choices;
+    for (Candidate& candidate : candidates_) {
+      if (is_served(candidate.grain, taken)) continue;
+      if (!candidate.survey) candidate.survey = survey_of(candidate);
+      const auto best = std::ranges::max_element(candidate.survey->options, {}, worth);
+      if (best == candidate.survey->options.end() || worth(*best) <= 0) continue;
+      choices.push_back({&candidate, *best});
+      taken.push_back({candidate.grain, best->exact});
+    }
+    return choices;
+  }
+
+  const star::Schema& schema_;
+  const star::Fact& fact_;
+  const data::Keys& keys_;
+  std::span<const store::Segment> segments_;
+  std::uint64_t rows_;
+  double allowance_;  ///< In bytes.
+  std::vector<Column> columns_;
+  std::vector<Taken> kept_;
+  std::vector<Candidate> candidates_;  ///< The finest first.
+};
+
+}  // namespace
+
+std::vector<PlannedBitmap> plan_bitmaps(const data::Snapshot& snapshot, star::FactId fact, const data::Piece& piece,
+                                        std::span<const store::Segment> segments, std::span<const data::Grain> grains) {
+  if (segments.empty() || grains.empty()) return {};
+  return Planner(snapshot, fact, piece, segments, grains).plan();
+}
+
+}  // namespace ck::process
