@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/design.h"
 #include "cli/terminal.h"
 #include "http/server.h"
 #include "source/passwords.h"
@@ -55,6 +56,7 @@ class CommandLine {
     add_process();
     add_exec();
     add_status();
+    add_design();
     add_session_commands();
   }
 
@@ -190,6 +192,24 @@ class CommandLine {
     command->add_flag("--plan", exec_.plan, "List what a command would do, and change nothing");
   }
 
+  void add_design() {
+    CLI::App* command = add_client_command("design", "Design aggregations for a measure group",
+                                           [this](Client& client) { design(client, design_); });
+    command->add_option("DATABASE", design_.database, "Its name or ID")->required()->check(kNotEmpty);
+    command->add_option("GROUP", design_.group, "[CUBE/]GROUP")->required()->check(kNotEmpty);
+    command->add_flag("--from-queries", design_.from_queries, "Design for the queries that were logged");
+    command->add_option("--storage", design_.storage, "The most that the design may take, such as 500MB")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->type_name("SIZE");
+    command->add_option("--optimization", design_.optimization, "Stop at this percentage of the possible gain")
+        ->check(CLI::Range(0.0, 100.0).description(""))
+        ->type_name("PERCENT");
+    command->add_option("--design", design_.design, "Add to this existing design, and assign it to no partition")
+        ->type_name("ID")
+        ->check(kNotEmpty);
+    command->add_flag("--plan", design_.plan, "List the aggregations, and change nothing");
+  }
+
   void add_status() {
     add_client_command("status", "Show what is deployed and processed",
                        [this](Client& client) { status(client, database_); })
@@ -214,6 +234,7 @@ class CommandLine {
   std::vector<std::string> sources_;
   ProcessOptions process_;
   ExecOptions exec_;
+  DesignOptions design_;
   std::string database_;
   std::string session_;
 };

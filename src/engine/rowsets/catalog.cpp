@@ -26,6 +26,8 @@ constexpr Field kCatalogColumns[] = {
     {"DATE_QUERIED", Type::DateTime},
     {"CURRENTLY_USED", Boolean},
     {"POPULARITY", Double},
+    {"WEIGHTEDPOPULARITY", Double},
+    {"CLIENTCACHEREFRESHPOLICY", UnsignedInt},
 };
 constexpr Restriction kCatalogRestrictions[] = {{"CATALOG_NAME"}};
 
@@ -112,22 +114,35 @@ constexpr Restriction kCubeRestrictions[] = {
     {"CATALOG_NAME"}, {"SCHEMA_NAME"}, {"CUBE_NAME"}, kCubeSource, {"BASE_CUBE_NAME"}};
 
 void list_cubes(Answer& answer) {
-  for_each_cube(answer, [&](const DatabaseState& database, std::size_t index) {
-    const model::Cube& cube = database.model().cubes[index];
-    const ck::DateTime changed = database.definition()->updated_at;
-    const auto report = cube_status(database.snapshot(), cube).report;
-    answer.add({{"CUBE_TYPE", "CUBE"},
-                {"LAST_SCHEMA_UPDATE", changed},
-                {"LAST_DATA_UPDATE", report ? report->processed_at : changed},
-                {"DESCRIPTION", cube.label.description},
+  constexpr int kCube = 1;
+  constexpr int kDimension = 2;
+  const auto add = [&](const DatabaseState& database, const model::Label& label, int source, ck::DateTime updated) {
+    answer.add({{"CUBE_NAME", label.name},
+                {"CUBE_TYPE", source == kCube ? "CUBE" : "DIMENSION"},
+                {"CREATED_ON", database.definition()->created_at},
+                {"LAST_SCHEMA_UPDATE", database.definition()->updated_at},
+                {"LAST_DATA_UPDATE", updated},
+                {"DESCRIPTION", label.description},
                 {"IS_DRILLTHROUGH_ENABLED", false},
                 {"IS_LINKABLE", false},
                 {"IS_WRITE_ENABLED", false},
                 {"IS_SQL_ENABLED", false},
-                {"CUBE_CAPTION", cube.label.name},
-                {"CUBE_SOURCE", 1},
+                {"CUBE_CAPTION", label.name},
+                {"CUBE_SOURCE", source},
                 {"PREFERRED_QUERY_PATTERNS", 0}});
+  };
+  for_each_cube(answer, [&](const DatabaseState& database, std::size_t index) {
+    const model::Cube& cube = database.model().cubes[index];
+    add(database, cube.label, kCube, last_data_update(database.snapshot(), cube).value());
   });
+  if (!answer.allows(kCubeSource.name, kDimension)) return;
+  for (const auto& database : databases_in_view(answer, "CATALOG_NAME")) {
+    answer.share({{"CATALOG_NAME", database->model().label.name}}, Collation());
+    for (std::size_t i = 0; const star::Dimension& dimension : database->model().schema.dimensions) {
+      const auto report = database->snapshot().report(star::DimensionId(i++));
+      if (report) add(*database, {"$" + dimension.name}, kDimension, report->processed_at);
+    }
+  }
 }
 
 constexpr Field kGroupColumns[] = {
@@ -259,7 +274,7 @@ const Schema kTables{"DBSCHEMA_TABLES",
                      list_tables};
 const Schema kCubes{"MDSCHEMA_CUBES",
                     "C8B522D8-5CF3-11CE-ADE5-00AA0044773D",
-                    "The cubes that have data.",
+                    "The cubes and dimensions that have data.",
                     kCubeColumns,
                     kCubeRestrictions,
                     list_cubes};

@@ -49,7 +49,7 @@ constexpr std::string_view kUnserved[] = {
     problem = format("There is no rowset '{:.200}'. The nearest name is {}{}", name, likely,
                      try_find_schema(likely) == nullptr ? ", which is not served" : "");
   }
-  fail(ErrorKind::NotFound, "{}. DISCOVER_SCHEMA_ROWSETS lists the rowsets.", problem);
+  fail(ErrorKind::UnknownRowset, "{}. DISCOVER_SCHEMA_ROWSETS lists the rowsets.", problem);
 }
 
 }  // namespace
@@ -81,9 +81,14 @@ std::span<const Schema* const> schemas() {
       &kLiterals,
       &kXmlMetadata,
       &kSessions,
-      &kObjects,
+
       &kCommands,
       &kLocks,
+      &kPartitionStat,
+      &kPartitionDimensionStat,
+      &kDimensionStat,
+      &kObjects,
+      &kLoads,
       &kQueryLog,
   };
   return kAll;

@@ -60,6 +60,7 @@ const Schema* try_find_schema(std::string_view name);
 extern const Schema kCatalogs, kTables, kCubes, kMeasureGroups, kMeasureGroupDimensions, kKpis, kActions;
 extern const Schema kDimensions, kHierarchies, kLevels, kMemberProperties, kMembers, kMeasures, kSets, kFunctions;
 extern const Schema kDataSources, kProperties, kSchemaRowsets, kEnumerators, kKeywords, kLiterals, kSessions;
-extern const Schema kCommands, kLocks, kXmlMetadata, kObjects, kQueryLog;
+extern const Schema kCommands, kLocks, kXmlMetadata, kPartitionStat, kPartitionDimensionStat, kDimensionStat;
+extern const Schema kObjects, kLoads, kQueryLog;
 
 }  // namespace ck::engine::rowsets

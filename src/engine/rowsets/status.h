@@ -18,11 +18,17 @@ struct Status {
   /// Absent while nothing in the object has data. A container has its children's sums and their latest time; its
   /// `rows` are fact rows only.
   std::optional<data::Report> report;
-  std::vector<Status> children;
+  std::vector<Status> children;  ///< In the order of the definition. A database has its dimensions, then its cubes.
 };
 
 Status database_status(const data::Snapshot& snapshot);
+Status dimension_status(const data::Snapshot& snapshot, star::DimensionId dimension);
 Status cube_status(const data::Snapshot& snapshot, const model::Cube& cube);
+Status group_status(const data::Snapshot& snapshot, star::FactId fact);
+Status partition_status(const data::Snapshot& snapshot, star::FactId fact, std::size_t partition);
+
+/// When a cube or one of its parts or dimensions was last processed, in any way. Nothing if it is unprocessed.
+std::optional<DateTime> last_data_update(const data::Snapshot& snapshot, const model::Cube& cube);
 /// As ASSL spells it.
 std::string_view state_name(data::State state);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "base/date.h"
 #include "base/text.h"
@@ -85,34 +84,48 @@ xml::Element later_element(int year, int version, std::string_view name, std::st
 class Describer {
  public:
   explicit Describer(const DatabaseState& database)
-      : definition_(*database.definition()),
-        status_(database_status(database.snapshot())),
-        committed_at_(database.snapshot().version()->committed_at) {
-    index(status_, nullptr);
-  }
+      : definition_(*database.definition()), snapshot_(database.snapshot()) {}
 
   xml::Element describe(const assl::Path& path, const Expansion& expansion) const {
     const xml::Element& object = assl::find(definition_.assl, path);
-    const Status* status = nullptr;
-    for (const assl::Path::Step& step : path.steps) status = find(status, step.kind, step.id);
-    return assl::without_passwords(describe(object, path.kind(), status, expansion));
+    const std::optional<Status> status = status_of(path);
+    return assl::without_passwords(describe(object, path.kind(), status ? &*status : nullptr, expansion));
   }
 
   xml::Element describe(const Expansion& expansion) const {
-    return describe(assl::Path().child(Kind::Database, status_.id), expansion);
+    return describe(assl::Path().child(Kind::Database, definition_.model->id), expansion);
   }
 
  private:
-  using Key = std::tuple<const Status*, Kind, std::string>;
-
-  void index(const Status& status, const Status* parent) {
-    statuses_[{parent, status.kind, ascii_lower(status.id)}] = &status;
-    for (const Status& child : status.children) index(child, &status);
+  /// Among its like in its parent, which is also its place in the model.
+  std::size_t position_of(const assl::Path& path) const {
+    const assl::Path parent = path.parent();
+    const auto& siblings = assl::find(definition_.assl, parent).items(assl::info(path.kind()).collection);
+    return &assl::find(definition_.assl, path) - siblings.data();
   }
 
-  const Status* find(const Status* parent, Kind kind, std::string_view id) const {
-    const auto found = statuses_.find({parent, kind, ascii_lower(id)});
-    return found == statuses_.end() ? nullptr : found->second;
+  star::FactId fact_of(const assl::Path& group) const {
+    return definition_.model->cubes[position_of(group.parent())].measure_groups[position_of(group)].fact;
+  }
+
+  /// Nothing for an object that holds no data.
+  std::optional<Status> status_of(const assl::Path& path) const {
+    switch (path.kind()) {
+      case Kind::Database: return database_status(snapshot_);
+      case Kind::Dimension: return dimension_status(snapshot_, star::DimensionId(position_of(path)));
+      case Kind::Cube: return cube_status(snapshot_, definition_.model->cubes[position_of(path)]);
+      case Kind::MeasureGroup: return group_status(snapshot_, fact_of(path));
+      case Kind::Partition: return partition_status(snapshot_, fact_of(path.parent()), position_of(path));
+      default: return {};
+    }
+  }
+
+  /// Of the parent's children of one kind.
+  static std::span<const Status> statuses_in(const Status* parent, Kind kind) {
+    if (parent == nullptr) return {};
+    const auto first = std::ranges::find(parent->children, kind, &Status::kind);
+    return {first,
+            std::find_if(first, parent->children.end(), [&](const Status& child) { return child.kind != kind; })};
   }
 
   xml::Element describe(const xml::Element& object, Kind kind, const Status* status, const Expansion& expansion) const {
@@ -120,6 +133,7 @@ class Describer {
     result.attributes = object.attributes;
     result.declarations = object.declarations;
     add_live_properties(kind, status, expansion, result.children);
+    const bool counted = result.child("EstimatedRows") != nullptr;
     // Project files carry stale copies of the live properties.
     constexpr std::string_view kWritten[] = {"Name",          "ID",    "CreatedTimestamp", "LastSchemaUpdate",
                                              "LastProcessed", "State", "LastUpdate",       "EstimatedSize"};
@@ -128,11 +142,14 @@ class Describer {
         return info.parent == kind && info.collection == child.name;
       });
       if (inner == assl::kinds().end()) {
-        if (expansion.properties && !std::ranges::contains(kWritten, child.name)) result.children.push_back(child);
+        const bool stale = std::ranges::contains(kWritten, child.name) || (counted && child.name == "EstimatedRows");
+        if (expansion.properties && !stale) result.children.push_back(child);
       } else if (expansion.children != nullptr) {
         xml::Element& collection = result.children.emplace_back(element(child.name));
+        const std::span<const Status> statuses = statuses_in(status, inner->kind);
         for (const xml::Element& item : child.children) {
-          const Status* item_status = find(status, inner->kind, assl::id_of(item));
+          const std::size_t position = collection.children.size();
+          const Status* item_status = position < statuses.size() ? &statuses[position] : nullptr;
           collection.children.push_back(describe(item, inner->kind, item_status, *expansion.children));
         }
       }
@@ -148,16 +165,17 @@ class Describer {
     if (status == nullptr) return;
     if (status->report) out.push_back(element("LastProcessed", to_iso(status->report->processed_at)));
     out.push_back(element("State", state_name(status->state)));
-    if (kind == Kind::Database) out.push_back(element("LastUpdate", to_iso(committed_at_)));
-    if (expansion.properties && status->report && kind != Kind::Dimension && kind != Kind::Cube) {
-      out.push_back(element("EstimatedSize", std::to_string(status->report->bytes)));
+    if (kind == Kind::Database) out.push_back(element("LastUpdate", to_iso(snapshot_.version()->committed_at)));
+    if (!expansion.properties || !status->report || kind == Kind::Dimension) return;
+    if (kind != Kind::Cube) out.push_back(element("EstimatedSize", std::to_string(status->report->bytes)));
+    // The estimate that was deployed serves until every row is counted.
+    if (kind != Kind::Database && status->state == data::State::Processed) {
+      out.push_back(element("EstimatedRows", std::to_string(status->report->rows)));
     }
   }
 
   const Definition& definition_;
-  Status status_;
-  DateTime committed_at_;
-  std::map<Key, const Status*> statuses_;
+  const data::Snapshot& snapshot_;
 };
 
 xml::Element describe_server(const ServerView& server, const Expansion& expansion) {

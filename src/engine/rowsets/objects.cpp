@@ -1,0 +1,152 @@
+// CUBEKILN_OBJECTS: states and sizes, and what `ProcessDefault` has left to do.
+
+#include "data/partition.h"
+#include "engine/rowsets/answer.h"
+#include "engine/rowsets/status.h"
+#include "process/indexes.h"
+
+namespace ck::engine::rowsets {
+namespace {
+
+using assl::Kind;
+using enum Rowset::Type;
+
+constexpr Field kColumns[] = {
+    {"OBJECT_TYPE"},
+    {"DATABASE_ID"},
+    {"DATABASE_NAME"},
+    {"CUBE_ID"},
+    {"CUBE_NAME"},
+    {"MEASUREGROUP_ID"},
+    {"MEASUREGROUP_NAME"},
+    {"OBJECT_ID"},
+    {"OBJECT_NAME"},
+    {"STATE"},
+    {"LAST_PROCESSED", Type::DateTime},
+    {"ROWS", Long},
+    {"BYTES", Long},
+    {"DISCARDED_ROWS", Long},
+    {"UNKNOWN_ROWS", Long},
+    {"DUPLICATE_KEYS", Long},
+    {"AGGREGATIONS", Long},
+    {"LOADS", Long},
+    {"MISSING_AGGREGATIONS", Long},
+    {"MISSING_INDEXES", Long},
+    {"REBOUND", Long},
+    {"ERROR"},
+};
+constexpr Restriction kRestrictions[] = {{"DATABASE_NAME"}, {"DATABASE_ID"}, {"OBJECT_TYPE"}, {"CUBE_ID"}};
+
+/// An object, with the figures that only this rowset needs. A container has its children's sums.
+struct Entry {
+  const Status* object;
+  const Status* cube = nullptr;
+  const Status* group = nullptr;
+  std::size_t loads = 0;
+  std::size_t missing_aggregations = 0;
+  std::size_t missing_indexes = 0;
+  std::size_t rebound = 0;
+
+  void include(const Entry& part) {
+    loads += part.loads;
+    missing_aggregations += part.missing_aggregations;
+    missing_indexes += part.missing_indexes;
+    rebound += part.rebound;
+  }
+};
+
+/// Each object is followed by what it holds.
+std::vector<Entry> entries_of(const Status& database, const data::Snapshot& snapshot, const Settings& settings) {
+  std::vector<Entry> entries = {{&database}};
+  const std::size_t dimensions = snapshot.schema().dimensions.size();
+  for (std::size_t i = 0; i < dimensions; ++i) {
+    entries.push_back(
+        {.object = &database.children[i], .rebound = snapshot.is_rebound(star::DimensionId(i)) ? 1U : 0U});
+    entries.front().include(entries.back());
+  }
+  for (std::size_t c = 0; c < snapshot.model()->cubes.size(); ++c) {
+    const Status& cube = database.children[dimensions + c];
+    const std::size_t cube_entry = entries.size();
+    entries.push_back({&cube, &cube});
+    for (std::size_t g = 0; const Status& group : cube.children) {
+      const star::FactId fact = snapshot.model()->cubes[c].measure_groups[g++].fact;
+      const std::size_t group_entry = entries.size();
+      entries.push_back({&group, &cube, &group});
+      for (std::size_t p = 0; p < group.children.size(); ++p) {
+        Entry& entry = entries.emplace_back(&group.children[p], &cube, &group);
+        const auto& stored = snapshot.partitions(fact)[p];
+        if (!stored) continue;
+        const process::Indexes missing = process::missing_indexes(snapshot.schema(), {fact, p}, *stored, settings);
+        entry.loads = stored->loads.size();
+        entry.missing_aggregations = missing.aggregations.size();
+        entry.missing_indexes = missing.bitmaps.size();
+        entry.rebound = snapshot.is_rebound(fact, p) ? 1 : 0;
+        for (const std::size_t owner : {std::size_t{0}, cube_entry, group_entry}) entries[owner].include(entry);
+      }
+    }
+  }
+  return entries;
+}
+
+void add_row(Answer& answer, const Entry& entry, const Status& database) {
+  const Status& object = *entry.object;
+  const auto text = [](const Status* owner, std::string_view Status::* field) {
+    return owner == nullptr ? Value() : Value(owner->*field);
+  };
+  const data::Report report = object.report.value_or(data::Report());
+  const auto figure = [&](std::uint64_t number) {
+    return object.report ? Value(static_cast<std::int64_t>(number)) : Value();
+  };
+  answer.add({{"OBJECT_TYPE", assl::info(object.kind).element},
+              {"DATABASE_ID", database.id},
+              {"DATABASE_NAME", database.name},
+              {"CUBE_ID", text(entry.cube, &Status::id)},
+              {"CUBE_NAME", text(entry.cube, &Status::name)},
+              {"MEASUREGROUP_ID", text(entry.group, &Status::id)},
+              {"MEASUREGROUP_NAME", text(entry.group, &Status::name)},
+              {"OBJECT_ID", object.id},
+              {"OBJECT_NAME", object.name},
+              {"STATE", state_name(object.state)},
+              {"LAST_PROCESSED", object.report ? Value(report.processed_at) : Value()},
+              {"ROWS", figure(report.rows)},
+              {"BYTES", figure(report.bytes)},
+              {"DISCARDED_ROWS", figure(report.discarded_rows)},
+              {"UNKNOWN_ROWS", figure(report.unknown_rows)},
+              {"DUPLICATE_KEYS", figure(report.duplicate_keys)},
+              {"AGGREGATIONS", figure(report.aggregations)},
+              {"LOADS", figure(entry.loads)},
+              {"MISSING_AGGREGATIONS", figure(entry.missing_aggregations)},
+              {"MISSING_INDEXES", figure(entry.missing_indexes)},
+              {"REBOUND", figure(entry.rebound)}});
+}
+
+void list_objects(Answer& answer) {
+  for (const auto& database : answer.server().databases) {
+    const model::Database& model = database->model();
+    if (!answer.allows("DATABASE_NAME", model.label.name) || !answer.allows("DATABASE_ID", model.id)) continue;
+    const Status status = database_status(database->snapshot());
+    for (const Entry& entry : entries_of(status, database->snapshot(), answer.server().settings)) {
+      add_row(answer, entry, status);
+    }
+  }
+  for (const DamagedDatabase& damaged : answer.server().damaged) {
+    answer.add({{"OBJECT_TYPE", "Database"},
+                {"DATABASE_ID", damaged.id},
+                {"DATABASE_NAME", damaged.name},
+                {"OBJECT_ID", damaged.id},
+                {"OBJECT_NAME", damaged.name},
+                {"STATE", "Damaged"},
+                {"ERROR", damaged.error}});
+  }
+}
+
+}  // namespace
+
+const Schema kObjects{"CUBEKILN_OBJECTS",
+                      "7B0E3C52-9A41-4F6D-8C27-5D1E64B8A903",
+                      "The state and size of each database, dimension, cube, measure group and partition.",
+                      kColumns,
+                      kRestrictions,
+                      list_objects};
+
+}  // namespace ck::engine::rowsets
