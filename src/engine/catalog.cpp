@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/data_folder.h"
 #include "engine/stored_definition.h"
-#include "model/cube/lower.h"
 #include "model/cube/path.h"
 
 namespace ck::engine {
@@ -36,107 +36,126 @@ std::string folder_name(std::string_view database_id) {
   return name;
 }
 
+std::string folder_of(const assl::Path& object) { return folder_name(object.id(assl::Kind::Database)); }
+
+Listing::Listing(ByFolder published) : by_folder(std::move(published)) {
+  std::erase_if(by_folder, [](const auto& entry) { return !entry.second.state && !entry.second.damage; });
+  for (const auto& [folder, database] : by_folder) {
+    if (database.state) databases.push_back(database.state);
+    if (database.damage) damaged.push_back(*database.damage);
+  }
+  std::ranges::sort(databases, {}, [](const auto& state) { return ascii_lower(state->model().label.name); });
+}
+
+Published Listing::find(const std::string& folder) const {
+  const auto found = by_folder.find(folder);
+  return found != by_folder.end() ? found->second : Published{};
+}
+
+std::shared_ptr<const Listing> Listing::with(ByFolder changed) const {
+  changed.insert(by_folder.begin(), by_folder.end());
+  return std::make_shared<const Listing>(std::move(changed));
+}
+
 Catalog::Catalog(const Options& options)
     : options_(options), query_logs_(*options.file_system, options.folder + kQueryLogsFolder) {
   for (const std::string& name : options_.file_system->list(options_.folder + kDatabasesFolder)) {
-    if (is_folder_name(name)) open(name, slots_[name]);
+    if (is_folder_name(name)) open(*slot(name));
   }
-  make_listing();
 }
 
-void Catalog::open(const std::string& name, Slot& slot) {
-  slot.path = format("{}{}/{}", options_.folder, kDatabasesFolder, name);
-  DamagedDatabase damage{.id = name, .name = name, .folder = name};
+std::string Catalog::path_of(const Slot& slot) const {
+  return format("{}{}/{}", options_.folder, kDatabasesFolder, slot.folder);
+}
+
+void Catalog::open_store(Slot& slot) const {
+  slot.store = std::make_unique<store::Store>(*options_.file_system, path_of(slot));
+}
+
+void Catalog::open(Slot& slot) {
+  DamagedDatabase damage{.id = slot.folder, .name = slot.folder, .folder = slot.folder};
   try {
-    slot.store = std::make_unique<store::Store>(*options_.file_system, slot.path);
+    open_store(slot);
     const auto version = slot.store->current();
     // A crash while a database was being created or deleted leaves an empty store.
     if (version->size() == 0) return remove(slot);
-    auto definition = std::make_shared<Definition>(load_definition(*version));
-    if (folder_name(assl::id_of(definition->assl)) != name) {
-      fail(ErrorKind::Storage, "The folder must be named '{}'.", folder_name(assl::id_of(definition->assl)));
+    Definition definition = load_definition(*version);
+    if (folder_name(assl::id_of(definition.assl)) != slot.folder) {
+      fail(ErrorKind::Storage, "The folder must be named '{}'.", folder_name(assl::id_of(definition.assl)));
     }
-    damage.id = assl::id_of(definition->assl);
-    damage.name = assl::name_of(definition->assl);
-    definition->model = std::make_shared<const model::Database>(assl::lower(definition->assl));
-    publish(slot, definition, nullptr);
+    damage.id = assl::id_of(definition.assl);
+    damage.name = assl::name_of(definition.assl);
+    publish(slot, lowered(std::move(definition)), nullptr);
   } catch (const std::exception&) {
     damage.error = format(
         "{} The database in '{}' cannot be opened. Put back a copy of that folder, or delete the "
         "database and deploy it again.",
-        current_error().what(), slot.path);
+        current_error().what(), path_of(slot));
     slot.store.reset();
-    slot.damage = std::move(damage);
+    show(slot, {.damage = std::move(damage)});
   }
 }
 
-std::shared_ptr<const Catalog::Listing> Catalog::listing() const {
+std::shared_ptr<const Listing> Catalog::listing() const {
   const std::lock_guard lock(mutex_);
   return listing_;
 }
 
-void Catalog::publish(Slot& slot, const std::shared_ptr<const Definition>& definition, const data::Snapshot* previous) {
+std::shared_ptr<Catalog::Slot> Catalog::slot(const std::string& folder) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(slots_, [&](const auto& entry) {
+    return entry.second.use_count() == 1 && !listing_->by_folder.contains(entry.first);
+  });
+  std::shared_ptr<Slot>& slot = slots_[folder];
+  if (!slot) slot = std::make_shared<Slot>(folder);
+  return slot;
+}
+
+std::shared_ptr<const DatabaseState> Catalog::commit(Slot& slot, store::Transaction& transaction,
+                                                     const std::shared_ptr<const Definition>& definition,
+                                                     const data::Snapshot* own) {
+  const std::lock_guard lock(slot.committing);
+  const auto before = slot.store->current();
+  data::rebase(transaction, before);
+  const auto published = listing()->find(slot.folder).state;
+  if (slot.store->commit(transaction) == before && published) return published;
+  return publish(slot, definition, own);
+}
+
+std::shared_ptr<const DatabaseState> Catalog::publish(Slot& slot, const std::shared_ptr<const Definition>& definition,
+                                                      const data::Snapshot* previous) {
   auto snapshot = std::make_shared<const data::Snapshot>(definition->model, slot.store->current(), previous);
-  set_state(slot, std::make_shared<const DatabaseState>(definition, std::move(snapshot), options_.settings,
-                                                        query_logs_.of(folder_name(definition->model->id))));
+  auto state = std::make_shared<const DatabaseState>(definition, std::move(snapshot), options_.settings,
+                                                     query_logs_.of(slot.folder));
+  show(slot, {state});
+  return state;
 }
 
 void Catalog::remove(Slot& slot) {
   if (slot.store) {
     slot.store->destroy();
   } else {
-    options_.file_system->remove(slot.path);
+    options_.file_system->remove(path_of(slot));
     options_.file_system->sync(options_.folder + kDatabasesFolder);
   }
-  query_logs_.forget(slot.path.substr(slot.path.rfind('/') + 1));
-  set_state(slot, nullptr);
+  query_logs_.forget(slot.folder);
+  show(slot, {});
   slot.store.reset();
 }
 
-void Catalog::set_state(Slot& slot, std::shared_ptr<const DatabaseState> state) {
+void Catalog::show(const Slot& slot, Published published) {
   // Letting go of the old state may remove files, so it must outlast the lock.
-  const auto retired = slot.state;
+  std::shared_ptr<const Listing> retired;
   const std::lock_guard lock(mutex_);
-  slot.state = std::move(state);
-  slot.damage.reset();
-  make_listing();
+  retired = std::exchange(listing_, listing_->with({{slot.folder, std::move(published)}}));
 }
 
-void Catalog::make_listing() {
-  auto listing = std::make_shared<Listing>();
-  for (const auto& [name, slot] : slots_) {
-    if (slot.state) listing->databases.push_back(slot.state);
-    if (slot.damage) listing->damaged.push_back(*slot.damage);
+std::unique_ptr<store::Transaction> Catalog::begin_rehearsal() {
+  const std::lock_guard lock(rehearsals_mutex_);
+  if (!rehearsals_) {
+    rehearsals_ = std::make_unique<store::Store>(*options_.file_system, options_.folder + kRehearsalStore);
   }
-  std::ranges::sort(listing->databases, {}, [](const auto& state) { return ascii_lower(state->model().label.name); });
-  listing_ = std::move(listing);
-}
-
-Catalog::Claim::Claim(Catalog& catalog, const std::set<std::string>& folder_names, const Job& job) : catalog_(catalog) {
-  const auto is_taken = [&](const std::string& name) {
-    const auto found = catalog_.slots_.find(name);
-    return found != catalog_.slots_.end() && found->second.claimed;
-  };
-  std::unique_lock lock(catalog_.mutex_);
-  while (std::ranges::any_of(folder_names, is_taken)) {
-    job.cancellation.poll();
-    catalog_.released_.wait_for(lock, std::chrono::milliseconds(50));
-  }
-  for (const std::string& name : folder_names) {
-    Slot& slot = catalog_.slots_[name];
-    slot.path = format("{}{}/{}", catalog_.options_.folder, kDatabasesFolder, name);
-    slots_[name] = &slot;
-  }
-  for (const auto& [name, slot] : slots_) slot->claimed = true;
-}
-
-Catalog::Claim::~Claim() {
-  const std::lock_guard lock(catalog_.mutex_);
-  for (const auto& [name, slot] : slots_) {
-    slot->claimed = false;
-    if (!slot->store && !slot->damage) catalog_.slots_.erase(name);
-  }
-  catalog_.released_.notify_all();
+  return rehearsals_->begin();
 }
 
 }  // namespace ck::engine

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "engine/design/query_logs.h"
 #include "engine/engine.h"
+#include "engine/lazy_queue.h"
+#include "engine/locks.h"
 #include "engine/server_view.h"
 #include "store/store.h"
 
@@ -18,65 +18,79 @@ namespace ck::engine {
 
 /// The name of a database's folder: safe for any ID, and the same for IDs that differ only in the case of A to Z.
 std::string folder_name(std::string_view database_id);
+/// That of the database that is or holds the object.
+std::string folder_of(const assl::Path& object);
 
-/// The databases of a data folder. Readers take the current listing; a writer claims databases and publishes anew.
+/// What there is under one database ID. At most one of the two is set.
+struct Published {
+  std::shared_ptr<const DatabaseState> state;
+  std::optional<DamagedDatabase> damage;
+};
+
+/// All databases at one moment.
+struct Listing {
+  using ByFolder = std::map<std::string, Published>;
+
+  explicit Listing(ByFolder published = {});
+  Published find(const std::string& folder) const;
+  /// With these in place of its own.
+  std::shared_ptr<const Listing> with(ByFolder changed) const;
+
+  ByFolder by_folder;
+  std::vector<std::shared_ptr<const DatabaseState>> databases;  ///< In order of name.
+  std::vector<DamagedDatabase> damaged;
+};
+
+/// The databases of a data folder. Readers take the current listing; writers take locks, commit and publish anew.
 class Catalog {
  public:
-  struct Listing {
-    std::vector<std::shared_ptr<const DatabaseState>> databases;  ///< In order of name.
-    std::vector<DamagedDatabase> damaged;
-  };
-
   /// The place of a database, which need not exist yet.
   struct Slot {
-    std::string path;
-    std::unique_ptr<store::Store> store;  ///< Only the holder of the claim touches it.
-    std::shared_ptr<const DatabaseState> state;
-    std::optional<DamagedDatabase> damage;
-    bool claimed = false;
-  };
-
-  /// The sole right to change some databases. All are taken at once, so writers cannot deadlock.
-  class Claim {
-   public:
-    /// Waits for its turn, unless the job is cancelled.
-    Claim(Catalog& catalog, const std::set<std::string>& folder_names, const Job& job);
-    ~Claim();
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-
-    Slot& slot(const std::string& folder_name) const { return *slots_.at(folder_name); }
-
-   private:
-    Catalog& catalog_;
-    std::map<std::string, Slot*> slots_;
+    std::string folder;
+    std::unique_ptr<store::Store> store;  ///< Set or reset only by one who has the database alone.
+    std::mutex committing;
   };
 
   /// Opens every database. The options have their folder resolved and their file system set, and outlive this.
   explicit Catalog(const Options& options);
 
   const Options& options() const { return options_; }
+  Locks& locks() { return locks_; }
+  LazyQueue& lazy() { return lazy_; }
   std::shared_ptr<const Listing> listing() const;
 
-  /// Shows readers a claimed database at its store's current version.
-  void publish(Slot& slot, const std::shared_ptr<const Definition>& definition, const data::Snapshot* previous);
-  /// Deletes a claimed database, or the store that was made for one that never came to be.
+  // These are for those who have a lock on the database.
+  std::shared_ptr<Slot> slot(const std::string& folder);
+  void open_store(Slot& slot) const;
+  /// Joins the transaction to what others have committed, and shows readers the result. `own` is one of its snapshots.
+  std::shared_ptr<const DatabaseState> commit(Slot& slot, store::Transaction& transaction,
+                                              const std::shared_ptr<const Definition>& definition,
+                                              const data::Snapshot* own);
+  /// Deletes a database, or the store that was made for one that never came to be.
   void remove(Slot& slot);
+
+  /// A transaction of no database's store, so that a dry run needs no lock.
+  std::unique_ptr<store::Transaction> begin_rehearsal();
   /// Held from checking that a database's new name is free until it is published.
   std::mutex& naming_mutex() { return naming_mutex_; }
 
  private:
-  void open(const std::string& folder_name, Slot& slot);
-  void set_state(Slot& slot, std::shared_ptr<const DatabaseState> state);
-  void make_listing();
+  std::string path_of(const Slot& slot) const;
+  void open(Slot& slot);
+  std::shared_ptr<const DatabaseState> publish(Slot& slot, const std::shared_ptr<const Definition>& definition,
+                                               const data::Snapshot* previous);
+  void show(const Slot& slot, Published published);
 
   const Options& options_;
   design::QueryLogs query_logs_;
+  LazyQueue lazy_;
+  Locks locks_{[this] { lazy_.wake(); }};
   mutable std::mutex mutex_;  ///< Never held while files are touched.
-  std::condition_variable released_;
-  std::map<std::string, Slot> slots_;
-  std::shared_ptr<const Listing> listing_;
+  std::map<std::string, std::shared_ptr<Slot>> slots_;
+  std::shared_ptr<const Listing> listing_ = std::make_shared<const Listing>();
   std::mutex naming_mutex_;
+  std::mutex rehearsals_mutex_;
+  std::unique_ptr<store::Store> rehearsals_;
 };
 
 }  // namespace ck::engine

@@ -2,171 +2,173 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "engine/draft.h"
-#include "scan/scanner.h"
+#include "engine/bindings.h"
+#include "engine/transaction.h"
 
 namespace ck::engine {
 namespace {
 
-std::string folder_of(const assl::Path& path) { return folder_name(path.id(assl::Kind::Database)); }
+bool is_control(const Task& task) { return std::holds_alternative<Control>(task.action); }
 
-/// Changes to one or more databases that are committed together, or not at all.
-class Transaction {
- public:
-  Transaction(const CommandContext& context, const std::set<std::string>& folders, std::vector<Impact>& impacts)
-      : context_(context), claim_(context.catalog, folders, context.job) {
-    for (const std::string& folder : folders) {
-      drafts_.try_emplace(folder, context.catalog, claim_.slot(folder), context.job,
-                          context.dry_run ? &impacts : nullptr);
-    }
-  }
-
-  Draft& draft(const std::string& folder) { return drafts_.at(folder); }
-
-  void operator()(const assl::Edit& edit) { draft(folder_of(edit.target)).edit(edit); }
-
-  void operator()(const Parallel& parallel) {
-    check_names();  // Better now than after the load.
-    std::map<std::string, Parallel> by_database;
-    for (const Process& command : parallel) by_database[folder_of(command.object)].push_back(command);
-    for (const auto& [folder, commands] : by_database) draft(folder).process(commands);
-  }
-
-  /// Clearing a cache changes no data, so it waits for no other writer.
-  void operator()(const ClearCache& command) {
-    const auto listing = context_.catalog.listing();
-    const std::string folder = folder_of(command.object);
-    Catalog::Slot published;
-    for (const auto& state : listing->databases) {
-      if (folder_name(state->model().id) == folder) published.state = state;
-    }
-    for (const DamagedDatabase& damaged : listing->damaged) {
-      if (damaged.folder == folder) published.damage = damaged;
-    }
-    const Draft unchanged(context_.catalog, published, context_.job, nullptr);
-    (drafts_.contains(folder) ? draft(folder) : unchanged).expect(command.object);
-    if (published.state && !context_.dry_run) published.state->scanner()->clear_cache();
-  }
-
-  void commit() {
-    for (auto& [folder, draft] : drafts_) draft.finish();
-    std::unique_lock naming(context_.catalog.naming_mutex(), std::defer_lock);
-    if (renames()) naming.lock();
-    check_names();
-    context_.job.cancellation.poll();
-    if (context_.dry_run) return;
-    for (auto& [folder, draft] : drafts_) draft.commit();
-  }
-
- private:
-  bool renames() const {
-    return std::ranges::any_of(drafts_,
-                               [](const auto& entry) { return entry.second.name() != entry.second.old_name(); });
-  }
-
-  /// Queries find databases by name, so no two may share one.
-  void check_names() const {
-    if (!renames()) return;
-    std::set<std::string> names;
-    const auto add = [&](std::string_view name) {
-      if (!name.empty() && !names.insert(Collation().fold(name)).second) {
-        fail(ErrorKind::Invalid, "A database with another ID already has the name '{}'.", name);
-      }
-    };
-    const auto listing = context_.catalog.listing();
-    for (const auto& state : listing->databases) {
-      if (!drafts_.contains(folder_name(state->model().id))) add(state->model().label.name);
-    }
-    for (const auto& [folder, draft] : drafts_) add(draft.name());
-  }
-
-  const CommandContext& context_;
-  Catalog::Claim claim_;
-  std::map<std::string, Draft> drafts_;
-};
-
-std::set<std::string> folders_changed_by(std::span<const Task> tasks) {
-  std::set<std::string> folders;
-  for (const Task& task : tasks) {
-    if (const auto* edit = std::get_if<assl::Edit>(&task)) folders.insert(folder_of(edit->target));
-    if (const auto* parallel = std::get_if<Parallel>(&task)) {
-      for (const Process& command : *parallel) folders.insert(folder_of(command.object));
-    }
-  }
-  return folders;
-}
-
+/// Runs the commands of one request, and gives each its result.
 class Runner {
  public:
-  explicit Runner(const CommandContext& context) : context_(context) {}
+  Runner(const CommandContext& context, std::size_t command_count) : context_(context), job_(context.job) {
+    results_.resize(std::max<std::size_t>(command_count, 1));
+    if (context.dry_run) {
+      rehearsal_.emplace(context.catalog, context.session.listing(context.catalog), impacts_);
+    } else {
+      turn_.emplace(context.session, context.catalog, job_);
+    }
+  }
 
-  /// Adds a result for each command, up to the one that fails. A failure while committing counts as the last one's.
-  void run_transaction(std::span<const Task> tasks) {
-    attempt(folders_changed_by(tasks), [&](Transaction& transaction) {
-      for (const Task& task : tasks) {
-        if (&task != tasks.data()) begin_result();
-        context_.job.cancellation.poll();
-        std::visit(transaction, task);
-        if (const auto* parallel = std::get_if<Parallel>(&task)) {
-          for (std::size_t i = 1; i < parallel->size(); ++i) begin_result();
-        }
-      }
+  void run(const Script& script) {
+    const std::span<const Task> tasks = script.tasks;
+    // In a dry run no command commits, so only a shared transaction lets each see the ones before it.
+    if (script.transactional || context_.dry_run) {
+      if (attempt([&] { run_together(tasks, script.binding_use.get()); })) return;
+      for (std::size_t i = position_ + 1; i < results_.size(); ++i) results_[i].abandoned = true;
+      return;
+    }
+    for (const Task& task : tasks) {
+      attempt([&] { run_together({&task, 1}, &task == &tasks.back() ? script.binding_use.get() : nullptr); });
+    }
+  }
+
+  void deploy(const Deploy& deployment, const Caller& caller) {
+    attempt([&] {
+      transaction().deploy(deployment, caller, job_);
+      conclude();
     });
   }
 
-  void attempt(const std::set<std::string>& folders, const std::function<void(Transaction&)>& work) {
-    begin_result();
-    try {
-      Transaction transaction(context_, folders, impacts_);
-      work(transaction);
-      transaction.commit();
-    } catch (const std::exception&) {
-      response_.results.back().error = current_error();
-    }
-    collect_warnings();
-  }
-
   Response finish(Response::Shape shape) && {
-    response_.shape = shape;
-    if (!context_.dry_run) return std::move(response_);
-    if (const Error* error = response_.error()) return Response::fault(*error);
+    Response response{.shape = shape, .results = std::move(results_)};
+    if (!context_.dry_run) return response;
+    if (const Error* error = response.error()) return Response::fault(*error);
     // AMO asks for this before every Process, and insists on all five columns in this order.
-    Rowset rowset{.columns = {{"Object", Rowset::Type::Xml}, {"Impact"}, {"Severity"}, {"Faultcode"}, {"Description"}}};
+    Result plan{
+        .rowset = Rowset{
+            .columns = {{"Object", Rowset::Type::Xml}, {"Impact"}, {"Severity"}, {"Faultcode"}, {"Description"}}}};
     for (const Impact& impact : impacts_) {
-      rowset.rows.push_back({xml::to_string(assl::write_path(impact.object)),
-                             impact.processed ? "Processed" : "Unprocessed", "", "", impact.description});
+      plan.rowset->rows.push_back({xml::to_string(assl::write_path(impact.object)),
+                                   impact.processed ? "Processed" : "Unprocessed", "", "", impact.description});
     }
-    return {.results = {{.rowset = std::move(rowset), .warnings = response_.warnings()}}};
+    for (const Result& result : response.results) plan.warnings.append_range(result.warnings);
+    return {.results = {std::move(plan)}};
   }
 
  private:
-  void collect_warnings() {
-    std::ranges::move(context_.warnings.take(), std::back_inserter(response_.results.back().warnings));
+  Transaction& transaction() { return rehearsal_ ? *rehearsal_ : turn_->transaction(); }
+
+  /// Makes the command at this position the one that gets warnings and errors.
+  void move_to(std::size_t position) {
+    results_[position_].warnings.append_range(context_.warnings.take());
+    position_ = position;
   }
 
-  void begin_result() {
-    if (!response_.results.empty()) collect_warnings();
-    response_.results.emplace_back();
+  bool attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception&) {
+      const Error error = current_error();
+      results_[position_].rowset.reset();
+      results_[position_].error = error;
+      if (turn_) turn_->abort(error.what());
+    }
+    move_to(position_);
+    return !results_[position_].error;
+  }
+
+  /// A failure in what is left for the end, such as the commit, counts as that of the last command to run.
+  void run_together(std::span<const Task> tasks, const BindingUse* bindings) {
+    bool is_locked = false;
+    for (auto task = tasks.begin(); task != tasks.end(); ++task) {
+      move_to(task->position);
+      job_.cancellation.poll();
+      if (!is_locked && !is_control(*task)) {
+        transaction().lock_for({task, std::find_if(task, tasks.end(), is_control)}, job_);
+      }
+      is_locked = !is_control(*task);
+      std::visit([this](const auto& action) { carry_out(action); }, task->action);
+    }
+    if (is_locked) transaction().settle(job_);
+    if (bindings != nullptr) bindings->require_all_used();
+    conclude();
+  }
+
+  void conclude() { rehearsal_ ? rehearsal_->settle(job_) : turn_->conclude(); }
+
+  void carry_out(const assl::Edit& edit) { transaction().edit(edit, job_); }
+  void carry_out(const Merge& merge) { transaction().merge(merge, job_); }
+  void carry_out(const ClearCache& command) { transaction().clear_cache(command.object); }
+  void carry_out(const Unlock& unlock) { transaction().unlock(unlock); }
+
+  void carry_out(const Lock& lock) {
+    transaction().lock(lock, job_);
+    if (!turn_ || turn_->is_explicit() || results_.size() > 1) return;
+    job_.emit({.text = "The lock was released at once, as it ends with its transaction. Send BeginTransaction first."});
+  }
+
+  /// What goes wrong in the plan that the commands share counts as the first one's.
+  void carry_out(const Parallel& parallel) {
+    const std::size_t first = position_;
+    for (std::size_t i = 0; parallel.commands.size() > 1 && i < parallel.commands.size(); ++i) {
+      move_to(first + i);
+      transaction().expect(parallel.commands[i], job_);
+    }
+    move_to(first);
+    transaction().process(parallel, job_);
+  }
+
+  void carry_out(const design::Command& command) {
+    std::optional<design::Progress> progress = context_.session.design_progress();
+    results_[position_].rowset = transaction().design(command, progress, job_);
+    if (turn_) context_.session.set_design_progress(std::move(progress));
+  }
+
+  void carry_out(Control control) {
+    if (!turn_) return;
+    switch (control) {
+      case Control::Begin: return turn_->begin();
+      case Control::Commit: return turn_->commit();
+      case Control::Rollback: return turn_->rollback();
+    }
   }
 
   const CommandContext& context_;
-  Response response_;
+  const Job& job_;
+  std::vector<Result> results_;
+  std::size_t position_ = 0;
+  std::optional<SessionWork::Turn> turn_;
   std::vector<Impact> impacts_;
+  std::optional<Transaction> rehearsal_;
 };
+
+/// Without this, the work would be rolled back with the request, after an answer that looks like success.
+void require_closed(const Script& script) {
+  std::size_t depth = 0;
+  for (const Task& task : script.tasks) {
+    const auto* control = std::get_if<Control>(&task.action);
+    if (control == nullptr) continue;
+    if (*control == Control::Begin) {
+      ++depth;
+    } else if (depth > 0) {
+      depth = *control == Control::Commit ? depth - 1 : 0;
+    }
+  }
+  if (depth == 0) return;
+  fail(ErrorKind::Invalid,
+       "BeginTransaction needs a session that outlasts the request. Begin one, or send the commands in one Batch.");
+}
 
 }  // namespace
 
 Response run_command(const xml::Element& command, const CommandContext& context) {
-  const Script script = read_script(command);
-  for (const std::string& warning : script.warnings) context.job.emit({.text = warning});
-  Runner runner(context);
-  // In a dry run no command commits, so only a shared transaction lets each see the ones before it.
-  if (script.transactional || context.dry_run || script.tasks.empty()) {
-    runner.run_transaction(script.tasks);
-  } else {
-    for (const Task& task : script.tasks) runner.run_transaction({&task, 1});
-  }
+  const Script script = read_script(command, context.allow_repeated_add);
+  if (!context.session_lasts) require_closed(script);
+  Runner runner(context, script.command_count);
+  runner.run(script);
   return std::move(runner).finish(script.is_batch ? Response::Shape::Batch : Response::Shape::Single);
 }
 
@@ -175,9 +177,8 @@ Response run_deployment(const Deploy& deployment, const Caller& caller, const Co
   if (database.name != "Database" || database.space != kCommandSpace || assl::id_of(database).empty()) {
     fail(ErrorKind::Invalid, "A deployment needs a Database element that has xmlns=\"{}\" and an ID.", kCommandSpace);
   }
-  const std::string folder = folder_name(assl::id_of(database));
-  Runner runner(context);
-  runner.attempt({folder}, [&](Transaction& transaction) { transaction.draft(folder).deploy(deployment, caller); });
+  Runner runner(context, 1);
+  runner.deploy(deployment, caller);
   return std::move(runner).finish(Response::Shape::Single);
 }
 

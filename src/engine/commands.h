@@ -3,18 +3,22 @@
 #include "engine/catalog.h"
 #include "engine/request.h"
 #include "engine/response.h"
+#include "engine/session_work.h"
 #include "engine/warnings.h"
 
 namespace ck::engine {
 
 struct CommandContext {
   Catalog& catalog;
+  SessionWork& session;
   const Job& job;
-  Warnings& warnings;  ///< Where the job's warnings collect.
+  Warnings& warnings;          ///< Where the job's warnings collect.
+  bool session_lasts = false;  ///< Beyond this request.
   bool dry_run = false;
+  bool allow_repeated_add = false;
 };
 
-// These throw if the command cannot start. Later errors are in the response, and what failed has changed nothing.
+// These throw if the command cannot start. Later errors are in the response, and have rolled their transaction back.
 Response run_command(const xml::Element& command, const CommandContext& context);
 Response run_deployment(const Deploy& deployment, const Caller& caller, const CommandContext& context);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "base/events.h"
@@ -20,7 +21,10 @@ class Connection {
   Response execute(const Request& request) { return execute(request, Job{}); }
 };
 
+/// Whether a command returns before the lazy aggregations are built. A process that is about to exit awaits them.
+enum class Background : std::uint8_t { Left, Awaited };
+
 /// Calls the engine directly, as a local administrator.
-std::unique_ptr<Connection> connect(std::shared_ptr<Engine> engine);
+std::unique_ptr<Connection> connect(std::shared_ptr<Engine> engine, Background background = Background::Left);
 
 }  // namespace ck::engine

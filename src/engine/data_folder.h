@@ -13,8 +13,10 @@ inline constexpr const char* kDatabasesFolder = "/databases";  ///< A store for 
 inline constexpr const char* kQueryLogsFolder = "/query-logs";
 inline constexpr const char* kUsersFile = "/users";
 inline constexpr const char* kAdminPasswordFile = "/admin-password";
-inline constexpr const char* kScratchFolder = "/scratch";  ///< For data sources. Emptied at each opening.
-inline constexpr const char* kRunFolder = "/run";          ///< Likewise emptied.
+inline constexpr const char* kLogsFolder = "/logs";                ///< For key error logs.
+inline constexpr const char* kScratchFolder = "/scratch";          ///< For data sources. Emptied at each opening.
+inline constexpr const char* kRunFolder = "/run";                  ///< Likewise emptied.
+inline constexpr const char* kRehearsalStore = "/run/rehearsals";  ///< Of dry runs. Nothing is ever committed to it.
 /// Where a server takes the requests of local commands. Whoever can reach it owns the folder, so it asks for no login.
 inline constexpr const char* kSocketFile = "/run/xmla.socket";
 

@@ -2,10 +2,18 @@
 
 #include <mutex>
 
+#include "engine/objects.h"
 #include "mdx/prepared_cube.h"
+#include "model/cube/deletion.h"
 #include "scan/scanner.h"
 
 namespace ck::engine {
+
+std::shared_ptr<const Definition> lowered(Definition definition, std::span<const assl::Path> edited) {
+  definition.model = std::make_shared<const model::Database>(assl::lower_edited(definition.assl, edited));
+  definition.objects = std::make_shared<const Objects>(*definition.model);
+  return std::make_shared<const Definition>(std::move(definition));
+}
 
 struct DatabaseState::CubeSlot {
   std::mutex mutex;

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/xml.h"
 #include "data/snapshot.h"
+#include "model/cube/path.h"
 
 namespace ck::scan {
 class QueryLog;
@@ -20,6 +21,8 @@ class PreparedCube;
 
 namespace ck::engine {
 
+class Objects;
+
 /// What was deployed. States share it until a command changes it.
 struct Definition {
   xml::Element assl;  ///< The `Database` element. It holds source passwords: see model/cube/passwords.h.
@@ -28,7 +31,12 @@ struct Definition {
   std::vector<std::string> allowed_folders;         ///< Granted by local deployments.
   DateTime created_at;
   DateTime updated_at;
+  std::shared_ptr<const Objects> objects;  ///< Of `model`.
 };
+
+/// The definition with its `model` and `objects` made from its `assl`. Fails if that makes no sense, and tells if the
+/// cause is that one of the `edited` objects is gone.
+std::shared_ptr<const Definition> lowered(Definition definition, std::span<const assl::Path> edited = {});
 
 /// One database at one version. Whoever holds it is undisturbed by later commits. Safe for any number of threads.
 class DatabaseState {

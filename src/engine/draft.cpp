@@ -1,49 +1,80 @@
 #include "engine/draft.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/date.h"
-#include "base/text.h"
 #include "engine/data_changes.h"
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
 #include "engine/slice.h"
 #include "engine/stored_definition.h"
 #include "mdx/prepared_cube.h"
-#include "model/cube/deletion.h"
-#include "process/run.h"
 
 namespace ck::engine {
 namespace {
 
-using Action = process::Step::Action;
-using Type = process::Command::Type;
-
-std::vector<std::string> notices(const model::Database& model) {
-  std::vector<std::string> all = model.notices;
-  for (const model::Cube& cube : model.cubes) std::ranges::move(mdx::script_notices(cube), std::back_inserter(all));
-  return all;
+/// Tells what is not implemented in `model`, and was not so in `known`, which may be null.
+void tell_notices(const model::Database& model, const model::Database* known, const Job& job) {
+  std::set<std::string> told;
+  if (known != nullptr) told.insert_range(known->notices);
+  std::vector<std::string> notices = model.notices;
+  for (const model::Cube& cube : model.cubes) {
+    const model::Cube* old = nullptr;
+    if (known != nullptr) {
+      const auto found = std::ranges::find(known->cubes, cube.id, &model::Cube::id);
+      if (found != known->cubes.end()) old = &*found;
+    }
+    if (old != nullptr && old->script == cube.script) continue;
+    if (old != nullptr) told.insert_range(mdx::script_notices(*old));
+    notices.append_range(mdx::script_notices(cube));
+  }
+  for (const std::string& notice : notices) {
+    if (!told.contains(notice)) job.emit({.text = notice});
+  }
 }
 
 }  // namespace
 
-Draft::Draft(Catalog& catalog, Catalog::Slot& slot, const Job& job, std::vector<Impact>* impacts)
-    : catalog_(catalog), slot_(slot), job_(job), impacts_(impacts) {
-  if (!slot_.state) return;
-  definition_ = slot_.state->definition();
-  snapshot_ = {slot_.state, &slot_.state->snapshot()};
+Draft::Draft(Catalog& catalog, const std::string& folder) : Draft(catalog, catalog.listing()->find(folder), nullptr) {
+  slot_ = catalog.slot(folder);
+}
+
+Draft::Draft(Catalog& catalog, Published start, std::vector<Impact>* impacts)
+    : catalog_(catalog), base_(std::move(start)), impacts_(impacts), state_(base_.state) {
+  if (!base_.state) return;
+  definition_ = base_.state->definition();
+  snapshot_ = {base_.state, &base_.state->snapshot()};
 }
 
 Draft::~Draft() {
+  state_.reset();
   snapshot_.reset();
   transaction_.reset();
-  if (!made_store_ || slot_.state) return;
+  if (!owes_store_) return;
   try {
-    catalog_.remove(slot_);
+    catalog_.remove(*slot_);
   } catch (const std::exception&) {
-    slot_.store.reset();  // The next opening removes the empty store.
+    slot_->store.reset();  // The next opening removes the empty store.
   }
+}
+
+bool Draft::catch_up() {
+  if (!slot_) return false;
+  Published now = catalog_.listing()->find(slot_->folder);
+  if (now.state == base_.state) return false;
+  check(now.state && base_.state && now.state->definition() == base_.state->definition(),
+        "a definition changes only under an exclusive lock");
+  base_ = std::move(now);
+  if (transaction_) {
+    data::rebase(*transaction_, base_.state->snapshot().version());
+    outdate_snapshot();
+  } else {
+    set_snapshot({base_.state, &base_.state->snapshot()});
+    state_ = base_.state;
+  }
+  return true;
 }
 
 const xml::Element* Draft::assl() const {
@@ -51,11 +82,11 @@ const xml::Element* Draft::assl() const {
   return definition_ ? &definition_->assl : nullptr;
 }
 
-std::string_view Draft::old_name() const { return slot_.state ? assl::name_of(slot_.state->definition()->assl) : ""; }
+std::string_view Draft::old_name() const { return base_.state ? assl::name_of(base_.state->definition()->assl) : ""; }
 std::string_view Draft::name() const { return assl() != nullptr ? assl::name_of(*assl()) : ""; }
 
 void Draft::expect(const assl::Path& object) const {
-  if (slot_.damage) throw Error(ErrorKind::Storage, slot_.damage->error);
+  if (base_.damage) throw Error(ErrorKind::Storage, base_.damage->error);
   if (assl() == nullptr) {
     fail(ErrorKind::NotFound, "There is no database with the ID '{}'.", object.id(assl::Kind::Database));
   }
@@ -63,27 +94,55 @@ void Draft::expect(const assl::Path& object) const {
 }
 
 store::Transaction& Draft::transaction() {
-  if (!slot_.store) {
-    made_store_ = true;
-    slot_.store = std::make_unique<store::Store>(*catalog_.options().file_system, slot_.path);
+  if (transaction_) return *transaction_;
+  if (slot_ && !slot_->store) {
+    owes_store_ = true;
+    catalog_.open_store(*slot_);
   }
-  if (!transaction_) transaction_ = slot_.store->begin();
+  transaction_ = slot_ ? slot_->store->begin() : catalog_.begin_rehearsal();
+  // The store may be a commit ahead of what this draft has seen.
+  if (base_.state) data::rebase(*transaction_, base_.state->snapshot().version());
   return *transaction_;
+}
+
+const std::shared_ptr<const data::Snapshot>& Draft::shared_snapshot() {
+  if (snapshot_is_stale_) {
+    set_snapshot(std::make_shared<const data::Snapshot>(definition_->model, transaction().preview(), snapshot_.get()));
+  }
+  return snapshot_;
+}
+
+void Draft::set_snapshot(std::shared_ptr<const data::Snapshot> snapshot) {
+  snapshot_ = std::move(snapshot);
+  snapshot_is_stale_ = false;
+  state_.reset();
+}
+
+void Draft::outdate_snapshot() {
+  snapshot_is_stale_ = true;
+  state_.reset();
+}
+
+Published Draft::published() {
+  if (!definition_) return deletes_damaged_ ? Published{} : Published{.damage = base_.damage};
+  if (!state_)
+    state_ = std::make_shared<const DatabaseState>(definition_, shared_snapshot(), catalog_.options().settings);
+  return {state_};
 }
 
 void Draft::edit(const assl::Edit& edit) {
   const bool whole = edit.target.kind() == assl::Kind::Database;
   const bool deletes_database = whole && edit.action == assl::Edit::Action::Delete;
-  if (slot_.damage && !deletes_database) expect(edit.target);
-  if (!deletes_database) reload_affected();
-  affected_.clear();
+  if (base_.damage) {
+    if (!deletes_database) expect(edit.target);
+    deletes_damaged_ = true;
+    return;
+  }
   if (!edits_) {
     edits_ = definition_ ? Edits{definition_->assl, definition_->redirections, definition_->allowed_folders,
                                  definition_->created_at}
                          : Edits{};
   }
-  if (slot_.damage) return;
-
   const bool existed = edits_->assl.has_value();
   assl::apply(edit, edits_->assl, &edits_->hints);
   if (deletes_database) edits_ = Edits{};
@@ -92,160 +151,93 @@ void Draft::edit(const assl::Edit& edit) {
   if (edit.action != assl::Edit::Action::Alter || !existed) edits_->created.push_back(edit.target);
 }
 
-void Draft::deploy(const Deploy& request, const Caller& caller) {
-  const auto live = definition_;
-  const auto before = snapshot_;
+void Draft::deploy(const Deploy& request, const Caller& caller, const Job& job) {
+  settle(job);
+  const std::shared_ptr<const Definition> live = definition_;
   const Deployment deployment(request, caller, live.get());
   edit(deployment.edit());
   edits_->redirections = deployment.redirections();
   edits_->allowed_folders = deployment.allowed_folders();
-  std::vector<Impact>* impacts = std::exchange(impacts_, nullptr);
-  settle();
-  deployment.review(before.get(), snapshot(), job_, impacts_ = impacts);
+  const auto before = lower_edits(job);
+  deployment.review(before.get(), snapshot(), job, impacts_);
 }
 
-void Draft::settle() {
+void Draft::settle(const Job& job) {
   if (!edits_) return;
-  if (definition_) snapshot();
-  const std::shared_ptr<const data::Snapshot> before = snapshot_;
-  Edits edits = *std::exchange(edits_, std::nullopt);
-  definition_.reset();
-  objects_.reset();
-  listed_loads_.clear();
-  if (edits.assl) {
-    auto model = std::make_shared<const model::Database>(assl::lower_edited(*edits.assl, edits.created));
-    const DateTime now = now_utc();
-    definition_ =
-        std::make_shared<const Definition>(*std::move(edits.assl), model, std::move(edits.redirections),
-                                           std::move(edits.allowed_folders), edits.created_at.value_or(now), now);
-    // A change to one object should not repeat all that is known about the others.
-    const auto told = before && !edits.replaces_database ? notices(*before->model()) : std::vector<std::string>();
-    const std::set<std::string_view> known(told.begin(), told.end());
-    for (const std::string& notice : notices(*model)) {
-      if (!known.contains(notice)) job_.emit({.text = notice});
-    }
-    data::drop_outdated(*model, transaction());
-    snapshot_is_stale_ = true;
-
-    std::vector<process::Command> clears;
-    for (const assl::Path& path : edits.created) {
-      if (auto command = holds_data(path.kind()) ? objects().find(path) : std::nullopt) {
-        clears.emplace_back(*std::move(command)).type = Type::Clear;
-      }
-    }
-    if (before && !clears.empty()) {
-      const process::Plan plan = process::make_plan(snapshot(), clears, catalog_.options().settings);
-      snapshot_ = process::run(plan, snapshot_, {}, transaction(), Job{}).snapshot;
-    }
-  }
-  if (!before || impacts_ == nullptr) return;
+  const auto before = lower_edits(job);
+  if (impacts_ == nullptr || !before) return;
   for (const DataChange& change : data_changes(*before, definition_ ? &snapshot() : nullptr)) {
     impacts_->push_back(change.impact());
   }
 }
 
-const data::Snapshot& Draft::snapshot() {
-  if (std::exchange(snapshot_is_stale_, false)) {
-    snapshot_ = std::make_shared<const data::Snapshot>(definition_->model, transaction().preview(), snapshot_.get());
-  }
-  return *snapshot_;
-}
+std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
+  std::shared_ptr<const data::Snapshot> before = definition_ ? shared_snapshot() : nullptr;
+  Edits edits = *std::exchange(edits_, std::nullopt);
+  definition_.reset();
+  outdate_snapshot();
+  if (!edits.assl) return before;
 
-const Objects& Draft::objects() { return objects_ ? *objects_ : objects_.emplace(*definition_->model); }
+  const DateTime now = now_utc();
+  definition_ = lowered({.assl = *std::move(edits.assl),
+                         .redirections = std::move(edits.redirections),
+                         .allowed_folders = std::move(edits.allowed_folders),
+                         .created_at = edits.created_at.value_or(now),
+                         .updated_at = now},
+                        edits.created);
+  // A change to one object should not repeat all that is known about the others.
+  tell_notices(*definition_->model, before && !edits.replaces_database ? before->model().get() : nullptr, job);
+  data::drop_outdated(*definition_->model, transaction());
 
-process::Command Draft::resolve(const Process& command) {
-  std::optional<process::Command> found = definition_ ? objects().find(command.object) : std::nullopt;
-  if (!found) {
-    expect(command.object);
-    fail(ErrorKind::Unsupported, "Processing {} is not supported.", assl::describe(command.object));
-  }
-  found->type = command.type;
-  found->errors = command.errors;
-  if (command.type != Type::Clear && command.object.kind() == assl::Kind::Database &&
-      !assl()->items("MiningStructures").empty()) {
-    job_.emit({.text = "The mining structures were not processed: data mining is not implemented."});
-  }
-  return *std::move(found);
-}
-
-void Draft::process(std::span<const Process> commands) {
-  settle();
-  std::vector<process::Command> all;
   std::vector<process::Command> clears;
-  std::vector<process::Command> affecting;
-  for (const Process& command : commands) {
-    all.push_back(resolve(command));
-    if (command.type == Type::Clear) {
-      clears.push_back(all.back());
-    } else if (command.affected_objects) {
-      affecting.push_back(all.back());
-    }
+  for (const assl::Path& path : edits.created) {
+    if (auto command = objects().find(path))
+      clears.emplace_back(*std::move(command)).type = process::Command::Type::Clear;
   }
-  if (!clears.empty()) reload_affected();
-  // The reload waits for the end, as later commands of the batch may clear or load the same partitions again.
-  for (const process::Step& step : process::make_plan(snapshot(), affecting, catalog_.options().settings)) {
-    const auto [fact, index] = step.partition;
-    if (step.action == Action::ClearPartition && snapshot().partitions(fact)[index]) {
-      affected_[{fact, index}] = affecting.front().errors;
-    }
-  }
-  for (const process::Step& step : process::make_plan(snapshot(), clears, catalog_.options().settings)) {
-    if (step.action == Action::ClearPartition) affected_.erase({step.partition.fact, step.partition.index});
-  }
-  run(process::make_plan(snapshot(), all, catalog_.options().settings));
+  if (snapshot_ && !clears.empty()) run(process::make_plan(snapshot(), clears, catalog_.options().settings), 0, Job{});
+  return before;
 }
 
-void Draft::reload_affected() {
-  if (affected_.empty()) return;
-  std::vector<process::Command> commands;
-  for (const auto& [partition, errors] : std::exchange(affected_, {})) {
-    commands.push_back(objects().find(objects().path({partition.first, partition.second})).value());
-    commands.back().errors = errors;
-  }
-  run(process::make_plan(snapshot(), commands, catalog_.options().settings));
-}
-
-void Draft::run(process::Plan plan) {
-  for (const process::Step& step : plan) {
-    if (step.action == Action::LoadPartition) affected_.erase({step.partition.fact, step.partition.index});
-    if (impacts_ == nullptr || step.target() == process::Step::Target::Cube) continue;
-    const bool is_dimension = step.target() == process::Step::Target::Dimension;
-    impacts_->push_back({is_dimension ? objects().path(step.dimension) : objects().path(step.partition), !step.clears(),
-                         process::describe(step, snapshot())});
-  }
-  if (impacts_ != nullptr) {
-    snapshot_ = process::rehearse(plan, snapshot_, catalog_.options().settings, transaction()).snapshot;
-    return;
-  }
-
+process::Environment Draft::environment(std::size_t max_parallel) const {
   const Options& options = catalog_.options();
-  process::Environment environment{
-      options.settings, {options.allowed_folders, options.folder + kScratchFolder}, definition_->redirections};
-  environment.log_folder = options.folder + "/logs";
-  environment.read_slice = SliceReader();
-  std::ranges::copy(definition_->allowed_folders, std::back_inserter(environment.access.allowed_folders));
-  snapshot_ = process::run(plan, snapshot_, environment, transaction(), job_).snapshot;
+  process::Environment environment{.settings = options.settings,
+                                   .access = {options.allowed_folders, options.folder + kScratchFolder},
+                                   .redirections = definition_->redirections,
+                                   .log_folder = options.folder + kLogsFolder,
+                                   .max_parallel = max_parallel,
+                                   .read_slice = SliceReader()};
+  environment.access.allowed_folders.append_range(definition_->allowed_folders);
+  return environment;
 }
 
-void Draft::finish() {
-  reload_affected();
-  const bool deletes_damaged = slot_.damage && edits_;
-  if (!deletes_damaged) settle();
-  if (slot_.state && definition_ && definition_ != slot_.state->definition() && impacts_ == nullptr) {
-    warn_of_edits(slot_.state->snapshot(), snapshot(), job_);
-  }
+std::vector<process::PartitionRef> Draft::run(const process::Plan& plan, std::size_t max_parallel, const Job& job) {
+  if (plan.empty()) return {};
+  const auto before = shared_snapshot();
+  process::Outcome outcome = slot_ ? process::run(plan, before, environment(max_parallel), transaction(), job)
+                                   : process::rehearse(plan, before, catalog_.options().settings, transaction());
+  set_snapshot(std::move(outcome.snapshot));
+  return std::move(outcome.outdated);
 }
 
-void Draft::commit() {
+void Draft::merge(process::PartitionRef target, std::span<const process::PartitionRef> sources, const Job& job) {
+  const auto before = shared_snapshot();
+  set_snapshot(process::merge(target, sources, before, environment(0), transaction(), job, !slot_).snapshot);
+}
+
+void Draft::warn_of_edits(const Job& job) {
+  if (is_edited() && base_.state && definition_) engine::warn_of_edits(base_.state->snapshot(), snapshot(), job);
+}
+
+std::shared_ptr<const DatabaseState> Draft::commit() {
   if (!definition_) {
     transaction_.reset();
-    if (slot_.state || (slot_.damage && edits_)) catalog_.remove(slot_);
-    return;
+    if (base_.state || deletes_damaged_) catalog_.remove(*slot_);
+    return nullptr;
   }
-  if (!transaction_) return;
-  if (!slot_.state || slot_.state->definition() != definition_) store_definition(*definition_, *transaction_);
-  slot_.store->commit(*transaction_);
-  catalog_.publish(slot_, definition_, snapshot_.get());
+  if (is_edited()) store_definition(*definition_, transaction());
+  auto state = catalog_.commit(*slot_, transaction(), definition_, snapshot_.get());
+  owes_store_ = false;
+  return state;
 }
 
 }  // namespace ck::engine

@@ -1,61 +1,78 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/catalog.h"
 #include "engine/impact.h"
 #include "engine/objects.h"
-#include "engine/tasks.h"
+#include "model/cube/edit.h"
+#include "process/run.h"
 
 namespace ck::engine {
 
-/// One claimed database, as a transaction has changed it so far. After an error it can only be dropped.
+/// One database, as a transaction has changed it so far. After an error it can only be dropped.
 /// Edits change the XML alone, which is lowered when it is next needed, so a batch of thousands stays cheap.
 class Draft {
  public:
-  /// With `impacts`, nothing is loaded, and what would be done is added to that list.
-  Draft(Catalog& catalog, Catalog::Slot& slot, const Job& job, std::vector<Impact>* impacts);
+  /// For a transaction that has locked the database: alone before it edits, and otherwise at least shared.
+  Draft(Catalog& catalog, const std::string& folder);
+  /// For a dry run, which reads no source and adds what its edits would do to `impacts`. Without them, only to look.
+  Draft(Catalog& catalog, Published start, std::vector<Impact>* impacts);
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
+  /// Moves onto what others have committed since. Tells whether there was any.
+  bool catch_up();
+
   void edit(const assl::Edit& edit);
-  void deploy(const Deploy& deployment, const Caller& caller);
-  /// The commands share one plan.
-  void process(std::span<const Process> commands);
+  void deploy(const Deploy& request, const Caller& caller, const Job& job);
+  /// Lowers the edited definition, and drops the data that it no longer describes.
+  void settle(const Job& job);
   /// Fails unless the object exists.
   void expect(const assl::Path& object) const;
-
-  /// Does all that was put off. It comes last before `commit`.
-  void finish();
-  void commit();
-
   /// Of the last commit and of this draft; empty where the database does not exist.
   std::string_view old_name() const;
   std::string_view name() const;
 
+  // The rest is for a draft that is settled.
+  /// Null if there is no database.
+  const std::shared_ptr<const Definition>& definition() const { return definition_; }
+  const Objects& objects() const { return *definition_->objects; }
+  const std::shared_ptr<const data::Snapshot>& shared_snapshot();
+  const data::Snapshot& snapshot() { return *shared_snapshot(); }
+  /// What the transaction's own queries see.
+  Published published();
+
+  /// Returns the partitions that an update left without some of their indexes.
+  std::vector<process::PartitionRef> run(const process::Plan& plan, std::size_t max_parallel, const Job& job);
+  void merge(process::PartitionRef target, std::span<const process::PartitionRef> sources, const Job& job);
+
+  bool has_changes() const { return transaction_ || deletes_damaged_ || is_edited(); }
+  bool is_edited() const { return definition_ != (base_.state ? base_.state->definition() : nullptr); }
+  /// Of the data that the edits have cost, and that no later command has brought back.
+  void warn_of_edits(const Job& job);
+  /// Returns what is then published, or null if the database is gone.
+  std::shared_ptr<const DatabaseState> commit();
+
  private:
   const xml::Element* assl() const;
   store::Transaction& transaction();
-  /// Lowers the edited definition, and drops the data that it no longer describes.
-  void settle();
-  const data::Snapshot& snapshot();
-  const Objects& objects();
-  process::Command resolve(const Process& command);
-  void run(process::Plan plan);
-  void reload_affected();
+  void set_snapshot(std::shared_ptr<const data::Snapshot> snapshot);
+  void outdate_snapshot();
+  process::Environment environment(std::size_t max_parallel) const;
+  /// Returns the snapshot from before the edits, or null.
+  std::shared_ptr<const data::Snapshot> lower_edits(const Job& job);
 
   Catalog& catalog_;
-  Catalog::Slot& slot_;
-  const Job& job_;
-  std::vector<Impact>* impacts_;
+  std::shared_ptr<Catalog::Slot> slot_;  ///< Null in a dry run.
+  Published base_;
+  std::vector<Impact>* impacts_ = nullptr;
 
-  std::shared_ptr<const Definition> definition_;  ///< As last settled. Null if there is no database.
+  std::shared_ptr<const Definition> definition_;  ///< As last settled.
   struct Edits {
     std::optional<xml::Element> assl;
     std::map<std::string, std::string> redirections;
@@ -66,17 +83,13 @@ class Draft {
     assl::PartitionHints hints;
   };
   std::optional<Edits> edits_;  ///< Those since then.
+  bool deletes_damaged_ = false;
 
-  bool made_store_ = false;  ///< Or tried to. It must go again unless the database is published.
+  bool owes_store_ = false;  ///< It has made one, or tried to, which must go again unless the database is published.
   std::unique_ptr<store::Transaction> transaction_;
   std::shared_ptr<const data::Snapshot> snapshot_;
   bool snapshot_is_stale_ = false;
-  std::optional<Objects> objects_;
-
-  /// A dry run loads nothing, so each later plan asks for these dimensions again.
-  std::set<star::DimensionId> listed_loads_;
-  /// Partitions that `ProcessAffectedObjects` owes a load, by fact and position, with its error configuration.
-  std::map<std::pair<star::FactId, std::size_t>, std::optional<star::ErrorPolicy>> affected_;
+  std::shared_ptr<const DatabaseState> state_;  ///< Of `snapshot_`, once it is asked for.
 };
 
 }  // namespace ck::engine

@@ -9,9 +9,12 @@
 #include "engine/commands.h"
 #include "engine/connection.h"
 #include "engine/data_folder.h"
+#include "engine/lazy_builder.h"
+#include "engine/outline.h"
 #include "engine/query.h"
 #include "engine/rowsets/discover.h"
 #include "engine/sessions.h"
+#include "engine/tasks.h"
 #include "engine/users.h"
 
 namespace ck::engine {
@@ -50,6 +53,14 @@ void refuse_unsupported(const Properties& properties) {
   }
 }
 
+/// Whether the request is meant to change something.
+bool is_command(const Request& request) {
+  const std::string_view analysis = request.properties.get("ImpactAnalysis");
+  if (analysis == "1" || equals_ignoring_case(analysis, "true")) return false;
+  if (const auto* statement = std::get_if<Statement>(&request.body)) return trim(statement->text).starts_with('<');
+  return !std::holds_alternative<Discover>(request.body);
+}
+
 Options resolved(Options options) {
   options.folder = resolve_path(options.folder);
   for (std::string& folder : options.allowed_folders) folder = resolve_path(folder);
@@ -67,7 +78,7 @@ class Execution {
         caller_(caller),
         properties_(request.properties),
         job_{Cancellation(&outer.cancellation), [this, &outer](const Event& event) {
-               if (event.kind == Event::Kind::Warning) warnings_.add(event.text);
+               if (event.kind == Event::Kind::Warning) warnings_.add({event.text, event.key_error});
                outer.emit(event);
              }} {}
 
@@ -78,6 +89,10 @@ class Execution {
       response = run_until_timeout(watchdog);
     } catch (const std::exception&) {
       response = Response::fault(current_error());
+    }
+    // A command that could not start has failed like any other, and what follows it must not commit.
+    if (visit_ && response.shape == Response::Shape::Fault && is_command(request_) && !cancels_) {
+      visit_->work().abort(response.error()->what());
     }
     // A client whose first request fails does not come back to end its session.
     const bool stillborn = request_.session == Request::Session::Begin && response.shape == Response::Shape::Fault;
@@ -91,7 +106,11 @@ class Execution {
 
  private:
   void enter_session() {
-    if (request_.session == Request::Session::None) return;
+    if (request_.session == Request::Session::None) {
+      if (std::holds_alternative<Discover>(request_.body)) return;
+      visit_.emplace(sessions_, caller_.user, job_.cancellation).use_database(properties_.get("Catalog"));
+      return;
+    }
     session_id_ = request_.session == Request::Session::Begin ? sessions_.begin(caller_.user) : request_.session_id;
     visit_.emplace(sessions_, session_id_, caller_.user, job_.cancellation);
     if (const std::string_view name = properties_.get("Catalog"); name.empty()) {
@@ -126,7 +145,7 @@ class Execution {
   }
 
   ServerView view() {
-    const auto listing = catalog_.listing();
+    const auto listing = visit_ ? visit_->work().listing(catalog_) : catalog_.listing();
     return {caller_,
             properties_,
             job_,
@@ -134,7 +153,7 @@ class Execution {
             listing->databases,
             listing->damaged,
             [this] { return sessions_.list(); },
-            [] { return std::vector<LockInfo>(); }};
+            [this] { return catalog_.locks().list(); }};
   }
 
   Response single(Result result) {
@@ -147,32 +166,43 @@ class Execution {
     if (equals_ignoring_case(properties_.get("Content"), "Schema")) {
       fail(ErrorKind::Unsupported, "The property Content=Schema is not supported with a command.");
     }
-    return {catalog_, job_, warnings_, read_flag(properties_.get("ImpactAnalysis"), "ImpactAnalysis")};
+    const auto flag = [&](std::string_view name) { return read_flag(properties_.get(name), name); };
+    return {.catalog = catalog_,
+            .session = visit_->work(),
+            .job = job_,
+            .warnings = warnings_,
+            .session_lasts = request_.session == Request::Session::Begin || request_.session == Request::Session::Use,
+            .dry_run = flag("ImpactAnalysis"),
+            .allow_repeated_add = flag("AllowRepeatedAdd")};
   }
 
   Response answer(const Discover& discover) { return single({.rowset = rowsets::discover(discover, view())}); }
 
   Response answer(const Statement& statement) {
     const std::string_view text = trim(statement.text);
-    if (text.starts_with('<')) return answer(Command{xml::parse(text)});
-    if (!text.empty()) return single(run_query(statement, view()));
+    if (text.starts_with('<')) return answer(Command{parse_request(text)});
+    if (!text.empty()) {
+      visit_->describe(outline(text));
+      return single(run_query(statement, view()));
+    }
     // This is how clients open a connection, and so the time to tell them of a wrong database name.
     if (request_.session == Request::Session::Begin && !properties_.get("Catalog").empty()) view().current();
     return single({});
   }
 
-  Response answer(const Deploy& deployment) { return run_deployment(deployment, caller_, command_context()); }
+  Response answer(const Deploy& deployment) {
+    visit_->describe("<Deploy/>");
+    return run_deployment(deployment, caller_, command_context());
+  }
 
   Response answer(const Command& command) {
-    if (command.element.name != "Cancel") return run_command(command.element, command_context());
-    for (const xml::Element& target : command.element.children) {
-      const bool is_own = target.name == "SessionID" && visit_ && equals_ignoring_case(trim(target.text), session_id_);
-      if (!is_own && target.name != "CancelAssociated") {
-        fail(ErrorKind::Unsupported,
-             "Cancel with {} is not supported. Send an empty Cancel in the session to be stopped.", target.name);
-      }
+    cancels_ = command.element.name == "Cancel";
+    if (!cancels_) {
+      visit_->describe(outline(command.element));
+      return run_command(command.element, command_context());
     }
-    if (visit_ && !command_context().dry_run) visit_->cancel_others();
+    const Cancel cancel = read_cancel(command.element);
+    if (!command_context().dry_run) visit_->cancel(cancel, caller_);
     return single({});
   }
 
@@ -184,19 +214,24 @@ class Execution {
   Warnings warnings_;
   Job job_;
   std::string session_id_;
-  std::optional<Sessions::Visit> visit_;
+  std::optional<Sessions::Visit> visit_;  ///< Only a `Discover` can be without.
+  bool cancels_ = false;
 };
 
 class LocalConnection : public Connection {
  public:
-  explicit LocalConnection(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+  LocalConnection(std::shared_ptr<Engine> engine, Background background)
+      : engine_(std::move(engine)), background_(background) {}
 
   Response execute(const Request& request, const Job& job) override {
-    return engine_->execute(request, {std::string(kAdministrator), true}, job);
+    Response response = engine_->execute(request, {std::string(kAdministrator), true}, job);
+    if (background_ == Background::Awaited && is_command(request)) engine_->finish_background_work(job);
+    return response;
   }
 
  private:
   std::shared_ptr<Engine> engine_;
+  Background background_;
 };
 
 }  // namespace
@@ -212,8 +247,9 @@ struct Engine::State {
   Options options;
   std::unique_ptr<store::FileSystem::Lock> lock;
   Catalog catalog{options};
-  Sessions sessions{};
+  Sessions sessions{options.sessions};
   Watchdog watchdog{};
+  LazyBuilder lazy_builder{catalog};
 };
 
 Engine::Engine(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -233,6 +269,8 @@ Response Engine::execute(const Request& request, const Caller& caller, const Job
   return Execution(state_->catalog, state_->sessions, request, caller, job).run(state_->watchdog);
 }
 
+void Engine::finish_background_work(const Job& job) { state_->catalog.lazy().wait_until_idle(job); }
+
 std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) const {
   Properties properties;
   properties.set("Catalog", name);
@@ -242,8 +280,8 @@ std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) con
 
 const std::string& Engine::folder() const { return state_->options.folder; }
 
-std::unique_ptr<Connection> connect(std::shared_ptr<Engine> engine) {
-  return std::make_unique<LocalConnection>(std::move(engine));
+std::unique_ptr<Connection> connect(std::shared_ptr<Engine> engine, Background background) {
+  return std::make_unique<LocalConnection>(std::move(engine), background);
 }
 
 }  // namespace ck::engine

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,26 +19,38 @@ namespace ck::engine {
 
 class DatabaseState;
 
+struct SessionLimits {
+  std::size_t count = 10'000;
+  std::int64_t idle_seconds = 3600;
+  std::function<DateTime()> clock;  ///< Empty means the system's. Any thread may call it.
+};
+
 struct Options {
   std::string folder;  ///< Created if it is missing.
   Settings settings;
   std::vector<std::string> allowed_folders;  ///< Any database may read source files under these.
   store::FileSystem* file_system = nullptr;  ///< Null means the local one. It outlives the engine.
+  SessionLimits sessions;
+  /// Hears the events of work that belongs to no request, whose failures are warnings.
+  std::function<void(const Event&)> background_listener;
 };
 
 /// The databases of one data folder, and the sessions that use them. Safe for any number of threads: queries never
-/// wait, and commands on one database take turns.
+/// wait, and commands wait only for those that change the same objects.
 class Engine {
  public:
   /// Fails if another engine has the folder open.
   explicit Engine(const Options& options);
   /// Null if another engine has the folder open.
   static std::unique_ptr<Engine> try_open(const Options& options);
-  /// No request may still be running.
+  /// No request may still be running. Open transactions are rolled back, and background work is abandoned.
   ~Engine();
 
   /// Never throws: errors and warnings are in the response. The job's listener hears every event as well.
   Response execute(const Request& request, const Caller& caller, const Job& job);
+
+  /// Waits for the lazy aggregations that no open transaction holds up, unless the job is cancelled.
+  void finish_background_work(const Job& job);
 
   /// The latest committed state of the database with this name. Fails if there is none.
   std::shared_ptr<const DatabaseState> database(std::string_view name) const;

@@ -7,6 +7,25 @@
 #include "engine/response.h"
 
 namespace ck::engine {
+namespace {
+
+/// For the slips that published scripts, and scripts that paste IDs into a template, are known for.
+std::string_view advice_on_markup(std::string_view text) {
+  constexpr auto kEnd = std::string_view::npos;
+  for (std::size_t at = text.find("xmlns"); at != kEnd; at = text.find("xmlns", at)) {
+    at = text.find_first_of("\"'", at);
+    if (at != kEnd) at = text.find(text[at], at + 1);
+    if (at != kEnd && text.substr(at + 1).starts_with(';')) {
+      return R"( Remove the ';' after the namespace: the form is xmlns="...">.)";
+    }
+  }
+  for (std::size_t at = text.find('&'); at != kEnd; at = text.find('&', at + 1)) {
+    if (!text.substr(at, 10).contains(';')) return " Outside CDATA, write each & as &amp;.";
+  }
+  return "";
+}
+
+}  // namespace
 
 std::size_t Rowset::column(std::string_view name) const {
   const auto found = std::ranges::find(columns, name, &Column::name);
@@ -43,6 +62,15 @@ std::int64_t read_number(std::string_view text, std::string_view name, std::int6
   fail(ErrorKind::Invalid, "{} must be a number, not '{:.100}'.", name, text);
 }
 
+xml::Element parse_request(std::string_view text) {
+  try {
+    return xml::parse(text);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Syntax) throw;
+    fail(ErrorKind::Syntax, "{}{}", error.what(), advice_on_markup(text));
+  }
+}
+
 Response Response::fault(const Error& error) { return {.shape = Shape::Fault, .results = {{.error = error}}}; }
 
 const Error* Response::error() const {
@@ -54,7 +82,9 @@ const Error* Response::error() const {
 
 std::vector<std::string> Response::warnings() const {
   std::vector<std::string> all;
-  for (const Result& result : results) all.insert(all.end(), result.warnings.begin(), result.warnings.end());
+  for (const Result& result : results) {
+    for (const Warning& warning : result.warnings) all.push_back(warning.text);
+  }
   return all;
 }
 

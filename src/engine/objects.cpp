@@ -1,6 +1,7 @@
 #include "engine/objects.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -9,67 +10,111 @@ namespace {
 
 using assl::Kind;
 
-/// Null if none of the items has the ID that the path gives for this kind.
+/// The position of the item with the ID that the path gives for this kind.
 template <typename Item>
-const Item* with_id(const std::vector<Item>& items, const assl::Path& path, Kind kind) {
+std::optional<std::size_t> with_id(const std::vector<Item>& items, const assl::Path& path, Kind kind) {
   const auto found =
       std::ranges::find_if(items, [&](const Item& item) { return equals_ignoring_case(item.id, path.id(kind)); });
-  return found == items.end() ? nullptr : &*found;
+  return found == items.end() ? std::nullopt : std::optional<std::size_t>(found - items.begin());
 }
 
 }  // namespace
 
-bool holds_data(Kind kind) {
-  return kind == Kind::Database || kind == Kind::Dimension || kind == Kind::Cube || kind == Kind::MeasureGroup ||
-         kind == Kind::Partition;
+std::optional<process::Command::Object> processed_as(Kind kind) {
+  using Object = process::Command::Object;
+  switch (kind) {
+    case Kind::Database: return Object::Database;
+    case Kind::Dimension: return Object::Dimension;
+    case Kind::Cube: return Object::Cube;
+    case Kind::MeasureGroup: return Object::MeasureGroup;
+    case Kind::Partition: return Object::Partition;
+    default: return std::nullopt;
+  }
 }
+
+std::string key_of(const assl::Path& path) {
+  std::string key;
+  for (const auto& [kind, id] : path.steps) {
+    key += static_cast<char>('A' + std::to_underlying(kind));
+    key += ascii_lower(id);
+    key += '\0';
+  }
+  return key;
+}
+
+assl::Path database_path(std::string_view id) { return assl::Path().child(Kind::Database, id); }
 
 Objects::Objects(const model::Database& model) : model_(model) {
   for (const star::Fact& fact : model_.schema.facts) {
-    auto& index = partitions_.emplace_back();
+    cubes_.push_back(std::ranges::find(model_.cubes, fact.cube_id, &model::Cube::id) - model_.cubes.begin());
+    auto& index = partitions_.emplace_back(fact.partitions.size());
     for (std::size_t i = 0; i < fact.partitions.size(); ++i) index[ascii_lower(fact.partitions[i].id)] = i;
   }
 }
 
+std::optional<star::FactId> Objects::fact(const assl::Path& path) const {
+  const std::vector<star::Fact>& facts = model_.schema.facts;
+  const auto found = std::ranges::find_if(facts, [&](const star::Fact& fact) {
+    return equals_ignoring_case(fact.id, path.id(Kind::MeasureGroup)) &&
+           equals_ignoring_case(fact.cube_id, path.id(Kind::Cube));
+  });
+  return found == facts.end() ? std::nullopt : std::optional(star::FactId(found - facts.begin()));
+}
+
+std::optional<process::PartitionRef> Objects::partition(const assl::Path& path) const {
+  const std::optional<star::FactId> group = fact(path);
+  if (!group) return std::nullopt;
+  const auto found = partitions_[*group].find(ascii_lower(path.id(Kind::Partition)));
+  if (found == partitions_[*group].end()) return std::nullopt;
+  return process::PartitionRef{*group, found->second};
+}
+
 std::optional<process::Command> Objects::find(const assl::Path& path) const {
+  const std::optional<process::Command::Object> object = processed_as(path.kind());
+  if (!object) return std::nullopt;
   const star::Schema& schema = model_.schema;
-  process::Command command;
-  const auto add_partitions = [&](star::FactId fact) {
-    for (std::size_t i = 0; i < schema.facts[fact].partitions.size(); ++i) command.partitions.push_back({fact, i});
+  process::Command command{.object = *object};
+  const auto add_group = [&](star::FactId id) {
+    for (std::size_t i = 0; i < schema.facts[id].partitions.size(); ++i) command.partitions.push_back({id, i});
+  };
+  const auto add_cube = [&](std::size_t cube) {
+    command.cubes.push_back(cube);
+    for (std::size_t i = 0; i < cubes_.size(); ++i) {
+      if (cubes_[i] == cube) add_group(star::FactId(i));
+    }
   };
 
   if (path.kind() == Kind::Database) {
-    command.object = process::Command::Object::Database;
-    for (std::size_t i = 0; i < model_.cubes.size(); ++i) command.cubes.push_back(i);
     for (std::size_t i = 0; i < schema.dimensions.size(); ++i) command.dimensions.emplace_back(i);
-    for (std::size_t i = 0; i < schema.facts.size(); ++i) add_partitions(star::FactId(i));
-    return command;
+    for (std::size_t i = 0; i < model_.cubes.size(); ++i) add_cube(i);
+  } else if (path.kind() == Kind::Dimension) {
+    const auto dimension = with_id(schema.dimensions, path, Kind::Dimension);
+    if (!dimension) return std::nullopt;
+    command.dimensions.emplace_back(*dimension);
+  } else if (path.kind() == Kind::Cube) {
+    const auto cube = with_id(model_.cubes, path, Kind::Cube);
+    if (!cube) return std::nullopt;
+    add_cube(*cube);
+  } else if (path.kind() == Kind::MeasureGroup) {
+    const auto group = fact(path);
+    if (!group) return std::nullopt;
+    command.cubes.push_back(cubes_[*group]);
+    add_group(*group);
+  } else {
+    const auto found = partition(path);
+    if (!found) return std::nullopt;
+    command.cubes.push_back(cubes_[found->fact]);
+    command.partitions.push_back(*found);
   }
-  if (const star::Dimension* dimension = with_id(schema.dimensions, path, Kind::Dimension)) {
-    command.object = process::Command::Object::Dimension;
-    command.dimensions.emplace_back(dimension - schema.dimensions.data());
-    return command;
+  return command;
+}
+
+std::vector<star::DimensionId> Objects::dimensions_of(std::size_t cube) const {
+  std::vector<star::DimensionId> all;
+  for (const model::CubeDimension& dimension : model_.cubes[cube].dimensions) {
+    all.push_back(model_.schema.roles[dimension.role].dimension);
   }
-  const model::Cube* cube = with_id(model_.cubes, path, Kind::Cube);
-  if (cube == nullptr) return std::nullopt;
-  command.cubes.push_back(cube - model_.cubes.data());
-  if (path.kind() == Kind::Cube) command.object = process::Command::Object::Cube;
-  if (path.kind() == Kind::MeasureGroup) command.object = process::Command::Object::MeasureGroup;
-  for (std::size_t i = 0; i < schema.facts.size(); ++i) {
-    const star::FactId fact(i);
-    if (schema.facts[fact].cube_id != cube->id) continue;
-    if (path.kind() == Kind::Cube) add_partitions(fact);
-    if (!equals_ignoring_case(schema.facts[fact].id, path.id(Kind::MeasureGroup))) continue;
-    if (path.kind() == Kind::MeasureGroup) {
-      add_partitions(fact);
-    } else {
-      const auto found = partitions_[fact].find(ascii_lower(path.id(Kind::Partition)));
-      if (found == partitions_[fact].end()) return std::nullopt;
-      command.partitions.push_back({fact, found->second});
-    }
-    return command;
-  }
-  return path.kind() == Kind::Cube ? std::optional(command) : std::nullopt;
+  return all;
 }
 
 assl::Path Objects::path(star::DimensionId dimension) const {
@@ -77,11 +122,24 @@ assl::Path Objects::path(star::DimensionId dimension) const {
 }
 
 assl::Path Objects::path(process::PartitionRef partition) const {
-  const star::Fact& fact = model_.schema.facts[partition.fact];
+  const star::Fact& group = model_.schema.facts[partition.fact];
   return {{{Kind::Database, model_.id},
-           {Kind::Cube, fact.cube_id},
-           {Kind::MeasureGroup, fact.id},
-           {Kind::Partition, fact.partitions[partition.index].id}}};
+           {Kind::Cube, group.cube_id},
+           {Kind::MeasureGroup, group.id},
+           {Kind::Partition, group.partitions[partition.index].id}}};
+}
+
+assl::Path Objects::cube_path(std::size_t cube) const {
+  return {{{Kind::Database, model_.id}, {Kind::Cube, model_.cubes[cube].id}}};
+}
+
+assl::Path Objects::path(const process::Step& step) const {
+  switch (step.target()) {
+    case process::Step::Target::Cube: return cube_path(step.cube);
+    case process::Step::Target::Dimension: return path(step.dimension);
+    case process::Step::Target::Partition: return path(step.partition);
+  }
+  std::unreachable();
 }
 
 }  // namespace ck::engine

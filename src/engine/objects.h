@@ -1,7 +1,9 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
+#include <unordered_map>
+#include <vector>
 
 #include "model/cube/path.h"
 #include "model/model.h"
@@ -9,23 +11,37 @@
 
 namespace ck::engine {
 
-/// Whether objects of this kind hold data, themselves or in their parts.
-bool holds_data(assl::Kind kind);
+/// What processing calls objects of this kind. Nothing unless they hold data, themselves or in their parts.
+std::optional<process::Command::Object> processed_as(assl::Kind kind);
 
-/// Finds what the paths in commands stand for in one model, which outlives this.
+/// Equal for paths to the same object. An object's key begins with that of its parent.
+std::string key_of(const assl::Path& path);
+assl::Path database_path(std::string_view id);
+
+/// Finds what the paths in commands stand for in one model, which outlives this. No look-up walks the partitions.
 class Objects {
  public:
   explicit Objects(const model::Database& model);
 
-  /// A command for the dimensions and partitions of an object that `holds_data`. Nothing if there is no such object.
+  /// A command for an object that holds data. Nothing if there is no such object.
   std::optional<process::Command> find(const assl::Path& path) const;
+  std::optional<process::PartitionRef> partition(const assl::Path& path) const;
+
+  /// The position of the cube that holds it.
+  std::size_t cube_of(star::FactId fact) const { return cubes_[fact]; }
+  std::vector<star::DimensionId> dimensions_of(std::size_t cube) const;
 
   assl::Path path(star::DimensionId dimension) const;
   assl::Path path(process::PartitionRef partition) const;
+  assl::Path cube_path(std::size_t cube) const;
+  assl::Path path(const process::Step& step) const;
 
  private:
+  std::optional<star::FactId> fact(const assl::Path& path) const;
+
   const model::Database& model_;
-  std::vector<std::map<std::string, std::size_t>> partitions_;  ///< By fact, then by ID in lower case.
+  std::vector<std::size_t> cubes_;                                        ///< By fact.
+  std::vector<std::unordered_map<std::string, std::size_t>> partitions_;  ///< By fact, then by ID in lower case.
 };
 
 }  // namespace ck::engine

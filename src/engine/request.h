@@ -44,10 +44,11 @@ struct Deploy {
 };
 
 /// XMLA's `PropertyList`. Names ignore case. Those that the engine acts on:
-///   Catalog         the database's name; without it, queries use the first database
-///   Format          `Tabular` flattens a query's answer into a rowset
-///   ImpactAnalysis  `true` or `1` answers a command or deployment with a rowset of its steps, and changes nothing
-///   Timeout         seconds
+///   AllowRepeatedAdd  `true` lets `ProcessAdd` repeat an earlier load exactly
+///   Catalog           the database's name; without it, queries use the first database
+///   Format            `Tabular` flattens a query's answer into a rowset
+///   ImpactAnalysis    `true` or `1` answers a command or deployment with a rowset of its steps, and changes nothing
+///   Timeout           seconds
 class Properties {
  public:
   using Items = std::vector<std::pair<std::string, std::string>>;
@@ -74,6 +75,9 @@ struct Request {
 bool read_flag(std::string_view text, std::string_view name, bool otherwise = false);
 /// Likewise for an integer.
 std::int64_t read_number(std::string_view text, std::string_view name, std::int64_t otherwise = 0);
+
+/// As `xml::parse`. An error also says how to mend the slips that are common in hand-written commands.
+xml::Element parse_request(std::string_view text);
 
 /// Who sent a request.
 struct Caller {

@@ -15,18 +15,24 @@ struct CellSet;
 
 namespace ck::engine {
 
+struct Warning {
+  std::string text;
+  bool key_error = false;  ///< It reports one bad key.
+};
+
 /// The outcome of one query or command. At most one of `rowset`, `cellset` and `error` is set.
 struct Result {
   std::optional<Rowset> rowset;
   std::shared_ptr<const mdx::CellSet> cellset;
   std::optional<Error> error;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
+  bool abandoned = false;  ///< The command was left undone, because another of its transaction failed.
 };
 
 struct Response {
   enum class Shape : std::uint8_t {
     Single,  ///< One result.
-    Batch,   ///< A result for each command that ran.
+    Batch,   ///< A result for each command, in their order.
     Fault,   ///< One result, with an error: a query failed, or a command could not start.
   };
 

@@ -1,197 +1,141 @@
 #include "engine/tasks.h"
 
 #include <algorithm>
-#include <array>
+#include <set>
 #include <utility>
 
-#include "base/parallel.h"
-#include "base/text.h"
-#include "base/xml_access.h"
+#include "engine/bindings.h"
+#include "engine/command_syntax.h"
 #include "engine/objects.h"
 #include "engine/request.h"
-#include "model/cube/lower.h"
 
 namespace ck::engine {
 namespace {
 
-constexpr std::string_view kTabularSpace = "http://schemas.microsoft.com/analysisservices/2014/engine";
+bool is_partition(const assl::Path& path) { return path.kind() == assl::Kind::Partition; }
 
-constexpr auto kOtherCommands = std::to_array<std::string_view>({"Attach",
-                                                                 "Backup",
-                                                                 "BeginTransaction",
-                                                                 "CloneDatabase",
-                                                                 "CommitTransaction",
-                                                                 "DBCC",
-                                                                 "DesignAggregations",
-                                                                 "Detach",
-                                                                 "Drop",
-                                                                 "ImageLoad",
-                                                                 "ImageSave",
-                                                                 "Insert",
-                                                                 "Lock",
-                                                                 "MergePartitions",
-                                                                 "NotifyTableChange",
-                                                                 "Restore",
-                                                                 "RollbackTransaction",
-                                                                 "SetAuthContext",
-                                                                 "Subscribe",
-                                                                 "Synchronize",
-                                                                 "Unlock",
-                                                                 "Unsubscribe",
-                                                                 "Update",
-                                                                 "UpdateCells"});
-
-/// Microsoft's own pages spell some attributes in two ways, such as `maxParallel`.
-std::string_view attribute(const xml::Element& element, std::string_view name) {
-  for (const xml::Attribute& candidate : element.attributes) {
-    if (equals_ignoring_case(candidate.name, name)) return candidate.value;
-  }
-  return {};
-}
-
-bool flag(const xml::Element& element, std::string_view name, bool otherwise) {
-  return read_flag(attribute(element, name), name, otherwise);
-}
-
-/// A misspelt attribute would otherwise mean its default, without a word.
-void allow_attributes(const xml::Element& element, std::initializer_list<std::string_view> names) {
-  for (const xml::Attribute& given : element.attributes) {
-    const auto matches = [&](std::string_view name) { return equals_ignoring_case(given.name, name); };
-    if (given.space.empty() && std::ranges::none_of(names, matches)) {
-      fail(ErrorKind::Invalid, "{} at line {} has no attribute '{}'.", element.name, element.line, given.name);
+/// Moves edits of partitions ahead of the processing of other partitions, on which they have no bearing. A backfill
+/// that creates and loads one day after another then lowers the definition once, rather than once a day.
+std::vector<Task> with_edits_gathered(std::vector<Task> tasks) {
+  std::vector<Task> ordered;
+  std::vector<Task> passed;
+  std::set<std::string> processed;  // By those in `passed`.
+  const auto flush = [&] {
+    std::ranges::move(std::exchange(passed, {}), std::back_inserter(ordered));
+    processed.clear();
+  };
+  for (Task& task : tasks) {
+    const auto* parallel = std::get_if<Parallel>(&task.action);
+    if (parallel != nullptr && std::ranges::all_of(parallel->commands, is_partition, &Process::object)) {
+      for (const Process& command : parallel->commands) processed.insert(key_of(command.object));
+      passed.push_back(std::move(task));
+      continue;
     }
+    const auto* edit = std::get_if<assl::Edit>(&task.action);
+    if (edit == nullptr || !is_partition(edit->target) || processed.contains(key_of(edit->target))) flush();
+    ordered.push_back(std::move(task));
   }
-}
-
-[[noreturn]] void refuse_child(const xml::Element& child, std::string_view parent) {
-  fail(ErrorKind::Invalid, "{} at line {} is not allowed in {}.", child.name, child.line, parent);
-}
-
-assl::Path read_object(const xml::Element& command) {
-  assl::Path path = assl::read_path(required_child(command, "Object"));
-  if (path.kind() == assl::Kind::MiningStructure || path.kind() == assl::Kind::MiningModel) {
-    fail(ErrorKind::Unsupported, "{} is not supported on {}: data mining is not implemented.", command.name,
-         assl::describe(path));
-  }
-  if (!holds_data(path.kind())) {
-    fail(ErrorKind::Invalid, "{} at line {} must name a database, dimension, cube, measure group or partition.",
-         command.name, command.line);
-  }
-  return path;
-}
-
-/// Whether the element is one of the options that `Process` and `Batch` share.
-bool is_processing_option(const xml::Element& element) {
-  if (element.name != "Bindings" && element.name != "DataSource" && element.name != "DataSourceView") {
-    return element.name == "ErrorConfiguration";
-  }
-  if (element.children.empty()) return true;
-  fail(ErrorKind::Unsupported, "Out-of-line bindings are not supported ({} at line {}). Alter the object instead.",
-       element.name, element.line);
+  flush();
+  return ordered;
 }
 
 class Reader {
  public:
+  explicit Reader(bool allow_repeated_add) : options_{.allow_repeated_add = allow_repeated_add} {}
+
   Script read(const xml::Element& command) && {
     if (command.name == "Batch") {
       read_batch(command);
     } else {
-      script_.tasks.push_back(read_task(command, {}));
+      script_.tasks.push_back(read_task(command));
     }
+    if (script_.transactional) script_.tasks = with_edits_gathered(std::move(script_.tasks));
     return std::move(script_);
   }
 
  private:
-  static void check_namespace(const xml::Element& command) {
-    if (command.space == kTabularSpace) {
-      fail(ErrorKind::Unsupported, "The tabular command {} is not supported.", command.name);
-    }
-    if (command.space != kCommandSpace) {
-      fail(ErrorKind::Invalid, "The command {} at line {} must have xmlns=\"{}\".", command.name, command.line,
-           kCommandSpace);
-    }
-  }
-
-  /// The options of this element, over those of the batch around it.
-  static Process read_options(const xml::Element& element, Process options) {
-    options.affected_objects = flag(element, "ProcessAffectedObjects", options.affected_objects);
-    if (element.child("ErrorConfiguration") != nullptr) {
-      options.errors = assl::read_error_policy(required_child(element, "ErrorConfiguration"));
-    }
-    return options;
-  }
-
   void read_batch(const xml::Element& batch) {
-    check_namespace(batch);
+    require_namespace(batch);
     allow_attributes(batch, {"Transaction", "ProcessAffectedObjects"});
     script_.is_batch = true;
-    script_.transactional = flag(batch, "Transaction", true);
-    const Process options = read_options(batch, {});
+    script_.transactional = read_flag(attribute(batch, "Transaction"), "Transaction", true);
+    options_ = read_options(batch, options_);
+    assl::read_out_of_line(batch, shared_);
+    if (!shared_.empty()) options_.bindings = std::make_shared<Bindings>(shared_, script_.binding_use);
     for (const xml::Element& child : batch.children) {
       if (child.name == "Parallel") {
-        read_parallel(child, options);
+        read_parallel(child);
       } else if (!is_processing_option(child)) {
-        script_.tasks.push_back(read_task(child, options));
+        script_.tasks.push_back(read_task(child));
       }
     }
+
+    std::vector<const Process*> commands;
+    for (const Task& task : script_.tasks) {
+      if (const auto* parallel = std::get_if<Parallel>(&task.action)) {
+        for (const Process& command : parallel->commands) commands.push_back(&command);
+      }
+    }
+    script_.binding_use->expect(shared_, commands);
   }
 
-  void read_parallel(const xml::Element& parallel, const Process& options) {
+  void read_parallel(const xml::Element& parallel) {
     if (!script_.transactional) refuse_child(parallel, "a Batch with Transaction=\"false\"");
     allow_attributes(parallel, {"MaxParallel"});
     const std::int64_t limit = read_number(attribute(parallel, "MaxParallel"), "MaxParallel");
-    if (limit > 0 && std::cmp_less(limit, worker_count())) {
-      script_.warnings.push_back(
-          format("MaxParallel is not supported: up to {} objects are processed at once.", worker_count()));
-    }
+    if (limit < 0) fail(ErrorKind::Invalid, "MaxParallel must be 0, for no limit, or more; not {}.", limit);
     bool follows_process = false;
     for (const xml::Element& child : parallel.children) {
-      Task task = read_task(child, options);
-      const auto* process = std::get_if<Parallel>(&task);
+      Task task = read_task(child);
+      auto* process = std::get_if<Parallel>(&task.action);
       if (process != nullptr && follows_process) {
-        std::get<Parallel>(script_.tasks.back()).push_back(process->front());
-      } else {
-        follows_process = process != nullptr;
-        script_.tasks.push_back(std::move(task));
+        std::get<Parallel>(script_.tasks.back().action).commands.push_back(std::move(process->commands.front()));
+        continue;
       }
+      follows_process = process != nullptr;
+      if (follows_process) process->max_parallel = limit;
+      script_.tasks.push_back(std::move(task));
     }
   }
 
-  Task read_task(const xml::Element& command, const Process& options) {
+  Task read_task(const xml::Element& command) {
     const std::string& name = command.name;
     if (name == "Discover") fail(ErrorKind::Unsupported, "Discover inside a command is not supported.");
     if (name == "Parallel" && !script_.is_batch) refuse_child(command, "Command: put it in a Batch");
-    if (name == "Parallel" || name == "Batch" || name == "Statement" || name == "Cancel") {
+    if (name == "Parallel" || name == "Batch" || name == "Statement" || name == "Cancel" ||
+        is_processing_option(command)) {
       refuse_child(command, "this place of a Batch");
     }
-    check_namespace(command);
-    if (assl::is_edit(command)) return assl::read_edit(command);
-    if (name == "Process") return Parallel{read_process(command, options)};
-    if (name == "ClearCache") return ClearCache{read_object(command)};
-    if (std::ranges::contains(kOtherCommands, name)) {
-      fail(ErrorKind::Unsupported, "The command {} is not supported.", name);
-    }
-    fail(ErrorKind::Invalid, "{} at line {} is not a command.", name, command.line);
+    require_namespace(command);
+    Task task = name == "Process" ? Task{.action = Parallel{{read_bound_process(command)}}} : read_other(command);
+    if (const auto* edit = std::get_if<assl::Edit>(&task.action)) script_.binding_use->note_named(edit->target);
+    task.position = script_.command_count++;
+    return task;
   }
 
-  static Process read_process(const xml::Element& command, const Process& options) {
-    allow_attributes(command, {"ProcessAffectedObjects"});
-    Process process = read_options(command, options);
-    process.type = process::type_named(trim(required_child(command, "Type").text));
-    for (const xml::Element& child : command.children) {
-      // WriteBackTableCreation concerns only writeback partitions, and every generated script holds it.
-      const bool known = child.name == "Type" || child.name == "Object" || child.name == "WriteBackTableCreation";
-      if (!known && !is_processing_option(child)) refuse_child(child, "Process");
-    }
-    process.object = read_object(command);
+  Process read_bound_process(const xml::Element& command) {
+    Process process = read_process(command, options_);
+    script_.binding_use->note_named(process.object);
+    assl::OutOfLine own;
+    assl::read_out_of_line(command, own);
+    if (own.empty()) return process;
+    script_.binding_use->expect(own, std::array<const Process*, 1>{&process});
+    assl::OutOfLine all = shared_;
+    assl::read_out_of_line(command, all);
+    process.bindings = std::make_shared<Bindings>(std::move(all), script_.binding_use);
     return process;
   }
 
-  Script script_;
+  // What the batch gives each of its `Process` commands:
+  Process options_;
+  assl::OutOfLine shared_;
+  Script script_{.binding_use = std::make_shared<BindingUse>()};
 };
 
 }  // namespace
 
-Script read_script(const xml::Element& command) { return Reader().read(command); }
+Script read_script(const xml::Element& command, bool allow_repeated_add) {
+  return Reader(allow_repeated_add).read(command);
+}
 
 }  // namespace ck::engine

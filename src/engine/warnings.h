@@ -5,29 +5,31 @@
 #include <string>
 #include <vector>
 
+#include "engine/response.h"
+
 namespace ck::engine {
 
 /// Collects the warnings of one request from any thread, each text once.
 class Warnings {
  public:
-  void add(const std::string& text) {
+  void add(const Warning& warning) {
     const std::lock_guard lock(mutex_);
-    if (seen_.insert(text).second) texts_.push_back(text);
+    if (seen_.insert(warning.text).second) list_.push_back(warning);
   }
 
   /// Those since the last call, in order of arrival.
-  std::vector<std::string> take() {
+  std::vector<Warning> take() {
     const std::lock_guard lock(mutex_);
     seen_.clear();
-    std::vector<std::string> taken;
-    taken.swap(texts_);
+    std::vector<Warning> taken;
+    taken.swap(list_);
     return taken;
   }
 
  private:
   std::mutex mutex_;
   std::set<std::string> seen_;
-  std::vector<std::string> texts_;
+  std::vector<Warning> list_;
 };
 
 }  // namespace ck::engine

@@ -71,7 +71,8 @@ std::unique_ptr<engine::Connection> connect(const std::string& url, const std::s
 }
 
 std::unique_ptr<engine::Connection> connect_to_folder(const engine::Options& options) {
-  if (auto opened = engine::Engine::try_open(options)) return engine::connect(std::move(opened));
+  if (auto opened = engine::Engine::try_open(options))
+    return engine::connect(std::move(opened), engine::Background::Awaited);
   const std::string socket = engine::resolve_path(options.folder) + engine::kSocketFile;
   if (::access(socket.c_str(), F_OK) != 0) {
     fail(ErrorKind::Storage,

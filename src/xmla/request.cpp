@@ -172,7 +172,7 @@ void write_parameters(const engine::Statement& statement, Output& out) {
 }  // namespace
 
 Request read_request(std::string_view bytes) {
-  xml::Element envelope = xml::parse(bytes);
+  xml::Element envelope = engine::parse_request(bytes);
   return read_envelope(envelope);
 }
 
@@ -180,7 +180,7 @@ Request request_from_text(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   if (!is_utf16 && !trim(text).starts_with('<')) return {engine::Statement{std::string(text)}};
-  xml::Element root = xml::parse(text);
+  xml::Element root = engine::parse_request(text);
   if (root.name == "Envelope") return read_envelope(root);
   Request request;
   if (root.name == "Discover" || root.name == "Execute") {

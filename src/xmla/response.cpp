@@ -11,7 +11,10 @@ namespace {
 using engine::Response;
 using engine::Result;
 
-constexpr std::string_view kWarningCode = "1107230720";  // 0x41FF0000, among our own codes.
+constexpr std::string_view kWarningCode = "1107230720";     // 0x41FF0000, among our own codes.
+constexpr std::string_view kKeyWarningCode = "1092550657";  // 0x411F0001
+constexpr std::string_view kAbandonedCode = "3239837702";   // 0xC11C0006
+constexpr std::string_view kAbandoned = "The command was cancelled, because another in its transaction failed.";
 
 void begin_envelope(std::string_view session_id, Output& out) {
   out.raw(R"(<?xml version="1.0" encoding="utf-8"?><soap:Envelope xmlns:soap=")", kSoapSpace, "\">");
@@ -49,7 +52,8 @@ void write_root(const Result& result, std::string_view content, Output& out) {
     if (!equals_ignoring_case(content, "Data")) write_schema(answer, out);
     if (!equals_ignoring_case(content, "Schema")) write_data(answer, out);
   };
-  const bool has_messages = result.error || !result.warnings.empty();
+  const bool failed = result.error || result.abandoned;
+  const bool has_messages = failed || !result.warnings.empty();
   out.raw("<root xmlns=\"");
   if (result.rowset) {
     write_parts(kRowsetSpace, *result.rowset);
@@ -59,11 +63,14 @@ void write_root(const Result& result, std::string_view content, Output& out) {
     out.raw(kEmptySpace, has_messages ? "\">" : "\"/>");
     if (!has_messages) return;
   }
-  if (result.error) out.raw("<Exception xmlns=\"", kExceptionSpace, "\"/>");
+  if (failed) out.raw("<Exception xmlns=\"", kExceptionSpace, "\"/>");
   if (has_messages) {
     out.raw("<Messages xmlns=\"", kExceptionSpace, "\">");
     if (result.error) write_error(*result.error, out);
-    for (const std::string& warning : result.warnings) write_message("Warning", kWarningCode, warning, out);
+    if (result.abandoned) write_message("Error", kAbandonedCode, kAbandoned, out);
+    for (const auto& [text, key_error] : result.warnings) {
+      write_message("Warning", key_error ? kKeyWarningCode : kWarningCode, text, out);
+    }
     out.raw("</Messages>");
   }
   out.raw("</root>");
@@ -76,8 +83,14 @@ Error read_error(const xml::Element& message) {
 Result read_root(const xml::Element& root) {
   Result result;
   for (const xml::Element& message : root.items("Messages")) {
-    if (message.name == "Warning") result.warnings.emplace_back(attribute_text(message, "Description"));
-    if (message.name == "Error" && !result.error) result.error = read_error(message);
+    if (message.name == "Warning") {
+      result.warnings.push_back({std::string(attribute_text(message, "Description")),
+                                 attribute_text(message, "WarningCode") == kKeyWarningCode});
+    } else if (attribute_text(message, "ErrorCode") == kAbandonedCode) {
+      result.abandoned = true;
+    } else if (message.name == "Error" && !result.error) {
+      result.error = read_error(message);
+    }
   }
   if (result.error) return result;
   if (root.space == kRowsetSpace) result.rowset = read_rowset(root);

@@ -179,7 +179,8 @@ std::string check_roots(const Step& step, const Evidence& evidence) {
   const engine::Response& response = evidence.outcome.response;
   std::vector<std::string> roots;
   for (const engine::Result& result : response.results) {
-    roots.emplace_back(result.error ? "error" : result.rowset ? "rowset" : result.cellset ? "cellset" : "empty");
+    const bool failed = result.error || result.abandoned;
+    roots.emplace_back(failed ? "error" : result.rowset ? "rowset" : result.cellset ? "cellset" : "empty");
   }
   const std::string shape = response.shape == Shape::Fault   ? "fault"
                             : response.shape == Shape::Batch ? format("[{}]", join(roots, " "))

@@ -111,7 +111,7 @@ TEST(Rowsets, EveryTypeReadsBackExactly) {
       .rows = {{kAwkward, INT64_MIN, true, wide, DateTime{1'500'000}, "<a xmlns=\"urn:a\"><b/></a>", 0, 1},
                {"", {}, -INFINITY, {}, {}, {}, {}, {}}},
       .lists = {{{"a", "b"}, {"c", {}}}, {{"x"}, {"<y>"}}}};
-  const Response response = round_trip({.results = {{.rowset = rowset, .warnings = {kAwkward}}}});
+  const Response response = round_trip({.results = {{.rowset = rowset, .warnings = {{kAwkward}}}}});
   EXPECT_EQ(response.rowset().rows, rowset.rows);
   EXPECT_EQ(response.rowset().lists, rowset.lists);
   for (std::size_t i = 0; i < rowset.columns.size(); ++i) {

@@ -1,0 +1,91 @@
+#include "engine/merge.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace ck::engine {
+namespace {
+
+using process::PartitionRef;
+
+/// The partitions of the measure group that a merge is in, which exists.
+class Group {
+ public:
+  Group(const assl::Path& path, Draft& draft)
+      : draft_(draft),
+        cube_(assl::try_find(draft.definition()->assl, path.parent())),
+        group_(assl::try_find(draft.definition()->assl, path)) {}
+
+  PartitionRef processed(const assl::Path& path) const {
+    const std::optional<PartitionRef> id = draft_.objects().partition(path);
+    if (!id) draft_.expect(path);
+    if (!id || !draft_.snapshot().partitions(id->fact)[id->index]) {
+      fail(ErrorKind::Unprocessed, "The {} is not processed. Process it, then merge again.", assl::describe(path));
+    }
+    return *id;
+  }
+
+  const star::Partition& partition(PartitionRef id) const { return fact(id).partitions[id.index]; }
+
+  void require_alike(PartitionRef source, PartitionRef target) const {
+    const auto require = [&](std::string_view what, const std::string& ours, const std::string& theirs) {
+      if (ours == theirs) return;
+      fail(ErrorKind::Invalid,
+           "Partition '{}' cannot be merged into '{}': its {} is {}, and the target's is {}. Alter one to match.",
+           partition(source).name, partition(target).name, what, ours, theirs);
+    };
+    require("storage mode", storage_mode(source), storage_mode(target));
+    require("aggregation design", design(source), design(target));
+  }
+
+ private:
+  const star::Fact& fact(PartitionRef id) const { return draft_.definition()->model->schema.facts[id.fact]; }
+
+  std::string design(PartitionRef id) const {
+    const std::optional<std::size_t> index = partition(id).design;
+    return index ? quote(fact(id).designs[*index].id, '\'', '\'') : "none";
+  }
+
+  std::string storage_mode(PartitionRef id) const {
+    for (const xml::Element* object : {&group_->items("Partitions").at(id.index), group_, cube_}) {
+      if (const std::string_view mode = object->child_text("StorageMode"); !mode.empty()) return ascii_upper(mode);
+    }
+    return "MOLAP";
+  }
+
+  Draft& draft_;
+  const xml::Element* cube_;
+  const xml::Element* group_;
+};
+
+}  // namespace
+
+PartitionRef merge_partitions(const Merge& merge, Draft& draft, std::vector<Impact>* impacts, const Job& job) {
+  draft.expect(merge.target);
+  const Group group(merge.target.parent(), draft);
+  const PartitionRef target = group.processed(merge.target);
+  std::vector<PartitionRef> sources;
+  for (const assl::Path& path : merge.sources) {
+    group.require_alike(sources.emplace_back(group.processed(path)), target);
+  }
+  const std::string merged = sources.size() == 1 ? format("partition '{}'", group.partition(sources.front()).name)
+                                                 : format("{} partitions", sources.size());
+  const std::string& name = group.partition(target).name;
+  if (impacts != nullptr)
+    impacts->push_back({merge.target, true, format("Merge {} into partition '{}'", merged, name)});
+  draft.merge(target, sources, job);
+  job.emit(
+      {.text = format("The query of partition '{}' no longer covers its rows: a merge does not widen it. Alter the "
+                      "query before that partition is next reloaded, or the rows of {} will be lost.",
+                      name, merged)});
+
+  // From the back, no deletion moves a partition that is yet to go.
+  std::ranges::sort(sources, std::greater());
+  for (const PartitionRef source : sources) {
+    draft.edit({.action = assl::Edit::Action::Delete, .target = draft.objects().path(source), .may_be_missing = false});
+  }
+  return target;
+}
+
+}  // namespace ck::engine
