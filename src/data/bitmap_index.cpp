@@ -133,10 +133,11 @@ Words SoughtValues::words(std::uint32_t first, std::uint32_t count) const {
 SegmentIndex::SegmentIndex(const Index& index, std::size_t segment)
     : block_(index.file->array<std::uint64_t>(index.block + segment)) {}
 
-bool SegmentIndex::is_exact() const {
-  if (block_.empty()) return false;
+std::optional<std::uint32_t> SegmentIndex::exact_zone_rows() const {
+  if (block_.empty()) return {};
   const Head head = head_of(block_);
-  return head.bitmap_words == 0 || head.bitmap_words == head.words;
+  if (head.bitmap_words > 0 && head.bitmap_words < head.words) return {};
+  return head.zone_units * kMinZoneRows;
 }
 
 ZoneMask SegmentIndex::find(const SoughtValues& values) const {

@@ -5,6 +5,7 @@
 // granularity attribute of a direct link they are the key column's own codes, which serve every attribute above too.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -68,8 +69,8 @@ class SegmentIndex {
   SegmentIndex(const Index& index, std::size_t segment);
 
   std::size_t bytes() const { return block_.size_bytes(); }
-  /// Whether `find` gives only zones that do hold a value.
-  bool is_exact() const;
+  /// The rows of a zone, if `find` gives only zones that do hold a value.
+  std::optional<std::uint32_t> exact_zone_rows() const;
   /// At least the zones that hold any of the values.
   ZoneMask find(const SoughtValues& values) const;
 

@@ -24,6 +24,9 @@ constexpr double kMinSpread = 1.0 / 32;
 constexpr std::uint32_t kMinCodesPerMember = 4;
 /// Lists may always be as long as fits in the smallest block.
 constexpr double kMinListBytes = 48;
+/// An exact index with zones no larger than this leaves little to gain for the attributes above it.
+constexpr std::uint32_t kFineZoneRows = 4096;
+constexpr std::uint32_t kInexact = UINT32_MAX;
 
 double packed_bytes(std::span<const store::Segment> segments) {
   std::uint64_t bits = 0;
@@ -121,7 +124,7 @@ class Planner {
   };
   struct Taken {
     data::Grain grain;
-    bool exact = true;
+    std::uint32_t zone_rows = 0;  ///< `kInexact` if values share bits.
   };
 
   std::size_t column_of(data::Grain grain) const { return *keys_.layout().link_columns[grain.link]; }
@@ -131,24 +134,23 @@ class Planner {
     for (std::size_t s = 0; s < segments_.size(); ++s) {
       const data::SegmentIndex part(index, s);
       allowance_ -= static_cast<double>(part.bytes());
-      taken.exact = taken.exact && part.is_exact();
+      taken.zone_rows = std::max(taken.zone_rows, part.exact_zone_rows().value_or(kInexact));
     }
     if (data::is_indexed_by_code(fact_, index.grain)) columns_[column_of(index.grain)].codes_wanted = true;
   }
 
-  /// Whether an index already does the work of one on this attribute, or the column has its fill.
-  bool is_served(data::Grain grain, std::span<const Taken> indexes) const {
+  /// The smallest zones in which other indexes find this attribute's members exactly, or 0 if its column has its fill.
+  std::uint32_t served_zone_rows(data::Grain grain, std::span<const Taken> indexes) const {
+    std::uint32_t smallest = kInexact;
     std::size_t count = 0;
-    for (const auto& [other, exact] : indexes) {
+    for (const auto& [other, zone_rows] : indexes) {
       if (column_of(other) != column_of(grain)) continue;
-      if (data::is_indexed_by_code(fact_, other) && (exact || data::is_indexed_by_code(fact_, grain))) return true;
-      if (exact && other.link == grain.link &&
-          scan::rolls_up(schema_, fact_.links[grain.link], other.attribute, grain.attribute)) {
-        return true;
-      }
-      ++count;
+      if (++count == kMaxIndexesPerColumn) return 0;
+      const bool is_below = other.link == grain.link &&
+                            scan::rolls_up(schema_, fact_.links[grain.link], other.attribute, grain.attribute);
+      if (is_below || data::is_indexed_by_code(fact_, other)) smallest = std::min(smallest, zone_rows);
     }
-    return count >= kMaxIndexesPerColumn;
+    return smallest;
   }
 
   Survey survey_of(Candidate& candidate) {
@@ -178,12 +180,19 @@ class Planner {
     std::vector<Taken> taken = kept_;
     std::vector<Choice> choices;
     for (Candidate& candidate : candidates_) {
-      if (is_served(candidate.grain, taken)) continue;
+      const std::uint32_t served = served_zone_rows(candidate.grain, taken);
+      if (served <= kFineZoneRows) continue;
       if (!candidate.survey) candidate.survey = survey_of(candidate);
-      const auto best = std::ranges::max_element(candidate.survey->options, {}, worth);
-      if (best == candidate.survey->options.end() || worth(*best) <= 0) continue;
+      const std::vector<Survey::Option>& options = candidate.survey->options;
+      // A second index must do twice as well as the first already does for this attribute.
+      double to_beat = 0;
+      for (const Survey::Option& option : options) {
+        if (option.format.zone_rows == served) to_beat = std::max(to_beat, std::log2(2 * option.gain));
+      }
+      const auto best = std::ranges::max_element(options, {}, worth);
+      if (best == options.end() || worth(*best) <= to_beat) continue;
       choices.push_back({&candidate, *best});
-      taken.push_back({candidate.grain, best->exact});
+      taken.push_back({candidate.grain, best->exact ? best->format.zone_rows : kInexact});
     }
     return choices;
   }

@@ -65,7 +65,8 @@ std::string made_visible(std::string_view text) {
     char32_t code = length == 1 ? lead : lead & (0x7FU >> length);
     for (; taken < std::min(length, text.size()) && (text[taken] & 0xC0) == 0x80; ++taken)
       code = code << 6 | (text[taken] & 0x3F);
-    if (std::ranges::any_of(kInvisible, [&](auto range) { return code >= range.first && code <= range.second; })) {
+    const auto holds_it = [&](auto range) { return code >= range.first && code <= range.second; };
+    if (taken == length && std::ranges::any_of(kInvisible, holds_it)) {
       shown += format("<U+{:04X}>", static_cast<std::uint32_t>(code));
     } else {
       shown += text.substr(0, taken);

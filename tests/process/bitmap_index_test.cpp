@@ -38,9 +38,9 @@ TEST(BitmapIndex, FindsEveryZoneThatHoldsAValueAndIfExactNoOther) {
     }
     const SegmentIndex index(block);
     const ZoneMask found = index.find(SoughtValues(sought));
-    ASSERT_EQ(index.is_exact() ? found : found & expected, expected) << "round " << round;
+    ASSERT_EQ(index.exact_zone_rows() ? found : found & expected, expected) << "round " << round;
     ruled_out += (found & 1) == 0 ? 1 : 0;
-    inexact += index.is_exact() ? 0 : 1;
+    inexact += index.exact_zone_rows() ? 0 : 1;
   }
   EXPECT_GT(ruled_out, 20);
   EXPECT_GT(inexact, 20);
@@ -54,7 +54,7 @@ TEST(BitmapIndex, ASegmentWhoseListsAreTooLongRulesNothingOut) {
   const SoughtValues four(std::vector<std::uint64_t>{1U << 4});
   writer.write(offsets, {0, 4}, {.max_list_bytes = 19}, block);
   EXPECT_EQ(SegmentIndex(block).find(three), kAllZones);
-  EXPECT_FALSE(SegmentIndex(block).is_exact());
+  EXPECT_FALSE(SegmentIndex(block).exact_zone_rows());
   writer.write(offsets, {0, 4}, {.max_list_bytes = 20}, block);
   EXPECT_EQ(SegmentIndex(block).find(three), 0);
   EXPECT_NE(SegmentIndex(block).find(four), 0);
