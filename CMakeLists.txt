@@ -26,6 +26,7 @@ find_package(PostgreSQL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
+find_library(GSSAPI_LIBRARY gssapi_krb5 REQUIRED)
 find_library(SODIUM_LIBRARY sodium REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
@@ -47,7 +48,7 @@ add_layer(store ON base USES hwy::hwy ${XXHASH_LIBRARY})
 add_layer(sql ON base)
 
 add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
-  PostgreSQL::PostgreSQL)
+  PostgreSQL::PostgreSQL ${GSSAPI_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_layer(model ON source)
 

@@ -8,4 +8,7 @@ namespace ck::source {
 std::unique_ptr<Source> connect_folder(const std::string& path, const Location& location, const Access& access);
 std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Location& location, const Access& access);
 
+/// PostgreSQL, or a server that ODBC reaches. The first connection is made when it is needed.
+std::unique_ptr<Source> connect_database(const Location& location, const Access& access);
+
 }  // namespace ck::source

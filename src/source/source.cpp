@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "source/connectors.h"
+#include "source/database/options.h"
 #include "source/folder.h"
 
 namespace ck::source {
@@ -16,12 +17,6 @@ namespace fs = std::filesystem;
 bool is_connection_string(std::string_view url) {
   const std::size_t equals = url.find('=');
   return equals != std::string_view::npos && url.find('/') > equals;
-}
-
-/// `postgresql` of `postgresql://...`; empty if there is none.
-std::string_view scheme_of(std::string_view url) {
-  const std::size_t end = url.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+");
-  return end != std::string_view::npos && url[end] == ':' ? url.substr(0, end) : "";
 }
 
 }  // namespace
@@ -42,13 +37,7 @@ std::string local_path(const std::string& url) {
 
 std::unique_ptr<Source> connect(const Location& location, const Access& access) {
   const std::string path = local_path(location.url);
-  if (path.empty()) {
-    const std::string_view scheme = scheme_of(location.url);
-    fail(ErrorKind::Unsupported,
-         "The data source is {}, for which there is no connector. Redirect it to a folder of Parquet or CSV files, or "
-         "to a .duckdb file, with `cubekiln deploy MODEL --source PATH`.",
-         scheme.empty() ? "a database server" : ck::format("of the kind '{}:'", scheme));
-  }
+  if (path.empty()) return connect_database(location, access);
   const std::string real = allowed_path(path, access);
   std::error_code error;
   const fs::file_status status = fs::status(real, error);

@@ -17,7 +17,8 @@ struct Batch {
   std::vector<Column> columns;
 };
 
-/// One share of a query's rows. It holds no connection before the first `next` or after the last.
+/// One share of a query's rows. It holds no connection before the first `next` or after the last. The first `next` may
+/// wait until another stream ends, so a thread finishes or destroys one stream before it starts another.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -43,7 +44,7 @@ class Source {
 };
 
 struct Location {
-  std::string url;  ///< A folder of Parquet or CSV files, a `.duckdb` file, or else the model's connection string.
+  std::string url;  ///< A folder of Parquet or CSV files, a `.duckdb` file, a server's URL or a connection string.
   /// The tables that the model declares for this source. Text files are read with these types, also inside queries.
   std::vector<Table> declared_tables;
   Properties properties;
@@ -56,8 +57,8 @@ struct Access {
   std::string scratch_folder;                ///< For spilled sorts and converted files.
 };
 
-/// Sees the source as it is now. A kind of source with no connector is an error that says how to redirect it, and that
-/// never repeats a password.
+/// Sees the source as it is now. A location that cannot be used is an error that says how to redirect it. No error
+/// repeats a password.
 std::unique_ptr<Source> connect(const Location& location, const Access& access);
 
 /// The absolute path that a URL or path names; empty if it is some other kind of location.

@@ -37,7 +37,6 @@ constexpr const char* kSettings = R"(
   unix_socket_directories = ''
   dynamic_shared_memory_type = mmap
   fsync = off
-  synchronous_commit = off
   full_page_writes = off
   wal_level = minimal
   max_wal_senders = 0
@@ -253,7 +252,7 @@ std::vector<std::string> Postgres::Database::statements() const {
 std::vector<std::string> Postgres::Database::reads() const {
   std::vector<std::string> found = statements();
   std::erase_if(found,
-                [](const std::string& sql) { return !sql.starts_with("COPY (") && !sql.contains("declare \""); });
+                [](const std::string& sql) { return !sql.starts_with("COPY (") && !sql.contains(" CURSOR FOR "); });
   return found;
 }
 

@@ -1,0 +1,175 @@
+#include <optional>
+
+#include "base/memo.h"
+#include "source/connectors.h"
+#include "source/database/pool.h"
+#include "source/database/values.h"
+
+namespace ck::source {
+namespace {
+
+/// All the rows of a query, from one connection. It reads one batch ahead.
+class DatabaseStream final : public Stream {
+ public:
+  DatabaseStream(Pool& pool, Select select, std::vector<std::string> names, const Job& job)
+      : pool_(pool), select_(std::move(select)), names_(std::move(names)), job_(job) {}
+
+  bool next(Batch& batch) override {
+    batch.rows = 0;
+    if (failure_) std::rethrow_exception(failure_);
+    if (done_) return false;
+    try {
+      return advance(batch);
+    } catch (...) {
+      failure_ = std::current_exception();
+      lease_.reset();
+      throw;
+    }
+  }
+
+ private:
+  struct Ahead {
+    Batch batch;
+    bool filled = false;
+  };
+
+  bool advance(Batch& batch) {
+    job_.cancellation.poll();
+    if (!lease_) open();
+    try {
+      lease_->await();
+    } catch (const Error& error) {
+      fail_reading(error, select_.subject);
+    }
+    if (!ahead_->filled) {
+      lease_->release();
+      lease_.reset();
+      ahead_.reset();
+      done_ = true;
+      return false;
+    }
+    std::swap(batch, ahead_->batch);
+    lease_->begin([ahead = ahead_](Session& session) { ahead->filled = session.fetch(ahead->batch); });
+    return true;
+  }
+
+  void open() {
+    lease_.emplace(pool_, job_);
+    job_.emit({.kind = Event::Kind::SourceQuery, .text = select_.sql});
+    ahead_ = std::make_shared<Ahead>();
+    lease_->begin([ahead = ahead_, sql = select_.sql, names = names_](Session& session) {
+      session.start(sql, names);
+      ahead->filled = session.fetch(ahead->batch);
+    });
+  }
+
+  Pool& pool_;
+  Select select_;
+  std::vector<std::string> names_;
+  const Job& job_;
+  std::shared_ptr<Ahead> ahead_;
+  std::optional<Pool::Lease> lease_;
+  std::exception_ptr failure_;
+  bool done_ = false;
+};
+
+class DatabaseSource final : public Source {
+ public:
+  DatabaseSource(Address address, const Properties& properties, std::string subject)
+      : pool_(std::move(address), properties, std::move(subject)) {}
+
+  std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override {
+    std::vector<std::string> names;
+    for (const ColumnRef& column : query.select) names.push_back(column.column);
+    std::vector<std::unique_ptr<Stream>> streams;
+    streams.push_back(std::make_unique<DatabaseStream>(pool_, print(query, job), std::move(names), job));
+    return streams;
+  }
+
+  std::vector<DataType> describe(const Query& query, const Job& job) override {
+    const Select select = print(query, job);
+    std::vector<DataType> types;
+    try {
+      for (const sql::Field& field : fields(select.sql, job)) types.push_back(arrival_type(field.type));
+      // PostgreSQL checks the right to read a table only when a query runs.
+      if (server(job).kind == Target::Kind::PostgreSql)
+        rows(ck::format("SELECT FROM ({}\n) q LIMIT 0", select.sql), job);
+    } catch (const Error& error) {
+      fail_reading(error, select.subject);
+    }
+    types.resize(query.select.size());
+    return types;
+  }
+
+  std::string identify(const Job& job) override { return server(job).product; }
+  std::size_t concurrency() const override { return pool_.limit(); }
+
+ private:
+  /// Makes one call on a free connection.
+  template <typename T>
+  T ask(const Job& job, std::function<T(Session&)> question) {
+    Pool::Lease lease(pool_, job);
+    const auto answer = std::make_shared<T>();
+    lease.begin([answer, question = std::move(question)](Session& session) { *answer = question(session); });
+    lease.await();
+    lease.release();
+    return std::move(*answer);
+  }
+
+  const Session::Server& server(const Job& job) {
+    return server_.get({}, [&] { return ask<Session::Server>(job, &Session::server); });
+  }
+
+  const std::vector<sql::Field>& fields(const std::string& select, const Job& job) {
+    return fields_.get(select, [&] {
+      return ask<std::vector<sql::Field>>(job,
+                                          [sql = plain(select)](Session& session) { return session.describe(sql); });
+    });
+  }
+
+  const TextRows& rows(const std::string& select, const Job& job) {
+    return rows_.get(select, [&] {
+      return ask<TextRows>(job, [sql = plain(select)](Session& session) { return session.rows(sql); });
+    });
+  }
+
+  /// Drivers would take a NUL for the end.
+  static const std::string& plain(const std::string& sql) {
+    if (sql.contains('\0')) fail(ErrorKind::Invalid, "The SQL holds a NUL character.");
+    return sql;
+  }
+
+  Select print(const Query& query, const Job& job) {
+    const Session::Server& about = server(job);
+    Select select = print_select(query, {.kind = about.kind,
+                                         .quote = about.quote,
+                                         .describe = [&](const std::string& sql) { return fields(sql, job); },
+                                         .rows = [&](const std::string& sql) { return rows(sql, job); }});
+    plain(select.sql);
+    return select;
+  }
+
+  Pool pool_;
+  Memo<std::monostate, Session::Server> server_;
+  Memo<std::string, std::vector<sql::Field>> fields_;
+  Memo<std::string, TextRows> rows_;
+};
+
+std::string subject_of(const Location& location) {
+  if (location.name.empty()) return "the data source";
+  return ck::format("the data source '{}' (ID '{}')", location.name, location.id);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> connect_database(const Location& location, const Access& access) {
+  const std::string subject = subject_of(location);
+  try {
+    return std::make_unique<DatabaseSource>(resolve(location, access, this_machine()), location.properties, subject);
+  } catch (const Error& error) {
+    fail(error.kind(), "Cannot connect to {}. {} `cubekiln deploy MODEL --source URL` gives it another connection.",
+         subject, error.what());
+  }
+}
+
+}  // namespace ck::source
