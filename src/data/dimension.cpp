@@ -6,43 +6,14 @@
 #include "base/memo.h"
 #include "data/key_index.h"
 #include "data/runs.h"
-#include "data/stored_dimension.h"
+#include "data/stored_members.h"
 #include "store/file.h"
-#include "store/stored_column.h"
 
 namespace ck::data {
 namespace {
 
 using star::AttributeId;
 using star::Member;
-
-/// One attribute's members, in place.
-struct StoredAttribute {
-  const store::File* file = nullptr;
-  Member count = 0;
-  std::vector<store::StoredColumn> keys;
-  std::optional<store::StoredColumn> names;
-  std::optional<store::StoredColumn> values;
-  std::optional<store::StoredColumn> bucket_limits;
-  MemberId unknown_id = 0;
-  std::size_t by_id = 0;  ///< A block.
-
-  std::optional<ColumnView> view(const std::optional<store::StoredColumn>& column) const {
-    return column ? std::optional(column->view(*file)) : std::nullopt;
-  }
-};
-
-StoredAttribute read_attribute(const DimensionPart& part) {
-  store::RecordReader record(part.record);
-  StoredAttribute attribute{part.file.get(), static_cast<Member>(record.number())};
-  for (auto count = record.number(); count > 0; --count) attribute.keys.emplace_back(record);
-  for (auto* column : {&attribute.names, &attribute.values, &attribute.bucket_limits}) {
-    if (record.number() != 0) column->emplace(record);
-  }
-  attribute.unknown_id = static_cast<MemberId>(record.number());
-  attribute.by_id = record.number();
-  return attribute;
-}
 
 /// One of the arrays that a part lists.
 std::span<const Member> array_of(const DimensionPart& part, std::size_t place) {
@@ -67,7 +38,9 @@ struct Dimension::State {
   star::Dimension definition;
   std::shared_ptr<const store::Entry> entry;
   StoredDimension stored;
-  std::vector<StoredAttribute> attributes;
+  std::vector<StoredMembers> attributes;
+  Memo<AttributeId, std::vector<Column>> patched_keys;
+  Memo<AttributeId, std::vector<Member>> members_by_id;
   Memo<AttributeId, KeyIndex> indexes;
   Memo<AttributeId, std::vector<MemberId>> ids;
   Memo<std::pair<AttributeId, AttributeId>, std::vector<Member>> maps;
@@ -77,7 +50,7 @@ struct Dimension::State {
   AttributeId owner(AttributeId attribute) const {
     return definition.is_parent(attribute) ? definition.key : attribute;
   }
-  const StoredAttribute& at(AttributeId attribute) const { return attributes.at(owner(attribute)); }
+  const StoredMembers& at(AttributeId attribute) const { return attributes.at(owner(attribute)); }
 };
 
 Dimension::Dimension(star::Dimension definition, std::shared_ptr<const store::Entry> entry)
@@ -85,9 +58,10 @@ Dimension::Dimension(star::Dimension definition, std::shared_ptr<const store::En
   const StoredDimension& stored = state_->stored = StoredDimension::read(*state_->entry);
   if (stored.parts.empty()) return;
   const std::size_t attributes = state_->definition.attributes.size();
-  check(stored.parts.size() == StoredDimension::members_part(attributes), "a stored dimension matches its definition");
+  check(stored.parts.size() == StoredDimension::base_part(attributes), "a stored dimension matches its definition");
   for (std::size_t a = 0; a < attributes; ++a) {
-    state_->attributes.push_back(read_attribute(stored.parts[StoredDimension::members_part(a)]));
+    state_->attributes.emplace_back(stored.parts[StoredDimension::base_part(a)],
+                                    stored.parts[StoredDimension::patch_part(a)]);
   }
 }
 
@@ -97,57 +71,57 @@ const star::Dimension& Dimension::definition() const { return state_->definition
 const Report& Dimension::report() const { return state_->stored.report; }
 const Signature& Dimension::signature() const { return state_->stored.signature; }
 const std::shared_ptr<const store::Entry>& Dimension::entry() const { return state_->entry; }
-Member Dimension::unknown(AttributeId attribute) const { return state_->at(attribute).count; }
-MemberId Dimension::unknown_id(AttributeId attribute) const { return state_->at(attribute).unknown_id; }
+Member Dimension::unknown(AttributeId attribute) const { return state_->at(attribute).count(); }
+MemberId Dimension::unknown_id(AttributeId attribute) const { return state_->at(attribute).unknown_id(); }
 std::span<const Member> Dimension::parents() const { return array_of(state_->stored.parts.front(), 0); }
 std::span<const Member> Dimension::sibling_order() const { return array_of(state_->stored.parts.front(), 1); }
 
 std::span<const Member> Dimension::related(AttributeId from, AttributeId to) const {
   std::size_t place = 0;
   while (state_->definition.attributes[from].relationships[place].to != to) ++place;
-  return array_of(state_->stored.parts[StoredDimension::members_part(from) + 1], place);
+  return array_of(state_->stored.parts[StoredDimension::relationships_part(from)], place);
 }
+
+const StoredMembers& Dimension::stored(AttributeId attribute) const { return state_->at(attribute); }
 
 std::vector<ColumnView> Dimension::key_columns(AttributeId attribute) const {
-  const StoredAttribute& stored = state_->at(attribute);
+  const StoredMembers& members = stored(attribute);
   std::vector<ColumnView> columns;
-  columns.reserve(stored.keys.size());
-  for (const auto& key : stored.keys) columns.push_back(key.view(*stored.file));
-  return columns;
-}
-
-std::optional<ColumnView> Dimension::names(AttributeId attribute) const {
-  return state_->at(attribute).view(state_->at(attribute).names);
-}
-
-std::optional<ColumnView> Dimension::values(AttributeId attribute) const {
-  return state_->at(attribute).view(state_->at(attribute).values);
-}
-
-std::optional<ColumnView> Dimension::bucket_limits(AttributeId attribute) const {
-  return state_->at(attribute).view(state_->at(attribute).bucket_limits);
+  while (columns.size() < members.key_count()) {
+    const auto column = members.in_place(columns.size());
+    if (!column) break;
+    columns.push_back(*column);
+  }
+  if (!columns.empty()) return columns;
+  return views_of(state_->patched_keys.get(state_->owner(attribute), [&] {
+    std::vector<Member> all(members.count());
+    std::iota(all.begin(), all.end(), 0);
+    std::vector<Column> keys;
+    while (keys.size() < members.key_count()) keys.push_back(members.gather(keys.size(), all));
+    return keys;
+  }));
 }
 
 std::vector<Value> Dimension::key(AttributeId attribute, Member member) const {
-  const StoredAttribute& stored = state_->at(attribute);
-  std::vector<Value> parts(stored.keys.size());
-  if (member >= stored.count) return parts;
-  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = stored.keys[i].view(*stored.file).value(member);
+  const StoredMembers& members = stored(attribute);
+  std::vector<Value> parts(members.key_count());
+  if (member >= members.count()) return parts;
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = members.cell(i, member).value();
   return parts;
 }
 
 std::string Dimension::name(AttributeId attribute, Member member) const {
-  const StoredAttribute& stored = state_->at(attribute);
-  if (member >= stored.count) return state_->definition.unknown_name;
-  const ColumnView column = (stored.names ? *stored.names : stored.keys.back()).view(*stored.file);
-  return column.type == DataType::Text ? std::string(column.text(member)) : display_text(column.value(member));
+  const StoredMembers& members = stored(attribute);
+  if (member >= members.count()) return state_->definition.unknown_name;
+  const auto [column, row] = members.cell(members.name_column(), member);
+  return column.type == DataType::Text ? std::string(column.text(row)) : display_text(column.value(row));
 }
 
 Value Dimension::value(AttributeId attribute, Member member) const {
-  const StoredAttribute& stored = state_->at(attribute);
-  if (member >= stored.count) return {};
-  if (stored.values) return stored.values->view(*stored.file).value(member);
-  if (stored.keys.size() == 1) return stored.keys.front().view(*stored.file).value(member);
+  const StoredMembers& members = stored(attribute);
+  if (member >= members.count()) return {};
+  if (const auto column = members.value_column()) return members.cell(*column, member).value();
+  if (members.key_count() == 1) return members.cell(0, member).value();
   return name(attribute, member);
 }
 
@@ -192,8 +166,7 @@ std::span<const Member> Dimension::map(AttributeId from, AttributeId to) const {
 }
 
 std::span<const Member> Dimension::members_by_id(AttributeId attribute) const {
-  const StoredAttribute& stored = state_->at(attribute);
-  return stored.file->array<Member>(stored.by_id);
+  return state_->members_by_id.get(state_->owner(attribute), [&] { return stored(attribute).members_by_id(); });
 }
 
 std::span<const MemberId> Dimension::ids(AttributeId attribute) const {

@@ -15,6 +15,7 @@ struct Entry;
 
 namespace ck::data {
 
+class StoredMembers;
 struct Report;
 struct Runs;
 struct Signature;
@@ -66,10 +67,8 @@ class Dimension {
 
   /// The key columns of the real members.
   std::vector<ColumnView> key_columns(star::AttributeId attribute) const;
-  /// The other columns of `Members`, where the attribute has them.
-  std::optional<ColumnView> names(star::AttributeId attribute) const;
-  std::optional<ColumnView> values(star::AttributeId attribute) const;
-  std::optional<ColumnView> bucket_limits(star::AttributeId attribute) const;
+  /// For those who update the dimension.
+  const StoredMembers& stored(star::AttributeId attribute) const;
 
   /// The real member for each row of key columns that have the attribute's types, or else the unknown member.
   std::vector<star::Member> find_all(star::AttributeId attribute, std::span<const ColumnView> keys) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -37,6 +38,18 @@ class KeyIndex {
 std::vector<ColumnView> views_of(std::span<const Column> columns);
 /// The listed rows of a column, in that order.
 Column gather(const ColumnView& column, std::span<const std::uint32_t> rows);
+
+/// Whether two values of one type are the same to the last bit, whatever a collation would say.
+inline bool identical(const ColumnView& left, std::size_t a, const ColumnView& right, std::size_t b) {
+  if (left.is_null(a) != right.is_null(b)) return false;
+  switch (left.type) {
+    case DataType::Text: return left.text(a) == right.text(b);
+    case DataType::Decimal: return left.scale == right.scale && left.decimals[a] == right.decimals[b];
+    case DataType::Double:
+      return std::bit_cast<std::uint64_t>(left.doubles[a]) == std::bit_cast<std::uint64_t>(right.doubles[b]);
+    default: return left.integers[a] == right.integers[b];
+  }
+}
 
 /// A key or value as members and messages show it.
 std::string display_text(const Value& value);

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "base/column.h"
-#include "data/entries.h"
-#include "store/version.h"
+#include "data/snapshot.h"
 
 namespace ck::data {
 
@@ -16,10 +15,14 @@ struct Members {
   std::optional<Column> values;
   std::optional<Column> bucket_limits;  ///< Of a discretized attribute: the highest value in each bucket, by its key.
   std::vector<star::Member> by_id;      ///< As `Dimension::members_by_id`.
+  /// After an update: each member's earlier number if its key, name and value are as they were, and else `star::kAll`.
+  std::vector<star::Member> origins;
   /// By relationship, then by member. Each ends with an entry that leads from unknown member to unknown member.
   std::vector<std::vector<star::Member>> related;
 
   star::Member count() const { return keys.empty() ? 0 : static_cast<star::Member>(keys.front().size()); }
+  /// The keys, then the names and values where there are any.
+  std::vector<const Column*> columns() const;
 };
 
 struct DimensionContents {
@@ -28,11 +31,5 @@ struct DimensionContents {
   std::vector<star::Member> sibling_order;
   Report report;
 };
-
-/// What has not changed since `previous`, which may be null, is not written again unless that would waste much space.
-store::Entry write_dimension(const DimensionContents& contents, Signature signature, const Dimension* previous,
-                             store::Transaction& transaction);
-/// A dimension that counts as processed and cannot be read, for a dry run.
-store::Entry placeholder_dimension(Signature signature);
 
 }  // namespace ck::data

@@ -16,7 +16,7 @@ struct DimensionPart {
   std::string record;  ///< Where the blocks are.
 };
 
-/// A dimension's entry. Its parts are the parent-child tree, then each attribute's members and its relationships.
+/// A dimension's entry. Its parts are the parent-child tree, then three for each attribute.
 struct StoredDimension {
   Signature signature;
   Report report;
@@ -24,7 +24,9 @@ struct StoredDimension {
 
   static StoredDimension read(const store::Entry& entry);
   store::Entry to_entry() const;
-  static std::size_t members_part(std::size_t attribute) { return 1 + 2 * attribute; }
+  static std::size_t base_part(std::size_t attribute) { return 1 + 3 * attribute; }
+  static std::size_t patch_part(std::size_t attribute) { return 2 + 3 * attribute; }
+  static std::size_t relationships_part(std::size_t attribute) { return 3 + 3 * attribute; }
 };
 
 }  // namespace ck::data

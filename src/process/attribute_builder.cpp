@@ -1,10 +1,10 @@
 #include "process/attribute_builder.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "base/text.h"
+#include "data/stored_members.h"
 #include "process/buckets.h"
 #include "process/ordering.h"
 #include "scan/accumulator.h"
@@ -15,16 +15,7 @@ namespace {
 using star::kAll;
 using star::Member;
 
-bool identical(const ColumnView& column, std::size_t a, std::size_t b) {
-  if (column.is_null(a) != column.is_null(b)) return false;
-  switch (column.type) {
-    case DataType::Text: return column.text(a) == column.text(b);
-    case DataType::Decimal: return column.decimals[a] == column.decimals[b];
-    case DataType::Double:
-      return std::bit_cast<std::uint64_t>(column.doubles[a]) == std::bit_cast<std::uint64_t>(column.doubles[b]);
-    default: return column.integers[a] == column.integers[b];
-  }
-}
+bool identical(const ColumnView& column, std::size_t a, std::size_t b) { return data::identical(column, a, column, b); }
 
 bool equivalent(const ColumnView& column, const star::Item& item, std::size_t a, std::size_t b) {
   return identical(column, a, b) ||
@@ -86,7 +77,8 @@ void AttributeBuilder::discretize() {
   for (std::uint32_t row = 0; row < rows_.size(); ++row) {
     if (weights[key_of_row_[row]]++ == 0 && slot_of_key_[key_of_row_[row]] != kAll) samples.push_back(row);
   }
-  if (extended_ != nullptr && extended_->unknown(id_) > 0) return keep_buckets(*extended_->bucket_limits(id_), samples);
+  if (extended_ != nullptr && extended_->unknown(id_) > 0)
+    return keep_buckets(extended_->stored(id_).bucket_limits().value(), samples);
   const ColumnView& column = rows_.keys.front();
   const Ranks ranks = ranks_of(data::gather(column, samples).view(), attribute_.keys.front().collation);
   samples = scan::pick(samples, sorted_rows({&ranks, 1}, samples.size()));
@@ -289,11 +281,11 @@ data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> 
   return members;
 }
 
-void AttributeBuilder::number(std::span<const std::uint32_t> order) {
+void AttributeBuilder::number(std::span<const std::uint32_t> order, std::vector<Member>& others) {
   chosen_rows_ = scan::pick(chosen_rows_, order);
   std::vector<Member> renumbered(order.size());
   for (Member member = 0; member < order.size(); ++member) renumbered[order[member]] = member;
-  for (auto* members : {&member_of_slot_, &member_of_extended_}) {
+  for (auto* members : {&member_of_slot_, &member_of_extended_, &others}) {
     for (Member& member : *members) member = member == kAll ? kAll : renumbered[member];
   }
 }

@@ -19,8 +19,8 @@ class AttributeBuilder {
   /// Chooses a row for each member. `targets` goes by relationship, and those attributes must be numbered already.
   /// The members come in no particular order.
   data::Members choose(std::span<const AttributeBuilder* const> targets, KeyErrors& errors);
-  /// Renumbers the members in this order.
-  void number(std::span<const std::uint32_t> order);
+  /// Renumbers the members in this order, here and in `others`.
+  void number(std::span<const std::uint32_t> order, std::vector<star::Member>& others);
 
   /// For each real member of an earlier version, the member with its key, or `star::kAll` if there is none.
   std::vector<star::Member> successors(const data::Dimension& earlier) const;

@@ -54,7 +54,9 @@ ColumnView with_nulls_processed(ColumnView column, const Item& item) {
 }
 
 Value converted(const Value& value, const Item& item) {
-  const auto result = try_convert(value, item.type);
+  // A date would convert to its day number, but a column that has become one is a mistake.
+  const bool is_stray_date = value.type() == DataType::DateTime && item.type != DataType::DateTime;
+  const auto result = is_stray_date ? std::nullopt : try_convert(value, item.type);
   if (!result) {
     fail(ErrorKind::Source, "The value '{:.200}' of column '{}' is not of the type that the model declares, {}.",
          to_text(value), item.column, to_string(item.type));

@@ -80,9 +80,12 @@ Type type_named(std::string_view name) {
 
 void require_applicable(Type type, Object object) {
   if (kTypes[std::to_underlying(type)].applies[std::to_underlying(object)]) return;
+  const std::string_view hint = type == Type::Update
+                                    ? " ProcessUpdate is for dimensions only; ProcessFull rebuilds any object."
+                                : type == Type::Add ? " ProcessAdd is for a partition or a dimension."
+                                                    : "";
   fail(ErrorKind::Invalid, "{} does not apply to a {}, which takes {}.{}", type_name(type),
-       kObjects[std::to_underlying(object)], names_for(object),
-       type == Type::Update ? " ProcessUpdate is for dimensions only; ProcessFull rebuilds any object." : "");
+       kObjects[std::to_underlying(object)], names_for(object), hint);
 }
 
 }  // namespace ck::process

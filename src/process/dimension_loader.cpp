@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "data/entries.h"
+#include "data/dimension_writer.h"
+#include "data/stored_members.h"
 #include "process/attribute_builder.h"
-#include "process/ordering.h"
+#include "process/member_order.h"
 #include "process/parent_child.h"
 #include "scan/accumulator.h"
 #include "store/store.h"
@@ -13,7 +14,6 @@
 namespace ck::process {
 namespace {
 
-using Order = star::Attribute::Order;
 using star::AttributeId;
 
 void reorder(data::Members& members, std::span<const std::uint32_t> order) {
@@ -21,6 +21,7 @@ void reorder(data::Members& members, std::span<const std::uint32_t> order) {
   if (members.names) members.names = data::gather(members.names->view(), order);
   if (members.values) members.values = data::gather(members.values->view(), order);
   for (auto& related : members.related) related = scan::pick(related, order);
+  if (!members.origins.empty()) members.origins = scan::pick(members.origins, order);
 }
 
 class DimensionLoader {
@@ -50,7 +51,8 @@ class DimensionLoader {
     if (dimension_.parent_child) {
       contents_.parents =
           find_parents(dimension_, rows_.of(dimension_.key), *builders_[dimension_.key], extended_, errors_);
-      contents_.sibling_order = order_of(dimension_.key, dimension_.attributes[dimension_.parent_child->attribute]);
+      contents_.sibling_order = member_order(dimension_, contents_, dimension_.key,
+                                             dimension_.attributes[dimension_.parent_child->attribute]);
     }
     contents_.report = errors_.finish(contents_.attributes[dimension_.key].count());
     return std::move(contents_);
@@ -72,31 +74,33 @@ class DimensionLoader {
     job_.cancellation.poll();
     data::Members& members = contents_.attributes[id] = builders_[id]->choose(targets, errors_);
     if (extended_ != nullptr) keep_earlier_members(id, members);
-    if (const std::vector<std::uint32_t> order = order_of(id, attribute); !std::ranges::is_sorted(order)) {
+    std::vector<star::Member>& successors = successors_[id];
+    if (earlier_ != nullptr) {
+      successors = builders_[id]->successors(*earlier_);
+      members.origins = earlier_->stored(id).find_origins(members, successors);
+    }
+    const std::vector<std::uint32_t> order = member_order(dimension_, contents_, id, attribute);
+    if (!std::ranges::is_sorted(order)) {
       reorder(members, order);
-      builders_[id]->number(order);
+      builders_[id]->number(order, successors);
     }
     for (std::size_t r = 0; r < targets.size(); ++r) {
       members.related[r].push_back(contents_.attributes[attribute.relationships[r].to].count());
     }
     if (earlier_ == nullptr) return;
-    successors_[id] = builders_[id]->successors(*earlier_);
-    successors_[id].push_back(members.count());
-    members.by_id = assign_ids(earlier_->members_by_id(id), successors_[id]);
+    successors.push_back(members.count());
+    members.by_id = assign_ids(earlier_->members_by_id(id), successors);
   }
 
   /// `ProcessAdd` deletes and moves nothing: it takes only names and values from the rows of earlier members.
   void keep_earlier_members(AttributeId id, data::Members& members) {
     const std::vector<star::Member> adopted = builders_[id]->adopt_the_rest();
-    const auto append = [&](Column& column, const ColumnView& earlier) {
-      column.append(data::gather(earlier, adopted).view());
-    };
-    const std::vector<ColumnView> keys = extended_->key_columns(id);
-    const auto names = extended_->names(id);
-    if (names && !members.names) members.names = members.keys.back();
-    if (members.names) append(*members.names, names.value_or(keys.back()));
-    if (members.values) append(*members.values, extended_->values(id).value());
-    for (std::size_t k = 0; k < keys.size(); ++k) append(members.keys[k], keys[k]);
+    const data::StoredMembers& stored = extended_->stored(id);
+    const auto append = [&](Column& column, std::size_t from) { column.append(stored.gather(from, adopted).view()); };
+    if (stored.name_column() == stored.key_count() && !members.names) members.names = members.keys.back();
+    if (members.names) append(*members.names, stored.name_column());
+    if (members.values) append(*members.values, stored.value_column().value());
+    for (std::size_t k = 0; k < members.keys.size(); ++k) append(members.keys[k], k);
 
     const std::vector<star::Member> kept = builders_[id]->successors(*extended_);
     for (std::size_t r = 0; r < members.related.size(); ++r) {
@@ -105,57 +109,6 @@ class DimensionLoader {
       members.related[r].resize(members.count());
       for (std::size_t m = 0; m < kept.size(); ++m) members.related[r][kept[m]] = successors_[target][earlier[m]];
     }
-  }
-
-  std::vector<Ranks> key_ranks(AttributeId id) const {
-    std::vector<Ranks> criteria;
-    const auto& keys = contents_.attributes[id].keys;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      criteria.push_back(ranks_of(keys[i].view(), dimension_.attributes[id].keys[i].collation));
-    }
-    return criteria;
-  }
-
-  /// Names sort as text, even where they are a key's digits. Buckets keep their own order.
-  std::vector<Ranks> name_ranks(AttributeId id) const {
-    const star::Attribute& attribute = dimension_.attributes[id];
-    if (attribute.discretization != star::Attribute::Discretization::None) return key_ranks(id);
-    const data::Members& members = contents_.attributes[id];
-    const ColumnView names = (members.names ? *members.names : members.keys.back()).view();
-    const Collation collation = attribute.name_column.value_or(attribute.keys.back()).collation;
-    if (names.type == DataType::Text) return {ranks_of(names, collation)};
-    Column texts{DataType::Text};
-    for (std::size_t row = 0; row < names.size; ++row) texts.append_text(data::display_text(names.value(row)));
-    return {ranks_of(texts.view(), collation)};
-  }
-
-  /// Each member's member of an attribute that it determines.
-  std::vector<star::Member> follow(AttributeId from, AttributeId to) const {
-    std::vector<star::Member> members = scan::sequence(contents_.attributes[from].count());
-    const std::vector<AttributeId> path = dimension_.path(from, to);
-    check(!path.empty(), "an attribute is ordered by one that it determines");
-    for (std::size_t step = 1; step < path.size(); ++step) {
-      const auto& relationships = dimension_.attributes[path[step - 1]].relationships;
-      const auto found = std::ranges::find(relationships, path[step], &star::Attribute::Relationship::to);
-      members = scan::pick(contents_.attributes[path[step - 1]].related[found - relationships.begin()], members);
-    }
-    return members;
-  }
-
-  /// The members of an attribute in the order that `rule` gives. Ties go by key.
-  std::vector<std::uint32_t> order_of(AttributeId id, const star::Attribute& rule) const {
-    std::vector<Ranks> criteria;
-    if (rule.order == Order::Name) criteria = name_ranks(id);
-    if (rule.order == Order::RelatedKey || rule.order == Order::RelatedName) {
-      criteria = rule.order == Order::RelatedKey ? key_ranks(rule.order_by) : name_ranks(rule.order_by);
-      const std::vector<star::Member> related = follow(id, rule.order_by);
-      for (Ranks& ranks : criteria) {
-        ranks.push_back(UINT64_MAX);  // For the unknown member.
-        ranks = scan::pick(ranks, related);
-      }
-    }
-    for (Ranks& ranks : key_ranks(id)) criteria.push_back(std::move(ranks));
-    return sorted_rows(criteria, contents_.attributes[id].count());
   }
 
   const Job& job_;

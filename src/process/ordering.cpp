@@ -63,6 +63,16 @@ Ranks ranks_of(const ColumnView& column, const Collation& collation) {
   return ranks;
 }
 
+std::strong_ordering compare_rows(const ColumnView& column, const Collation& collation, std::size_t a, std::size_t b) {
+  if (column.is_null(a) || column.is_null(b)) return column.is_null(b) <=> column.is_null(a);
+  switch (column.type) {
+    case DataType::Text: return collation.compare(column.text(a), column.text(b)) <=> 0;
+    case DataType::Decimal: return column.decimals[a] <=> column.decimals[b];
+    case DataType::Double: return std::strong_order(column.doubles[a], column.doubles[b]);
+    default: return column.integers[a] <=> column.integers[b];
+  }
+}
+
 std::vector<std::uint32_t> sorted_rows(std::span<const Ranks> criteria, std::size_t rows) {
   std::vector<std::uint32_t> order = scan::sequence(rows);
   for (std::size_t i = criteria.size(); i > 0; --i) sort_by(criteria[i - 1], order);

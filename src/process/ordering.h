@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -14,6 +15,9 @@ using Ranks = std::vector<std::uint64_t>;
 
 /// Nulls come first.
 Ranks ranks_of(const ColumnView& column, const Collation& collation);
+
+/// Two rows, in the same order.
+std::strong_ordering compare_rows(const ColumnView& column, const Collation& collation, std::size_t a, std::size_t b);
 
 /// The rows in the order of the first criterion, then the second, and at last their own.
 std::vector<std::uint32_t> sorted_rows(std::span<const Ranks> criteria, std::size_t rows);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "data/members.h"
+#include "data/dimension_writer.h"
 #include "process/bookkeeping.h"
 #include "process/indexes.h"
 #include "store/store.h"

@@ -76,7 +76,10 @@ void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& 
   if (work.builds_indexes) {
     Indexes missing = missing_indexes(workshop.schema, id, partition.value(), workshop.environment.settings);
     if (missing.empty() && work.loads.empty()) return;
+    const std::string object = describe_object({.action = Action::BuildIndexes, .partition = id}, workshop.model);
+    if (work.loads.empty()) workshop.job.emit({Event::Kind::StepBegin, object});
     build_indexes(workshop, id.fact, std::move(missing), partition.value());
+    if (work.loads.empty()) workshop.job.emit({Event::Kind::StepEnd, object, "", partition.value().rows()});
   }
   partition.value().processed_at = now_utc();
   workshop.put(id, partition.value());
