@@ -57,6 +57,7 @@ class CommandLine {
     add_exec();
     add_status();
     add_design();
+    add_source();
     add_session_commands();
   }
 
@@ -82,8 +83,8 @@ class CommandLine {
   }
 
   CLI::App* add_client_command(const std::string& name, const std::string& description,
-                               const std::function<void(Client&)>& action) {
-    CLI::App* command = app_.add_subcommand(name, description);
+                               const std::function<void(Client&)>& action, CLI::App* parent = nullptr) {
+    CLI::App* command = (parent != nullptr ? parent : &app_)->add_subcommand(name, description);
     CLI::Option* folder = add_folder(command);
     command->add_option("--server", target_.server, "Work on a server, as CUBEKILN_USER with CUBEKILN_PASSWORD")
         ->type_name("URL")
@@ -208,6 +209,15 @@ class CommandLine {
         ->type_name("ID")
         ->check(kNotEmpty);
     command->add_flag("--plan", design_.plan, "List the aggregations, and change nothing");
+  }
+
+  void add_source() {
+    CLI::App* source = app_.add_subcommand("source", "Check a database's data sources")->require_subcommand(1);
+    const auto action = [this](Client& client) { check_sources(client, database_); };
+    add_client_command("test", "Try the logins and every query, without loading rows", action, source)
+        ->add_option("DATABASE", database_, "Its name or ID")
+        ->required()
+        ->check(kNotEmpty);
   }
 
   void add_status() {

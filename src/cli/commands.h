@@ -44,6 +44,9 @@ void exec(Client& client, const ExecOptions& options);
 /// Of every database if none is named.
 void status(Client& client, const std::string& database);
 
+/// Tries the database's logins and queries. Fails if one of them does.
+void check_sources(Client& client, const std::string& database);
+
 void sessions(Client& client);
 /// The session is given by its SPID or its ID.
 void cancel(Client& client, const std::string& session);

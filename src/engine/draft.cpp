@@ -9,6 +9,7 @@
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
 #include "engine/slice.h"
+#include "engine/source_environment.h"
 #include "engine/stored_definition.h"
 #include "mdx/prepared_cube.h"
 
@@ -200,13 +201,10 @@ std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
 
 process::Environment Draft::environment(std::size_t max_parallel) const {
   const Options& options = catalog_.options();
-  process::Environment environment{.settings = options.settings,
-                                   .access = {options.allowed_folders, options.folder + kScratchFolder},
-                                   .redirections = definition_->redirections,
-                                   .log_folder = options.folder + kLogsFolder,
-                                   .max_parallel = max_parallel,
-                                   .read_slice = SliceReader()};
-  environment.access.allowed_folders.append_range(definition_->allowed_folders);
+  process::Environment environment = source_environment(options, *definition_);
+  environment.log_folder = options.folder + kLogsFolder;
+  environment.max_parallel = max_parallel;
+  environment.read_slice = SliceReader();
   return environment;
 }
 

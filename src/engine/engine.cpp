@@ -153,7 +153,8 @@ class Execution {
             listing->databases,
             listing->damaged,
             [this] { return sessions_.list(); },
-            [this] { return catalog_.locks().list(); }};
+            [this] { return catalog_.locks().list(); },
+            &catalog_.options()};
   }
 
   Response single(Result result) {

@@ -13,6 +13,8 @@
 
 namespace ck::engine {
 
+struct Options;
+
 /// Tools compare this with the versions of Analysis Services to decide what to send.
 inline constexpr std::string_view kServerVersion = "16.0.43.21";
 inline constexpr std::string_view kServerName = "Cubekiln";
@@ -64,6 +66,7 @@ struct ServerView {
   std::vector<DamagedDatabase> damaged;
   std::function<std::vector<SessionInfo>()> sessions;
   std::function<std::vector<LockInfo>()> locks;
+  const Options* options = nullptr;
 
   /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;

@@ -88,6 +88,7 @@ std::span<const Schema* const> schemas() {
       &kPartitionDimensionStat,
       &kDimensionStat,
       &kObjects,
+      &kSourceChecks,
       &kLoads,
       &kQueryLog,
   };

@@ -61,6 +61,6 @@ extern const Schema kCatalogs, kTables, kCubes, kMeasureGroups, kMeasureGroupDim
 extern const Schema kDimensions, kHierarchies, kLevels, kMemberProperties, kMembers, kMeasures, kSets, kFunctions;
 extern const Schema kDataSources, kProperties, kSchemaRowsets, kEnumerators, kKeywords, kLiterals, kSessions;
 extern const Schema kCommands, kLocks, kXmlMetadata, kPartitionStat, kPartitionDimensionStat, kDimensionStat;
-extern const Schema kObjects, kLoads, kQueryLog;
+extern const Schema kObjects, kLoads, kQueryLog, kSourceChecks;
 
 }  // namespace ck::engine::rowsets

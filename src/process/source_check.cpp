@@ -1,0 +1,130 @@
+#include "process/source_check.h"
+
+#include <algorithm>
+#include <map>
+
+#include "process/source_queries.h"
+
+namespace ck::process {
+namespace {
+
+using Verdict = Finding::Verdict;
+
+struct Doubt {
+  Verdict verdict;
+  std::string_view consequence;
+};
+
+/// What stands against loading values of one type as another.
+std::optional<Doubt> doubt_about(DataType found, DataType wanted) {
+  if (found == wanted || wanted == DataType::Text || wanted == DataType::Null) return {};
+  if (found == DataType::DateTime) return Doubt{Verdict::Failed, "Dates do not convert to that."};
+  if (found == DataType::Text)
+    return Doubt{Verdict::Warning, "Any text that does not spell such a value stops the load."};
+  if (wanted == DataType::DateTime) return Doubt{Verdict::Warning, "Numbers count as days since 30 December 1899."};
+  if (found == DataType::Double && wanted == DataType::Integer)
+    return Doubt{Verdict::Warning, "Fractions are rounded."};
+  return {};
+}
+
+class Checker {
+ public:
+  Checker(const star::Schema& schema, const Environment& environment, const Job& job)
+      : schema_(schema), environment_(environment), job_(job) {}
+
+  /// `source` is the one to name if the queries cannot even be made.
+  void check(std::string_view kind, const std::string& object, star::SourceId source,
+             const std::function<std::vector<SourceQuery>()>& make_queries) {
+    std::vector<Finding> own;
+    const auto report = [&](Verdict verdict, std::string message) {
+      if (std::ranges::contains(own, message, &Finding::message)) return;
+      own.push_back({schema_.sources[source].name, kind, object, verdict, std::move(message)});
+    };
+    std::vector<SourceQuery> queries;
+    if (const auto error = attempt([&] { queries = make_queries(); })) report(Verdict::Failed, *error);
+    bool complete = true;
+    for (const SourceQuery& query : queries) {
+      source::Source* open = connection(source = query.source);
+      complete &= open != nullptr;
+      if (open == nullptr) continue;
+      std::vector<DataType> types;
+      if (const auto error = attempt([&] { types = open->describe(query.query, job_); }))
+        report(Verdict::Failed, *error);
+      for (std::size_t i = 0; i < types.size(); ++i) {
+        const auto doubt = doubt_about(types[i], query.types[i]);
+        if (!doubt) continue;
+        const source::ColumnRef& column = query.query.select[i];
+        report(doubt->verdict, format("The column '{}' of '{}' is {} in the source and {} in the model. {}",
+                                      column.column, query.query.tables[column.table].name, to_string(types[i]),
+                                      to_string(query.types[i]), doubt->consequence));
+      }
+    }
+    if (own.empty() && complete) report(Verdict::Passed, "");
+    objects_.append_range(own);
+  }
+
+  std::vector<Finding> finish() {
+    logins_.append_range(objects_);
+    return std::move(logins_);
+  }
+
+ private:
+  /// The error's message, if there is one.
+  std::optional<std::string> attempt(const std::function<void()>& action) const {
+    try {
+      action();
+      return {};
+    } catch (const Error& error) {
+      job_.cancellation.poll();
+      return error.what();
+    }
+  }
+
+  /// Null if it has failed.
+  source::Source* connection(star::SourceId id) {
+    job_.cancellation.poll();
+    const auto [entry, is_new] = sources_.try_emplace(id);
+    if (!is_new) return entry->second.get();
+    std::string identity;
+    const auto error = attempt([&] {
+      auto source = source::connect(environment_.locate(schema_, id, nullptr), environment_.access);
+      identity = source->identify(job_);
+      entry->second = std::move(source);
+    });
+    const std::string& name = schema_.sources[id].name;
+    logins_.push_back({name, "DataSource", name, error ? Verdict::Failed : Verdict::Passed, error.value_or(identity)});
+    return entry->second.get();
+  }
+
+  const star::Schema& schema_;
+  const Environment& environment_;
+  const Job& job_;
+  std::map<star::SourceId, std::unique_ptr<source::Source>> sources_;
+  std::vector<Finding> logins_;
+  std::vector<Finding> objects_;
+};
+
+}  // namespace
+
+std::vector<Finding> check_sources(const model::Database& model, const Environment& environment, const Job& job) {
+  const star::Schema& schema = model.schema;
+  Checker checker(schema, environment, job);
+  for (std::size_t d = 0; d < schema.dimensions.size(); ++d) {
+    const star::Dimension& dimension = schema.dimensions[d];
+    const star::TableId table = dimension.attributes[dimension.key].keys.front().table;
+    checker.check("Dimension", dimension.name, schema.tables[table].source,
+                  [&] { return source_queries(schema, star::DimensionId(d)); });
+  }
+  for (const model::Cube& cube : model.cubes) {
+    for (const model::MeasureGroup& group : cube.measure_groups) {
+      const star::Fact& fact = schema.facts[group.fact];
+      for (const star::Partition& partition : fact.partitions) {
+        checker.check("Partition", format("{}/{}/{}", cube.label.name, fact.name, partition.name), partition.source,
+                      [&] { return std::vector{source_query(schema, group.fact, partition)}; });
+      }
+    }
+  }
+  return checker.finish();
+}
+
+}  // namespace ck::process
