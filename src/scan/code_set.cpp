@@ -36,16 +36,25 @@ Pieces CodeSet::split(std::span<const data::Runs* const> maps) const {
 }
 
 void CodeSet::restrict(const Filter& filter, std::span<const data::Runs* const> maps) {
-  const Pieces pieces = split(maps);
-  ranges_.clear();
-  for (const std::uint32_t piece : passing_rows(filter, {pieces.members.begin(), pieces.members.end()})) {
-    const Range range = pieces.ranges[piece];
-    if (!ranges_.empty() && ranges_.back().end == range.begin) {
-      ranges_.back().end = range.end;
+  std::vector<Range> kept;
+  const auto keep = [&](Range range) {
+    if (!kept.empty() && kept.back().end == range.begin) {
+      kept.back().end = range.end;
     } else {
-      ranges_.push_back(range);
+      kept.push_back(range);
     }
+  };
+  if (maps.size() == 1 && is_everything()) {
+    // The pieces would be a copy of the runs, of which a key attribute has one for each member.
+    const data::Runs& map = *maps.front();
+    for (const std::uint32_t run : passing_rows(filter, {map.members}))
+      keep({run == 0 ? 0 : map.ends[run - 1], map.ends[run]});
+  } else {
+    const Pieces pieces = split(maps);
+    for (const std::uint32_t piece : passing_rows(filter, {pieces.members.begin(), pieces.members.end()}))
+      keep(pieces.ranges[piece]);
   }
+  ranges_ = std::move(kept);
   codes_before_.resize(1);
   for (const Range& range : ranges_) codes_before_.push_back(codes_before_.back() + (range.end - range.begin));
 }

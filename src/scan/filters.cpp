@@ -136,10 +136,15 @@ std::vector<std::uint32_t> passing_rows(const Filter& filter, const MemberColumn
   const std::size_t rows = columns.front().size();
   std::vector<std::uint32_t> passing;
   if (filter.fields.size() == 1 && !has_open_tuple(filter)) {
-    std::vector<bool> named(filter.members.empty() ? 0 : std::ranges::max(filter.members) + std::size_t{1});
-    for (const Member member : filter.members) named[member] = true;
+    if (filter.members.empty()) return passing;
+    const auto [lowest, highest] = std::ranges::minmax(filter.members);
+    // A last flag stands for all other members, so that no branch depends on whether a member is in the range.
+    const Member beyond = highest - lowest + 1;
+    std::vector<std::uint8_t> named(beyond + std::size_t{1});
+    for (const Member member : filter.members) named[member - lowest] = 1;
+    const std::span<const Member> members = columns.front();
     for (std::uint32_t row = 0; row < rows; ++row) {
-      if (columns[0][row] < named.size() && named[columns[0][row]]) passing.push_back(row);
+      if (named[std::min(members[row] - lowest, beyond)] != 0) passing.push_back(row);
     }
     return passing;
   }
