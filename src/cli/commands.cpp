@@ -33,6 +33,24 @@ void print_result(const engine::Result& result, Format format) {
   }
 }
 
+/// What keeps a processed object from being up to date with its definition.
+std::string arrears(const Inventory& inventory, const Inventory::Item& item) {
+  std::vector<std::string> notes;
+  const auto count = [&](std::string_view column) {
+    const Value& value = inventory.at(item, column);
+    return value.is_null() ? 0 : value.integer();
+  };
+  if (const std::int64_t rebound = count("REBOUND")) {
+    const bool itself = item.path.kind() == assl::Kind::Dimension || item.path.kind() == assl::Kind::Partition;
+    notes.push_back(itself ? "rebound" : with_commas(rebound) + " rebound");
+  }
+  if (const std::int64_t missing = count("MISSING_AGGREGATIONS")) {
+    notes.push_back(ck::format("{} aggregation{} missing", with_commas(missing), missing == 1 ? "" : "s"));
+  }
+  if (count("MISSING_INDEXES") > 0) notes.emplace_back("indexes missing");
+  return join(notes, ", ");
+}
+
 Table status_table(const Inventory& inventory) {
   Table table{{{{"Object"}},
                {{"Kind"}},
@@ -42,7 +60,8 @@ Table status_table(const Inventory& inventory) {
                {{"Processed (UTC)"}},
                {{"Discarded"}, true},
                {{"Unknown"}, true},
-               {{"Duplicates"}, true}}};
+               {{"Duplicates"}, true},
+               {{"Notes"}}}};
   for (const Inventory::Item& item : inventory.items()) {
     const auto number = [&](std::string_view column, std::string (*show)(std::int64_t)) {
       const Value& value = inventory.at(item, column);
@@ -53,7 +72,7 @@ Table status_table(const Inventory& inventory) {
     table.rows.push_back({std::string(2 * (item.names.size() - 1), ' ') + item.names.back(), word_for(item.path.kind()),
                           inventory.at(item, "STATE"), number("ROWS", with_commas), number("BYTES", size_text), time,
                           number("DISCARDED_ROWS", with_commas), number("UNKNOWN_ROWS", with_commas),
-                          number("DUPLICATE_KEYS", with_commas)});
+                          number("DUPLICATE_KEYS", with_commas), arrears(inventory, item)});
   }
   return table;
 }

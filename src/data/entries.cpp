@@ -15,10 +15,11 @@ std::string path_part(std::string_view id) { return quote(ascii_lower(id), '[', 
 /// AMO hands a definition back with spaces for the tabs in its SQL, and editors change line ends. Neither must count as
 /// a change.
 std::string plain_spacing(std::string_view sql) {
+  sql = trim(sql);
+  if (!sql.contains('\t') && !sql.contains('\r')) return std::string(sql);
   std::string plain;
-  plain.reserve(sql.size());
   bool in_text = false;
-  for (const char c : trim(sql)) {
+  for (const char c : sql) {
     if (c == '\'') in_text = !in_text;
     if (c != '\r' || in_text) plain += c == '\t' && !in_text ? ' ' : c;
   }

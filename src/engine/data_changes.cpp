@@ -1,6 +1,7 @@
 #include "engine/data_changes.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "base/format_string.h"
@@ -99,6 +100,24 @@ void compare_partitions(const data::Snapshot& before, star::FactId old, const da
   }
 }
 
+void compare_cubes(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
+  Successors successors(after.model()->cubes);
+  for (const model::Cube& cube : before.model()->cubes) {
+    const auto found = successors.find(cube.id);
+    if (!found || before.state(cube) == data::State::Unprocessed) continue;
+    std::set<std::string> old;
+    for (const model::CubeDimension& use : cube.dimensions)
+      old.insert(ascii_lower(before.schema().dimension_of(use.role).id));
+    const auto is_new_and_empty = [&](const model::CubeDimension& use) {
+      const star::DimensionId id = after.schema().roles[use.role].dimension;
+      return !after.dimension(id) && !old.contains(ascii_lower(after.schema().dimensions[id].id));
+    };
+    if (std::ranges::any_of(after.model()->cubes[*found].dimensions, is_new_and_empty)) {
+      changes.push_back({Effect::Closed, {{{Kind::Database, before.model()->id}, {Kind::Cube, cube.id}}}});
+    }
+  }
+}
+
 }  // namespace
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
@@ -121,6 +140,8 @@ Impact DataChange::impact() const {
     case Effect::Deleted: return {object, false, "Delete " + subject()};
     case Effect::Dropped: return {object, false, "Drop the data of " + subject()};
     case Effect::Rebound: return {object, true, format("Rebind {}: its data stays until it is next loaded", subject())};
+    case Effect::Closed:
+      return {object, false, format("Take {} offline until its new dimensions are processed", subject())};
     case Effect::Unindexed: break;
   }
   return {object, true, "Drop aggregations of " + describe_within(object)};
@@ -136,6 +157,7 @@ std::vector<DataChange> data_changes(const data::Snapshot& before, const data::S
   for (std::size_t fact = 0; fact < before.schema().facts.size(); ++fact) {
     compare_partitions(before, star::FactId(fact), *after, changes);
   }
+  compare_cubes(before, *after, changes);
   return changes;
 }
 
@@ -145,6 +167,12 @@ void warn_of_edits(const data::Snapshot& before, const data::Snapshot& after, co
   bool rebinds_dimension = false;
   for (const DataChange& change : data_changes(before, &after)) {
     if (change.restructured) dropped.push_back(change.subject());
+    if (change.effect == Effect::Closed) {
+      job.emit(
+          {.text = format(
+               "The {} has a new dimension, and cannot be queried until ProcessDefault on the cube has loaded that.",
+               change.subject())});
+    }
     if (change.effect != Effect::Rebound) continue;
     rebound.push_back(change.subject());
     rebinds_dimension |= change.object.kind() == Kind::Dimension;

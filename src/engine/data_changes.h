@@ -20,10 +20,11 @@ struct DataChange {
     Dropped,    ///< The object stays, unprocessed.
     Rebound,    ///< The data stays, but was loaded from somewhere other than the model now says.
     Unindexed,  ///< The rows stay, and some aggregations go.
+    Closed,     ///< A cube keeps its data, but has gained a dimension that has none.
   };
 
   Effect effect = Effect::Deleted;
-  assl::Path object;                  ///< A dimension or a partition.
+  assl::Path object;                  ///< A dimension, a partition or a cube.
   std::optional<std::uint64_t> rows;  ///< That it had. Absent if it was unprocessed.
   bool restructured = false;          ///< Its new definition rules the old data out.
 

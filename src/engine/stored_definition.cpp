@@ -85,12 +85,13 @@ class PieceWriter {
     return element.children;
   }
 
-  void digest(const xml::Element& element) {
-    digest_.add(element.space).add(element.name).add(element.text).add(element.attributes.size());
+  void digest(const xml::Element& element, std::string_view outer_space) {
+    if (element.space != outer_space) digest_.add(0).add(element.space);  // No name is empty.
+    digest_.add(element.name).add(element.text).add(element.attributes.size());
     for (const auto& [space, prefix, name, value] : element.attributes) digest_.add(space).add(name).add(value);
     const std::span<const xml::Element> children = own_children(element);
     digest_.add(children.size());
-    for (const xml::Element& child : children) digest(child);
+    for (const xml::Element& child : children) digest(child, element.space);
   }
 
   xml::Element copy(const xml::Element& element) const {
@@ -102,7 +103,7 @@ class PieceWriter {
 
   void write_piece(const std::vector<const xml::Element*>& elements) {
     digest_.bytes.clear();
-    for (const xml::Element* element : elements) digest(*element);
+    for (const xml::Element* element : elements) digest(*element, assl::kSpace);
     const std::string name = piece_entry(pieces_.emplace_back(store::checksum(store::as_bytes(digest_.bytes))));
     if (stored_->find(name)) return;
     std::string text = "<Piece>";

@@ -1,4 +1,5 @@
 #include "cli/program.h"
+#include "model/cube/path.h"
 #include "support/sketch.h"
 
 namespace ck::test {
@@ -28,6 +29,9 @@ cube Retail
 )";
 constexpr const char* kByItem = "SELECT [Measures].[Amount] ON 0, [Item].[Item].[Item] ON 1 FROM [Retail]";
 constexpr const char* kTotal = "SELECT FROM [Retail]";
+constexpr const char* kEndless =
+    "cube Retail\n  group Sales\n    partition Endless as SELECT 1 AS item, 2023 AS year, 1 AS amount "
+    "FROM range(1000000000000000) WHERE hash(range) = 1";
 
 class Commands : public ProgramTest {
  protected:
@@ -65,7 +69,11 @@ TEST_F(Commands, WrongUsageEndsWithTwoAndLeavesNothing) {
       {{"deploy", "shop.asdatabase", "--source", ""}, "empty"},
       {{"process", "", "--type", "clear"}, "empty"},
       {{"process", "Shop", "", "--type", "clear"}, "empty"},
-      {{"process", "Shop", "--type", "update"}, "full,clear"},
+      {{"process", "Shop", "--type", "index"}, "indexes"},
+      {{"process", "Shop", "--type", "add"}, "name a partition or a dimension"},
+      {{"process", "Shop", "New", "--query", "SELECT 1"}, "--type add"},
+      {{"process", "Shop", "--max-parallel", "0"}, "--max-parallel"},
+      {{"cancel"}, "SESSION"},
       {{"exec"}, "FILE"},
       {{"exec", "query.mdx", "-c", kTotal}, "excludes"},
       {{"status", "--format", "xml"}, "xml"},
@@ -152,7 +160,7 @@ TEST_F(Commands, ProcessTakesNamesIdsAndPaths) {
   EXPECT_THAT(state_of("Retail"), HasSubstr(" Processed"));
   done({"process", "Shop", "retail/sales/OLD", "--type", "clear"});
   EXPECT_THAT(state_of("Retail"), HasSubstr("PartiallyProcessed"));
-  EXPECT_THAT(run({"process", "Shop", "Item"}).err, HasSubstr("1 now has no data"));
+  EXPECT_THAT(run({"process", "Shop", "Item"}).err, HasSubstr("'New'"));
   EXPECT_THAT(done({"process", "Shop", "dimension:Product", "Sales/Old", "partition:New"}), HasSubstr("3 objects"));
   EXPECT_THAT(state_of("Retail"), HasSubstr(" Processed"));
   EXPECT_THAT(failed({"process", "Shop", "Sales/Later"}), HasSubstr("'Sales/Later'"));
@@ -175,14 +183,80 @@ TEST_F(Commands, DeployListsNoticesAndGuardsData) {
   EXPECT_THAT(state_of("Retail"), HasSubstr(" Processed"));
 
   write_model("cube Retail\n  group Sales\n    drop partition Old");
-  EXPECT_THAT(done({"deploy", "shop.asdatabase", "--plan"}), HasSubstr("'Old'"));
-  EXPECT_THAT(failed({"deploy", "shop.asdatabase"}), AllOf(HasSubstr("'Old'"), HasSubstr("--allow-data-loss")));
+  EXPECT_THAT(done({"deploy", "shop.asdatabase", "--plan"}),
+              ContainsRegex("Keep the server's partition 'Old'.*2 rows"));
+  EXPECT_THAT(run({"deploy", "shop.asdatabase"}).err, HasSubstr("Kept 1 partition"));
   EXPECT_THAT(state_of("Old"), HasSubstr(" Processed"));
-  done({"process", "Shop", "Old", "--type", "clear"});
-  EXPECT_THAT(failed({"deploy", "shop.asdatabase"}), HasSubstr("'Old'"));
+
+  write_model("cube Retail\n  group Sales\n    measure Rows");
+  EXPECT_THAT(failed({"deploy", "shop.asdatabase"}), AllOf(HasSubstr("'Old'"), HasSubstr("--allow-data-loss")));
   done({"deploy", "shop.asdatabase", "--allow-data-loss"});
+  EXPECT_THAT(state_of("Old"), HasSubstr("Unprocessed"));
   // The source of the first deployment is remembered.
-  EXPECT_THAT(done({"process", "Shop"}), HasSubstr(": 2 rows"));
+  EXPECT_THAT(done({"process", "Shop"}), HasSubstr(": 4 rows"));
+}
+
+TEST_F(Commands, StatusShowsWhatIsReboundOrMissing) {
+  write_model("cube Retail\n  group Sales\n    aggregation Years Year.Year");
+  build();
+  done({"process", "Shop", "--type", "clear-indexes"});
+  EXPECT_THAT(state_of("Old"), HasSubstr("1 aggregation missing"));
+  EXPECT_THAT(state_of("Retail"), HasSubstr("2 aggregations missing"));
+  done({"process", "Shop", "--type", "Indexes", "--max-parallel", "1"});
+  write_model(
+      "cube Retail\n  group Sales\n    aggregation Years Year.Year\n    partition Old as SELECT * FROM sale WHERE 0 = "
+      "1");
+  EXPECT_THAT(run({"deploy", "shop.asdatabase"}).err, HasSubstr("ProcessDefault will reload"));
+  EXPECT_THAT(state_of("Old"), testing::EndsWith(" rebound"));
+  EXPECT_THAT(done({"process", "Shop", "--type", "default"}), HasSubstr(": 2 rows, 2 fewer than before"));
+  EXPECT_THAT(done({"status"}), AllOf(Not(HasSubstr("rebound")), Not(HasSubstr("missing"))));
+}
+
+TEST_F(Commands, ProcessUpdatesAndAdds) {
+  build();
+  home_.write("rows/item.csv", "id,name\n1,Crème\n2,Two\n3,Three\n4,Four\n5,Five\n");
+  EXPECT_THAT(done({"process", "Shop", "Product", "--type", "add", "--query", "SELECT * FROM item WHERE id = 4"}),
+              HasSubstr(": 4 members, 1 more than before"));
+  EXPECT_THAT(done({"process", "Shop", "--type", "update"}), HasSubstr("Updated 2 objects"));
+  EXPECT_THAT(state_of("Product"), ContainsRegex("Processed +5 "));
+
+  Words add = {"process", "Shop", "New", "--type", "add", "--query", "SELECT 5 AS item, 2024 AS year, 55 AS amount"};
+  EXPECT_THAT(done(add), HasSubstr(": 3 rows, 1 more than before"));
+  EXPECT_THAT(failed(add), HasSubstr("AllowRepeatedAdd"));
+  add.emplace_back("--allow-repeated-add");
+  done(add);
+  EXPECT_THAT(done({"exec", "-c", kByItem}), ContainsRegex("Five +110.00"));
+  EXPECT_THAT(failed({"process", "Shop", "Retail", "--type", "add"}), HasSubstr("the cube 'Retail' has 2"));
+  EXPECT_THAT(failed({"process", "Shop", "Retail", "--type", "update"}), HasSubstr("ProcessUpdate"));
+
+  done({"process", "Shop", "Product", "--affected"});
+  EXPECT_THAT(state_of("Retail"), HasSubstr(" Processed"));
+  for (const auto* type : {"data", "structure", "default", "script-cache"}) done({"process", "Shop", "--type", type});
+}
+
+TEST_F(Commands, ExecPlansACommand) {
+  build();
+  const std::string deletion =
+      ck::format("<Delete xmlns='{}'><Object><DatabaseID>Shop</DatabaseID></Object></Delete>", assl::kSpace);
+  EXPECT_THAT(done({"exec", "--plan", "-c", deletion}), ContainsRegex("Delete partition 'Old'.*2 rows"));
+  EXPECT_THAT(state_of("Old"), HasSubstr(" Processed"));
+  EXPECT_THAT(failed({"exec", "--plan", "-c", kTotal}), HasSubstr("--plan is for commands"));
+}
+
+TEST_F(Commands, NoOutputRepeatsThePasswordOfASource) {
+  for (const std::string url : {"postgresql://etl:s3cret@127.0.0.1/dw", "sqlserver://etl:s3cret@127.0.0.1?database=dw",
+                                "odbc:DSN=dw;UID=etl;PWD=s3cret"}) {
+    done({"deploy", "shop.asdatabase", "--source", url});
+    for (const Words& words : std::vector<Words>{{"deploy", "shop.asdatabase", "--source", "Source=" + url, "--plan"},
+                                                 {"deploy", "shop.asdatabase", "--source", "Other=" + url},
+                                                 {"deploy", "shop.asdatabase", "--source", "Source", url},
+                                                 {"deploy", "shop.asdatabase", "--sauce=" + url},
+                                                 {"deploy", url},
+                                                 {"status", "--format", "json"}}) {
+      const Outcome outcome = run(words);
+      EXPECT_THAT(outcome.out + outcome.err, AllOf(Not(HasSubstr("s3cret")), Not(HasSubstr("does not exist, so"))));
+    }
+  }
 }
 
 TEST_F(Commands, DeployWarnsOfAMissingSource) {
@@ -194,9 +268,7 @@ TEST_F(Commands, ASignalCancelsProcessingAndKeepsTheData) {
   const std::string native = "source ConnectionString=DuckDB\n";
   write_model(native);
   build();
-  write_model(native +
-              "cube Retail\n  group Sales\n    partition Endless as SELECT 1 AS item, 2023 AS year, 1 AS amount "
-              "FROM range(1000000000000000) WHERE hash(range) = 1");
+  write_model(native + kEndless);
   done({"deploy", "shop.asdatabase"});
   const std::string before = done({"status"});
   Program processing(home_.path(), {"process", "Shop"}, {.terminal = true});
@@ -205,6 +277,24 @@ TEST_F(Commands, ASignalCancelsProcessingAndKeepsTheData) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("cancelled"));
   EXPECT_EQ(done({"status"}), before);
+}
+
+TEST_F(Commands, CancelStopsWhatSessionsLists) {
+  write_model(std::string("source ConnectionString=DuckDB\n") + kEndless);
+  done({"deploy", "shop.asdatabase", "--source", "rows"});
+  Program server(home_.path(), {"serve", "--listen", "127.0.0.1:0"});
+  url_of(server);
+  EXPECT_EQ(done({"sessions"}), "No session is open.\n");
+
+  Program processing(home_.path(), {"process", "Shop"});
+  std::string sessions;
+  for (int tries = 0; tries < 3000 && !sessions.contains("running"); ++tries) sessions = done({"sessions"});
+  ASSERT_THAT(sessions, ContainsRegex("\n +[0-9]+ +admin .*running.*Process"));
+  done({"cancel", std::to_string(std::stoi(sessions.substr(sessions.rfind("-\n") + 2)))});
+  const Outcome outcome = processing.finish();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("cancelled"));
+  EXPECT_THAT(failed({"cancel", "99999"}), HasSubstr("99999"));
 }
 
 TEST_F(Commands, AServerAnswersAlikeByUrlAndByFolder) {

@@ -17,18 +17,26 @@ std::string pivot_in(const std::string& output) {
 TEST_F(Demo, ShowsTheTotalsOfItsFilesAndKeepsTheReadersChanges) {
   const std::string first = done({"demo"});
   EXPECT_THAT(first, HasSubstr("serve --data"));
-  const std::string sales = home_.path("cubekiln-data/demo/warehouse/sales.csv");
-  const tools::Rows totals =
-      tools::Duck().query("SELECT format('${:,}', round(sum(amount::DECIMAL(18, 2)))::BIGINT) FROM " +
-                          tools::sql_text(sales) + " GROUP BY date_key // 10000");
-  ASSERT_EQ(totals.size(), 3);
-  for (const auto& total : totals) EXPECT_THAT(first, HasSubstr(total[0].text()));
+  const std::string sales = home_.path("cubekiln-data/demo/warehouse/sales/sales.csv");
+  const auto totals_in = [](const std::string& files) {
+    return tools::Duck().query("SELECT format('${:,}', round(sum(amount::DECIMAL(18, 2)))::BIGINT) FROM " +
+                               tools::sql_text(files) + " GROUP BY date_key // 10000 ORDER BY min(date_key)");
+  };
+  const tools::Rows before = totals_in(sales);
+  const tools::Rows after = totals_in(home_.path("cubekiln-data/demo/warehouse/sales/*.csv"));
+  ASSERT_EQ(before.size(), 3);
+  EXPECT_NE(before.back(), after.back());
+  const std::string later = first.substr(first.find("Added to partition '2024'"));
+  for (const auto& total : before) EXPECT_THAT(pivot_in(first), HasSubstr(total[0].text()));
+  for (const auto& total : after) EXPECT_THAT(later, HasSubstr(total[0].text()));
+  EXPECT_THAT(later, HasSubstr("Austria"));
+  EXPECT_EQ(pivot_in(done({"demo"})), pivot_in(first));
   EXPECT_EQ(pivot_in(done({"demo", "--data", "elsewhere"})), pivot_in(first));
 
   const std::string rows =
       "order_number,date_key,product_key,store_key,segment_key,quantity,amount,cost\n"
       "1,20230105,1,1,1,1,4321,1\n";
-  home_.write("cubekiln-data/demo/warehouse/sales.csv", rows);
+  home_.write("cubekiln-data/demo/warehouse/sales/sales.csv", rows);
   EXPECT_THAT(done({"demo"}), HasSubstr("$4,321"));
   EXPECT_EQ(read_file(sales), rows);
 }

@@ -23,6 +23,8 @@ constexpr const char* kQuery =
     "SELECT [Date].[Year].[Year] * {[Measures].[Sales], [Measures].[Margin]} ON COLUMNS,\n"
     "       DrilldownLevel([Product].[Category].[All]) ON ROWS\n"
     "FROM [Retail]";
+constexpr const char* kLateQuery =
+    "SELECT [Date].[Year].[Year] ON COLUMNS, [Store].[Country].Members ON ROWS FROM [Retail] WHERE [Measures].[Sales]";
 
 /// A database of the demo's name is the demo's own only if its model file is there too.
 void refuse_others_database(Client& client, const fs::path& folder, const fs::path& model) {
@@ -36,19 +38,40 @@ void refuse_others_database(Client& client, const fs::path& folder, const fs::pa
   }
 }
 
-/// Files that exist are left as they are, so the reader may change them and run the demo again.
-void write_sample(const fs::path& warehouse, const fs::path& model) {
-  const Stopwatch stopwatch;
+/// Files that exist are left as they are, so the reader may change them and run the demo again. The late ones go, to
+/// arrive once more.
+void write_sample(const std::vector<CsvFile>& files, const fs::path& warehouse, const fs::path& model) {
   fs::create_directories(warehouse);
   if (!fs::exists(model)) write_private_file(model, std::string(std::begin(kModel), std::end(kModel)));
   bool wrote = false;
-  for (const CsvFile& file : retail_warehouse()) {
-    if (fs::exists(warehouse / file.name)) continue;
-    write_private_file(warehouse / file.name, file.text);
+  for (const CsvFile& file : files) {
+    const fs::path path = warehouse / file.name;
+    if (file.late) fs::remove(path);
+    if (file.late || fs::exists(path)) continue;
+    fs::create_directories(path.parent_path());
+    write_private_file(path, file.text);
     wrote = true;
   }
-  say(wrote ? ck::format("Generated a retail warehouse in {} in {}.", warehouse.string(), stopwatch.elapsed())
-            : ck::format("Using the retail warehouse in {}.", warehouse.string()));
+  say(ck::format("{} retail warehouse in {}.", wrote ? "Generated a" : "Using the", warehouse.string()));
+}
+
+void ask(Client& client, const char* query) {
+  say(ck::format("\n{}\n", query));
+  const Stopwatch stopwatch;
+  exec(client, {.text = query, .database = kDatabase});
+  say(ck::format("\nAnswered in {}.", stopwatch.elapsed()));
+}
+
+void load_late_rows(Client& client, const std::vector<CsvFile>& files, const fs::path& warehouse) {
+  say("\nA store opens in Austria, and the last day's sales reach the warehouse. Only what is new is loaded:");
+  for (const CsvFile& file : files) {
+    if (file.late) write_private_file(warehouse / file.name, file.text);
+  }
+  process(client, {.database = kDatabase, .objects = {"dimension:Store"}, .type = "update"});
+  process(client, {.database = kDatabase,
+                   .objects = {"partition:2024"},
+                   .type = "add",
+                   .query = ck::format("SELECT * FROM [dbo].[sales] WHERE date_key = {}", kLateDay)});
 }
 
 void build_and_query(const fs::path& folder) {
@@ -58,13 +81,13 @@ void build_and_query(const fs::path& folder) {
   Client client({.folder = folder}, Format::Table);
   if (!fs::exists(folder)) const engine::Engine created({.folder = folder});
   refuse_others_database(client, folder, model);
-  write_sample(warehouse, model);
+  const std::vector<CsvFile> files = retail_warehouse();
+  write_sample(files, warehouse, model);
   deploy(client, {.model = model, .sources = {{"", warehouse}}});
   process(client, {.database = kDatabase});
-  say(ck::format("\n{}\n", kQuery));
-  const Stopwatch stopwatch;
-  exec(client, {.text = kQuery, .database = kDatabase});
-  say(ck::format("\nAnswered in {}.", stopwatch.elapsed()));
+  ask(client, kQuery);
+  load_late_rows(client, files, warehouse);
+  ask(client, kLateQuery);
 }
 
 }  // namespace

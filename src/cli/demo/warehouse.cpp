@@ -41,6 +41,10 @@ constexpr std::array<std::string_view, 8> kCities = {
     "Denver,United States", "Seattle,United States", "Boston,United States", "Calgary,Canada",
     "Montréal,Canada",      "München,Germany",       "Hamburg,Germany",      "Grenoble,France"};
 constexpr std::array<std::string_view, 3> kSites = {"Centre", "North", "Outlet"};
+constexpr int kStores = kCities.size() * kSites.size();
+constexpr int kOpeningOrders = 25;
+constexpr const char* kStoreHeader = "store_key,site,city,country\n";
+constexpr const char* kSalesHeader = "order_number,date_key,product_key,store_key,segment_key,quantity,amount,cost\n";
 
 /// Knuth's 64-bit congruential generator. The standard distributions differ between libraries, and this does not.
 class Dice {
@@ -78,7 +82,7 @@ std::string products() {
 }
 
 std::string stores() {
-  std::string text = "store_key,site,city,country\n";
+  std::string text = kStoreHeader;
   int key = 0;
   for (const std::string_view site : kSites) {
     for (const std::string_view city : kCities) text += ck::format("{},{},{}\n", ++key, site, city);
@@ -103,8 +107,7 @@ std::size_t pick_line(int month, Dice& dice) {
   }
 }
 
-void add_order(const Civil& day, int number, Dice& dice, std::string& sales) {
-  const int store = dice.skewed(kCities.size() * kSites.size()) + 1;
+void add_order(const Civil& day, int number, int store, Dice& dice, std::string& sales) {
   const int segment = dice.skewed(kSegments.size());
   for (int lines = dice.skewed(4) + 1; lines > 0; --lines) {
     const std::size_t line = pick_line(day.month, dice);
@@ -123,7 +126,8 @@ void add_order(const Civil& day, int number, Dice& dice, std::string& sales) {
 
 std::vector<CsvFile> retail_warehouse() {
   std::string dates = "date_key,day,month,year\n";
-  std::string sales = "order_number,date_key,product_key,store_key,segment_key,quantity,amount,cost\n";
+  std::string sales = kSalesHeader;
+  std::string late_sales = kSalesHeader;
   Dice dice;
   int orders = 0;
   for (DateTime moment = *from_civil({kFirstYear}); to_civil(moment).year <= kLastYear;
@@ -131,13 +135,21 @@ std::vector<CsvFile> retail_warehouse() {
     const Civil day = to_civil(moment);
     dates += ck::format("{},{},{},{}\n", date_key(day), to_iso(moment).substr(0, 10), day.month, day.year);
     const int usual = 80 + 15 * (day.year - kFirstYear) + (day_of_week(moment) == 6 ? 60 : 0);
-    for (int count = usual + dice.below(30); count > 0; --count) add_order(day, ++orders, dice, sales);
+    const bool late = date_key(day) == kLateDay;
+    for (int count = usual + dice.below(30); count > 0; --count) {
+      add_order(day, ++orders, dice.skewed(kStores) + 1, dice, late ? late_sales : sales);
+    }
+    for (int count = late ? kOpeningOrders : 0; count > 0; --count) {
+      add_order(day, ++orders, kStores + 1, dice, late_sales);
+    }
   }
   return {{"dates.csv", dates},
           {"products.csv", products()},
-          {"stores.csv", stores()},
           {"segments.csv", segments()},
-          {"sales.csv", sales}};
+          {"stores/stores.csv", stores()},
+          {"stores/late.csv", ck::format("{}{},Centre,Innsbruck,Austria\n", kStoreHeader, kStores + 1), true},
+          {"sales/sales.csv", sales},
+          {"sales/late.csv", late_sales, true}};
 }
 
 }  // namespace ck::cli

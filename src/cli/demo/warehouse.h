@@ -5,12 +5,16 @@
 
 namespace ck::cli {
 
+inline constexpr int kLateDay = 20241231;
+
 struct CsvFile {
   std::string name;
   std::string text;
+  bool late = false;  ///< It arrives after the first load.
 };
 
 /// Three years of a chain of outdoor shops: dates, products, stores, segments and sales. It is the same on every call.
+/// The late files hold the last day's sales, and a store that opens on that day.
 std::vector<CsvFile> retail_warehouse();
 
 }  // namespace ck::cli

@@ -66,6 +66,14 @@ Path defined_path(const xml::Element& command, const xml::Element& definition) {
   return parent.child(kind.kind, id_of(definition));
 }
 
+/// The documentation has two spellings, and Microsoft's libraries read back only one.
+void respell_processing_mode(xml::Element& element) {
+  if (element.name == "ProcessingMode" && equals_ignoring_case(trim(element.text), "LazyOptimizations")) {
+    element.text = "LazyAggregations";
+  }
+  for (xml::Element& child : element.children) respell_processing_mode(child);
+}
+
 /// The object that the edit defines. Children that stay are moved out of `old`.
 xml::Element replacement(const Edit& edit, xml::Element* old) {
   xml::Element object = *edit.definition;
@@ -74,6 +82,7 @@ xml::Element replacement(const Edit& edit, xml::Element* old) {
                                   ? id_of(*old)
                                   : std::string_view(edit.target.steps.back().id);
   if (id_of(object) != id) set_property(object, "ID", id);
+  respell_processing_mode(object);
   if (old != nullptr) restore_passwords(object, *old);
   if (old == nullptr || edit.children == Edit::Children::Replace) return object;
   for (const KindInfo& kind : kinds()) {
