@@ -27,4 +27,4 @@ set_source_files_properties(bench/workload.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_BENCH_FILES="${CMAKE_CURRENT_SOURCE_DIR}/bench")
 set_source_files_properties(bench/main.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_BENCH_CACHE="${PROJECT_BINARY_DIR}/bench")
-target_link_libraries(cubekiln-bench PRIVATE ck_support CLI11::CLI11)
+target_link_libraries(cubekiln-bench PRIVATE ck_support CLI11::CLI11 ODBC::ODBC PostgreSQL::PostgreSQL)

@@ -1,4 +1,4 @@
--- Writes a warehouse shaped like the Star Schema Benchmark (O'Neil, O'Neil and Chen) into @FOLDER@. It has the columns
+-- Writes a warehouse shaped like the Star Schema Benchmark (O'Neil, O'Neil and Chen) into @OUT@. It has the columns
 -- that the queries use. The variables scale, seed, customers and awkward are set by the caller.
 -- Every value depends only on the seed, its row and its column. Money is in cents.
 
@@ -32,24 +32,24 @@ COPY (
   SELECT date_key(d) AS d_datekey, year(d)::INTEGER AS d_year, date_key(d) // 100 AS d_yearmonthnum,
          strftime(d, '%b%Y') AS d_yearmonth, (dayofyear(d) // 7 + 1)::INTEGER AS d_weeknuminyear
   FROM generate_series(DATE '1992-01-01', DATE '1998-12-31', INTERVAL 1 DAY) t(d)
-) TO '@FOLDER@/dates.parquet';
+) TO '@OUT@/dates.parquet';
 
 COPY (
   SELECT customer_key(i) AS c_custkey, printf('Customer#%09d', i) AS c_name, city_name(city) AS c_city,
          nation(city) AS c_nation, region(city) AS c_region
   FROM (SELECT i, covering(i, 0, 250) AS city FROM generate_series(1, buyers()) t(i))
-) TO '@FOLDER@/customer.parquet';
+) TO '@OUT@/customer.parquet';
 
 COPY (
   SELECT supplier_key(i) AS s_suppkey, city_name(city) AS s_city, nation(city) AS s_nation, region(city) AS s_region
   FROM (SELECT i, covering(i, 1, 250) AS city FROM generate_series(1, suppliers()) t(i))
-) TO '@FOLDER@/supplier.parquet';
+) TO '@OUT@/supplier.parquet';
 
 COPY (
   SELECT part_key(i) AS p_partkey, 'MFGR#' || (1 + brand // 200) AS p_mfgr,
          p_mfgr || (1 + brand // 40 % 5) AS p_category, p_category || (1 + brand % 40) AS p_brand1
   FROM (SELECT i, covering(i, 2, 1000) AS brand FROM generate_series(1, parts()) t(i))
-) TO '@FOLDER@/part.parquet';
+) TO '@OUT@/part.parquet';
 
 -- Orders come in date order and have 1 to 7 lines. Every third customer never buys.
 COPY (
@@ -74,4 +74,4 @@ COPY (
          or_null(i, 11, price * 6 // 10)::INTEGER AS lo_supplycost,
          date_key(d) // 100 AS month
   FROM priced
-) TO '@FOLDER@/lineorder' (FORMAT parquet, PARTITION_BY (month));
+) TO '@OUT@/lineorder' (FORMAT parquet, PARTITION_BY (month));

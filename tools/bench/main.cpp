@@ -1,10 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "bench/report.h"
+#include "bench/benchmark.h"
 #include "support/folder.h"
 
 int main(int argc, char** argv) {
@@ -24,9 +23,11 @@ int main(int argc, char** argv) {
       ->check(CLI::PositiveNumber)
       ->excludes(given);
   app.add_flag("--awkward", shape.awkward, "Skew, NULL keys and measures, sparse and text keys");
-  app.add_option("--runs", method.runs, "Timed runs of each query; 0 only checks the answers [7]")
+  app.add_option("--runs", method.runs, "Timed runs of each query or change; 0 only checks the answers [7]")
       ->check(CLI::NonNegativeNumber);
-  app.add_option("--only", method.only, "Measure only these: load, Q2.1, 'P*', agg-load, 'agg-Q*'...");
+  app.add_option("--only", method.only,
+                 "Measure only these: load, Q2.1, 'P*', agg-load, 'agg-Q*', append, replace, move, postgresql-load, "
+                 "odbc-load, daily, partitions, update, selective");
   app.add_option("--cache", cache, "Where generated rows are kept [bench in the build folder]");
   app.add_option("--keep", keep, "Work in a new folder under this one, and leave it there");
   CLI11_PARSE(app, argc, argv);
@@ -35,11 +36,11 @@ int main(int argc, char** argv) {
     std::vector<std::vector<Figure>> results;
     for (const double scale : scales) {
       shape.scale = scale;
-      const Workload workload(std::filesystem::canonical(source.empty() ? generated_data(cache, shape) : source),
-                              shape.awkward);
+      const Workload workload(shape, cache, source);
       ck::tools::TemporaryFolder folder(keep.empty() ? cache : keep);
       if (!keep.empty()) folder.keep();
       method.folder = folder.path();
+      method.keep = !keep.empty();
       print_line(ck::format("{}Rows: {}\nWork: {}\nThreads: {}", results.empty() ? "" : "\n", workload.source_folder(),
                             folder.path(), ck::worker_count()));
       results.push_back(run_benchmark(workload, method));

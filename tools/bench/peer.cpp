@@ -14,23 +14,43 @@ namespace {
 constexpr std::string_view kTables[] = {"dates", "customer", "supplier", "part", "lineorder"};
 
 /// Makes the source's columns visible as the schema `files`.
-void declare_files(tools::Duck& duck, const Workload& workload) {
-  duck.run("CREATE SCHEMA files; SET schema = 'files';" + workload.text("columns") + "SET schema = 'main'");
+void declare_files(tools::Duck& duck, const Texts& texts) {
+  duck.run("CREATE SCHEMA files; SET schema = 'files';" + texts["columns"] + "SET schema = 'main'");
 }
 
 }  // namespace
 
-Peer::Peer(const Workload& workload, std::string file) : workload_(workload), file_(std::move(file)) {}
+void load_tuned(tools::Duck& duck, const Texts& texts) {
+  declare_files(duck, texts);
+  const std::vector<std::string> enums = tools::split(texts["enums"], ' ');
+  for (const std::string_view table : kTables) {
+    std::string columns;
+    for (const auto& row : duck.query(ck::format("DESCRIBE files.{}", table))) {
+      const std::string& name = row[0].text();
+      if (std::ranges::contains(enums, name)) {
+        duck.run(
+            ck::format("CREATE TYPE {0}_type AS ENUM (SELECT DISTINCT {0} FROM files.{1} ORDER BY 1)", name, table));
+        columns += ck::format("{0}::{0}_type AS {0}, ", name);
+      } else {
+        columns += name + ", ";
+      }
+    }
+    duck.run(ck::format("CREATE TABLE {0} AS SELECT {1} FROM files.{0}", table, columns));
+  }
+  duck.run(texts["rollups"]);
+}
+
+Peer::Peer(const Texts& texts, std::string file) : texts_(texts), file_(std::move(file)) {}
 
 double Peer::load(bool with_rollups) {
   plain_.reset();
   std::filesystem::remove(file_);
   plain_ = std::make_unique<tools::Duck>(file_);
-  declare_files(*plain_, workload_);
+  declare_files(*plain_, texts_);
   std::string sql = "BEGIN;";
   for (const std::string_view table : kTables) sql += ck::format("CREATE TABLE {0} AS FROM files.{0};", table);
   sql += "COMMIT;";
-  if (with_rollups) sql += workload_.text("rollups");
+  if (with_rollups) sql += texts_["rollups"];
   sql += "CHECKPOINT";
   return milliseconds_of([&] { plain_->run(sql); });
 }
@@ -38,30 +58,15 @@ double Peer::load(bool with_rollups) {
 std::uint64_t Peer::file_bytes() const { return std::filesystem::file_size(file_); }
 
 tools::Duck& Peer::tuned() {
-  if (tuned_) return *tuned_;
-  tuned_ = std::make_unique<tools::Duck>();
-  declare_files(*tuned_, workload_);
-  const std::vector<std::string> enums = tools::split(workload_.text("enums"), ' ');
-  for (const std::string_view table : kTables) {
-    std::string columns;
-    for (const auto& row : tuned_->query(ck::format("DESCRIBE files.{}", table))) {
-      const std::string& name = row[0].text();
-      if (std::ranges::contains(enums, name)) {
-        tuned_->run(
-            ck::format("CREATE TYPE {0}_type AS ENUM (SELECT DISTINCT {0} FROM files.{1} ORDER BY 1)", name, table));
-        columns += ck::format("{0}::{0}_type AS {0}, ", name);
-      } else {
-        columns += name + ", ";
-      }
-    }
-    tuned_->run(ck::format("CREATE TABLE {0} AS SELECT {1} FROM files.{0}", table, columns));
+  if (!tuned_) {
+    tuned_ = std::make_unique<tools::Duck>();
+    load_tuned(*tuned_, texts_);
   }
-  tuned_->run(workload_.text("rollups"));
   return *tuned_;
 }
 
 std::string Peer::tuned_sql(const std::string& sql) const {
-  const std::vector<std::string> enums = tools::split(workload_.text("enums"), ' ');
+  const std::vector<std::string> enums = tools::split(texts_["enums"], ' ');
   std::string result, column;
   std::size_t copied = 0;
   for (TokenStream tokens(sql, "SQL"); !tokens.at_end();) {

@@ -4,15 +4,18 @@
 #include <memory>
 #include <string>
 
-#include "bench/workload.h"
+#include "bench/texts.h"
 #include "support/duck.h"
 
 namespace ck::bench {
 
+/// Loads the warehouse with ENUM columns, and builds the roll-up tables.
+void load_tuned(tools::Duck& duck, const Texts& texts);
+
 /// DuckDB with the same columns, in its two forms.
 class Peer {
  public:
-  Peer(const Workload& workload, std::string file);
+  Peer(const Texts& texts, std::string file);
 
   /// Replaces the file with a fresh load, and returns the milliseconds until that was durable.
   double load(bool with_rollups);
@@ -26,7 +29,7 @@ class Peer {
   std::string tuned_sql(const std::string& sql) const;
 
  private:
-  const Workload& workload_;
+  const Texts& texts_;
   std::string file_;
   std::unique_ptr<tools::Duck> plain_;
   std::unique_ptr<tools::Duck> tuned_;

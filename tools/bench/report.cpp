@@ -9,15 +9,16 @@
 namespace ck::bench {
 namespace {
 
-double better_peer(const Figure& figure) {
-  return figure.tuned > 0 ? std::min(figure.plain, figure.tuned) : figure.plain;
+double better_rival(const Figure& figure) {
+  return figure.other_rival > 0 ? std::min(figure.rival, figure.other_rival) : figure.rival;
 }
-double ratio(const Figure& figure) { return better_peer(figure) / figure.ours; }
-std::string number(double value) { return value > 0 ? format("{:.2f}", value) : "-"; }
+double ratio(const Figure& figure) { return better_rival(figure) / figure.subject; }
+std::string number(double value) { return value > 0 ? format("{:.2f}", value) : ""; }
 
-void print_columns(std::string_view name, std::string_view ours, std::string_view plain, std::string_view tuned,
+void print_columns(std::string_view name, std::string_view first, std::string_view second, std::string_view third,
                    std::string_view last) {
-  print_line(format("{:<44}{:>10}{:>14}{:>14}{:>8}", name, ours, plain, tuned, last));
+  const std::string line = format("{:<50}{:>14}{:>16}{:>16}{:>8}", name, first, second, third, last);
+  print_line(line.substr(0, line.find_last_not_of(' ') + 1));
 }
 
 }  // namespace
@@ -27,18 +28,23 @@ double median(std::vector<double> samples) {
   return samples.empty() ? 0 : (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
+double median_when_warm(std::vector<double> samples) {
+  if (samples.size() > 1) samples.erase(samples.begin());
+  return median(std::move(samples));
+}
+
 void print_line(const std::string& line) {
   std::puts(line.c_str());
   std::fflush(stdout);
 }
 
-void print_heading(std::string_view title) {
+void print_heading(std::string_view title, const Heading& heading) {
   print_line("");
-  print_columns(title, "Cubekiln", "DuckDB plain", "DuckDB tuned", "ratio");
+  print_columns(title, heading.subject, heading.rival, heading.other_rival, heading.rival.empty() ? "" : "ratio");
 }
 
 void print_figure(const Figure& figure) {
-  print_columns("  " + figure.name, number(figure.ours), number(figure.plain), number(figure.tuned),
+  print_columns("  " + figure.name, number(figure.subject), number(figure.rival), number(figure.other_rival),
                 number(ratio(figure)));
 }
 
@@ -51,10 +57,11 @@ void print_mean(std::span<const Figure> figures) {
 }
 
 void print_growth(std::string_view title, std::span<const Figure> small, std::span<const Figure> large) {
-  print_heading(title);
+  print_line("");
+  print_columns(title, "first column", "second", "third", "");
   for (std::size_t i = 0; i < small.size(); ++i) {
-    print_columns("  " + small[i].name, number(large[i].ours / small[i].ours), number(large[i].plain / small[i].plain),
-                  number(large[i].tuned / small[i].tuned), "");
+    print_columns("  " + small[i].name, number(large[i].subject / small[i].subject),
+                  number(large[i].rival / small[i].rival), number(large[i].other_rival / small[i].other_rival), "");
   }
 }
 

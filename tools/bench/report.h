@@ -5,14 +5,29 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/benchmark.h"
-
 namespace ck::bench {
 
+/// One line of the report; 0 where a column has no figure. Its ratio is the lesser rival over the subject.
+struct Figure {
+  std::string name;
+  double subject = 0;
+  double rival = 0;
+  double other_rival = 0;
+};
+
+/// What the columns of the figures below it hold.
+struct Heading {
+  std::string subject = "Cubekiln";
+  std::string rival;
+  std::string other_rival;
+};
+
 double median(std::vector<double> samples);
+/// Leaves out the first sample, unless it is the only one.
+double median_when_warm(std::vector<double> samples);
 
 void print_line(const std::string& line);
-void print_heading(std::string_view title);
+void print_heading(std::string_view title, const Heading& heading = {});
 void print_figure(const Figure& figure);
 /// The geometric mean of the ratios, and the lowest.
 void print_mean(std::span<const Figure> figures);

@@ -24,8 +24,13 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The child ends with this process, however that ends.
-pid_t start(const std::string& data_folder, const std::string& source_folder, const std::string& log_file) {
+pid_t start(const std::string& data_folder, const std::vector<std::string>& allowed_folders,
+            const std::string& log_file) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekiln");
+  std::vector<const char*> arguments = {"cubekiln", "serve", "--data", data_folder.c_str(), "--listen", "127.0.0.1:0"};
+  for (const std::string& folder : allowed_folders)
+    arguments.insert(arguments.end(), {"--allow-files", folder.c_str()});
+  arguments.push_back(nullptr);
   tools::write_file(log_file, "");
   const pid_t child = ::fork();
   if (child < 0) fail(ErrorKind::Internal, "Cannot start {}.", program);
@@ -34,9 +39,13 @@ pid_t start(const std::string& data_folder, const std::string& source_folder, co
   const int log = ::open(log_file.c_str(), O_WRONLY | O_APPEND);
   ::dup2(log, STDOUT_FILENO);
   ::dup2(log, STDERR_FILENO);
-  ::execl(program.c_str(), "cubekiln", "serve", "--data", data_folder.c_str(), "--listen", "127.0.0.1:0",
-          "--allow-files", source_folder.c_str(), nullptr);
+  ::execv(program.c_str(), const_cast<char* const*>(arguments.data()));
   ::_exit(127);
+}
+
+std::string random_password() {
+  std::random_device random;
+  return ck::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 int await_port(const std::string& log_file) {
@@ -75,12 +84,13 @@ struct Server::State {
   }
 };
 
-Server::Server(const std::string& data_folder, const std::string& source_folder, const std::string& log_file)
+Server::Server(const std::string& data_folder, const std::vector<std::string>& allowed_folders,
+               const std::string& log_file)
     : state_(std::make_unique<State>()) {
-  std::random_device random;
-  const std::string password = ck::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  // A data folder keeps its first password, so a restart needs the same one.
+  static const std::string password = random_password();
   ::setenv("CUBEKILN_ADMIN_PASSWORD", password.c_str(), 1);
-  state_->process = start(data_folder, source_folder, log_file);
+  state_->process = start(data_folder, allowed_folders, log_file);
   state_->client = std::make_unique<httplib::Client>("127.0.0.1", await_port(log_file));
   state_->client->set_basic_auth("admin", password);
   state_->client->set_keep_alive(true);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/request.h"
 #include "engine/response.h"
@@ -22,7 +23,7 @@ class Server {
   };
 
   /// Runs the `cubekiln` that lies beside this program.
-  Server(const std::string& data_folder, const std::string& source_folder, const std::string& log_file);
+  Server(const std::string& data_folder, const std::vector<std::string>& allowed_folders, const std::string& log_file);
   ~Server();
 
   Answer send(const engine::Request& request);

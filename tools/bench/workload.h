@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
-#include <vector>
 
-#include "base/xml.h"
+#include "bench/texts.h"
+#include "support/sketch.h"
 
 namespace ck::bench {
 
@@ -19,32 +18,25 @@ struct Shape {
   std::string name() const;
 };
 
-struct Query {
-  std::string name;
-  std::string mdx;
-  std::string sql;
-  std::string rollup_sql;  ///< The same answer from a roll-up table; empty if none has it.
-};
-
-/// The texts of workload.txt and queries.txt, for one folder of data.
+/// The warehouse's rows and cube, and the texts that go with them.
 class Workload {
  public:
-  Workload(std::string source_folder, bool awkward);
+  /// With no source folder, the rows are generated.
+  Workload(const Shape& shape, const std::string& cache, const std::string& source_folder);
 
   const std::string& source_folder() const { return source_folder_; }
-  const std::vector<Query>& queries() const { return queries_; }
-  /// A step of workload.txt, with its `@NAMES@` filled in.
-  std::string text(const std::string& keyword) const;
-  xml::Element database(const std::string& name, bool with_aggregations) const;
+  const std::string& cache() const { return cache_; }
+  /// The steps of workload.txt and of one more file, with the marks FOLDER, SCALE and SEED.
+  Texts texts(const std::string& file) const;
+  /// The cube of workload.txt. It lists no partitions.
+  tools::Sketch sketch(bool with_aggregations) const;
+  /// The folder in the cache that holds what this SQL writes into `@OUT@`. It runs only if the folder is missing.
+  std::string generated(const std::string& name, Texts texts, const std::string& sql) const;
 
  private:
+  Shape shape_;
+  std::string cache_;
   std::string source_folder_;
-  bool awkward_;
-  std::map<std::string, std::string> texts_;
-  std::vector<Query> queries_;
 };
-
-/// The folder under `cache` that holds these rows. They are generated if it is missing.
-std::string generated_data(const std::string& cache, const Shape& shape);
 
 }  // namespace ck::bench

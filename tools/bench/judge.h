@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "support/duck.h"
+
+namespace ck::bench {
+
+/// The rows that MDX would give: SQL has a row even for a sum of nothing but nulls, where MDX has none.
+tools::Rows rows_with_values(tools::Duck& duck, const std::string& sql);
+/// Fails unless the rows are exactly the expected ones, in order.
+void expect_equal(const std::string& what, const tools::Rows& expected, const tools::Rows& actual);
+
+}  // namespace ck::bench

@@ -1,0 +1,117 @@
+// The changes of refresh.txt, after each of which both sides have their five aggregations current.
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "base/error.h"
+#include "bench/judge.h"
+#include "bench/peer.h"
+#include "bench/rig.h"
+#include "bench/stopwatch.h"
+
+namespace ck::bench {
+namespace {
+
+/// How DuckDB keeps its roll-ups. Each way has a database of its own.
+const std::string kWays[] = {"merge", "rebuild", "insert"};
+
+struct Change {
+  std::string name;
+  std::size_t ways = 2;  ///< The first of `kWays`. A database that has missed a change takes no later one.
+};
+const Change kChanges[] = {{"append", 3}, {"replace"}, {"move"}};
+
+class Refresh {
+ public:
+  explicit Refresh(const Trial& trial)
+      : trial_(trial),
+        texts_(trial.workload.texts("refresh.txt")),
+        checks_(texts_.queries()),
+        rig_(trial, "cube", trial.workload.source_folder()) {
+    texts_.set_path("OUT", trial.folder);
+    files_.run(texts_["columns"]);
+    texts_.set_from(files_, "marks");
+    files_.run(texts_["prepare"]);
+    for (const std::string file : {"arrivals.parquet", "revised.parquet", "customer.parquet"}) {
+      rig_.offer(file, trial.folder + "/" + file);
+    }
+    tools::Sketch sketch = trial.workload.sketch(true);
+    sketch.merge(texts_["layout"]);
+    rig_.deploy(sketch);
+    rig_.process("full");
+    load_peers();
+  }
+
+  void measure(const Change& change) {
+    peers_.resize(change.ways);
+    std::vector<double> ours;
+    std::vector<std::vector<double>> theirs(change.ways);
+    for (int run = 0; run < trial_.quick_runs(); ++run) {
+      texts_.set("RUN", std::to_string(run));
+      texts_.set_from(files_, "run-marks");
+      files_.run(texts_[change.name + "-source"]);
+      ours.push_back(rig_.execute(texts_[change.name + "-command"]));
+      for (std::size_t way = 0; way < change.ways; ++way) {
+        const std::string sql = "BEGIN;" + texts_[change.name + "-" + kWays[way]] + "COMMIT";
+        theirs[way].push_back(milliseconds_of([&] { peers_[way]->run(sql); }));
+      }
+      check_answers(change);
+    }
+    rig_.expect_aggregations(checks_);
+    const double our_time = median_when_warm(ours);
+    trial_.record({change.name, our_time, median_when_warm(theirs[0]), median_when_warm(theirs[1])});
+    if (change.ways > 2)
+      trial_.record({change.name + ", if DuckDB only inserts", our_time, median_when_warm(theirs[2])});
+  }
+
+ private:
+  void load_peers() {
+    const auto file = [&](std::size_t way) { return ck::format("{}/{}.duckdb", trial_.folder, kWays[way]); };
+    {
+      tools::Duck first(file(0));
+      load_tuned(first, texts_);
+      first.run("CHECKPOINT");
+    }
+    for (std::size_t way = 1; way < std::size(kWays); ++way) std::filesystem::copy_file(file(0), file(way));
+    // Or the first commits would wait for the copies to reach the disk.
+    ::sync();
+    for (std::size_t way = 0; way < std::size(kWays); ++way) peers_.push_back(std::make_unique<tools::Duck>(file(way)));
+  }
+
+  /// The judge is a scan of DuckDB's facts, so every roll-up on either side must equal those.
+  void check_answers(const Change& change) {
+    for (const Query& query : checks_) {
+      const tools::Rows expected = rows_with_values(*peers_[0], query.sql);
+      rig_.expect({query.name + " after " + change.name, query.mdx}, expected);
+      for (std::size_t way = 0; way < peers_.size(); ++way) {
+        expect_equal(ck::format("DuckDB's {} after {}-{}", query.name, change.name, kWays[way]), expected,
+                     rows_with_values(*peers_[way], query.rollup_sql));
+      }
+    }
+  }
+
+  const Trial& trial_;
+  Texts texts_;
+  std::vector<Query> checks_;
+  tools::Duck files_;  ///< Writes the source's changes.
+  Rig rig_;
+  std::vector<std::unique_ptr<tools::Duck>> peers_;
+};
+
+}  // namespace
+
+void measure_refreshes(const Trial& trial) {
+  std::optional<Refresh> refresh;
+  for (const Change& change : kChanges) {
+    if (!trial.wanted(change.name)) continue;
+    if (!refresh) {
+      print_heading("Changes, with five aggregations current (ms)", {"Cubekiln", "DuckDB merges", "DuckDB rebuilds"});
+      refresh.emplace(trial);
+    }
+    refresh->measure(change);
+  }
+}
+
+}  // namespace ck::bench

@@ -1,0 +1,114 @@
+#include "bench/rig.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+#include "bench/judge.h"
+#include "engine/engine.h"
+#include "support/answer.h"
+#include "support/assl.h"
+
+namespace ck::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kMegabyte = 1e6;
+/// The name of a sketch's database, which the commands in the text files use too.
+constexpr const char* kDatabase = "Test";
+
+engine::Request request_for(const Query& query) {
+  engine::Request request{.body = engine::Statement{query.mdx}};
+  request.properties.set("Catalog", kDatabase);
+  return request;
+}
+
+}  // namespace
+
+Rig::Rig(const Trial& trial, const std::string& name, const std::string& rows)
+    : folder_(trial.folder + "/" + name),
+      allowed_folders_{trial.folder, trial.workload.cache(), trial.workload.source_folder()} {
+  fs::create_directories(folder_ + "/source");
+  for (const auto& entry : fs::directory_iterator(rows)) offer(entry.path().filename(), entry.path());
+  restart();
+}
+
+void Rig::offer(const std::string& file_name, const std::string& path) const {
+  const std::string link = folder_ + "/source/" + file_name;
+  fs::remove(link);
+  fs::create_symlink(path, link);
+}
+
+void Rig::deploy(const tools::Sketch& sketch, const std::string& url) {
+  server_->send({.body = engine::Deploy{sketch.assl(), {{"", url.empty() ? folder_ + "/source" : url}}}}).response();
+}
+
+double Rig::send(xml::Element command) {
+  const Server::Answer answer = server_->send({.body = engine::Command{std::move(command)}});
+  answer.response();
+  return answer.milliseconds;
+}
+
+double Rig::execute(const std::string& command) { return send(tools::assl::parse(command)); }
+
+double Rig::process(std::string_view words) { return send(tools::process_command(kDatabase, words)); }
+
+Server::Answer Rig::ask(const Query& query) {
+  xml::Element clear = tools::assl::element("ClearCache");
+  tools::assl::set(clear, "Object.DatabaseID", kDatabase);
+  send(std::move(clear));
+  return server_->send(request_for(query));
+}
+
+double Rig::time(const Query& query) {
+  const Server::Answer answer = ask(query);
+  if (!answer.bytes.contains("<CellData")) answer.response();
+  return answer.milliseconds;
+}
+
+void Rig::expect(const Query& query, const tools::Rows& expected) {
+  expect_equal(ck::format("In {}, our answer to {}", folder_, query.name), expected,
+               tools::unpivot(ask(query).response().cellset()));
+}
+
+void Rig::expect(std::span<const Query> queries, tools::Duck& judge) {
+  for (const Query& query : queries) expect(query, rows_with_values(judge, query.sql));
+}
+
+// XMLA does not say where an answer came from, so the stopped server's folder is opened here to hear the events.
+void Rig::expect_aggregations(std::span<const Query> queries) {
+  server_.reset();
+  for (const Query& query : queries) {
+    engine::Engine engine({.folder = folder_ + "/data"});
+    std::mutex mutex;
+    std::vector<Event::Kind> kinds;
+    Job job;
+    job.listener = [&](const Event& event) {
+      const std::scoped_lock lock(mutex);
+      kinds.push_back(event.kind);
+    };
+    engine.execute(request_for(query), {.user = "admin", .local = true}, job).checked();
+    if (std::ranges::contains(kinds, Event::Kind::ScanFacts) ||
+        !std::ranges::contains(kinds, Event::Kind::ScanAggregation)) {
+      fail(ErrorKind::Invalid, "In {}, {} was not answered from aggregations alone.", folder_, query.name);
+    }
+  }
+  restart();
+}
+
+void Rig::restart() { server_.emplace(folder_ + "/data", allowed_folders_, folder_ + "/server.log"); }
+
+double Rig::stored_megabytes() const {
+  std::uintmax_t bytes = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(folder_ + "/data")) {
+    if (entry.is_regular_file()) bytes += entry.file_size();
+  }
+  return static_cast<double>(bytes) / kMegabyte;
+}
+
+double Rig::peak_megabytes_during(const std::function<void()>& action) const {
+  return static_cast<double>(server_->peak_memory_during(action)) / kMegabyte;
+}
+
+}  // namespace ck::bench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "bench/server.h"
+#include "bench/trial.h"
+#include "support/sketch.h"
+
+namespace ck::bench {
+
+/// Our side of a measurement: a server of its own, with one database. Times are in milliseconds, as a client sees them.
+class Rig {
+ public:
+  /// Its files go into a sub-folder with this name. The source begins with the tables in the folder `rows`.
+  Rig(const Trial& trial, const std::string& name, const std::string& rows);
+
+  /// Makes a file or folder a table of the source, in place of any that has this file name. The source holds only
+  /// links, so that cached rows are never written to.
+  void offer(const std::string& file_name, const std::string& path) const;
+  /// The database reads the source above, unless a URL names another.
+  void deploy(const tools::Sketch& sketch, const std::string& url = "");
+
+  double execute(const std::string& command);
+  /// The words are those of `tools::process_command`.
+  double process(std::string_view words);
+  /// After `ClearCache`.
+  double time(const Query& query);
+  /// Fails unless the answer is this one.
+  void expect(const Query& query, const tools::Rows& expected);
+  /// Fails unless each of the queries has the answer that its SQL has there.
+  void expect(std::span<const Query> queries, tools::Duck& judge);
+  /// Fails if any of the queries reads facts. It restarts the server.
+  void expect_aggregations(std::span<const Query> queries);
+
+  void restart();
+  double stored_megabytes() const;
+  double peak_megabytes_during(const std::function<void()>& action) const;
+
+ private:
+  double send(xml::Element command);
+  Server::Answer ask(const Query& query);
+
+  std::string folder_;
+  std::vector<std::string> allowed_folders_;
+  std::optional<Server> server_;
+};
+
+}  // namespace ck::bench
