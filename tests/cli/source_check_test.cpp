@@ -76,6 +76,7 @@ TEST_F(SourceCheck, ADsnKeepsItsOwnSettings) {
   std::string settings = database.odbc_url().substr(std::string_view("odbc:").size());
   std::ranges::replace(settings, ';', '\n');
   settings.insert(settings.find("Server=") + 6, "name");
+  settings.replace(settings.find("UID="), 3, "Username");
   settings.replace(settings.find("PWD="), 3, "Password");
   const Launch launch{{"ODBCINI=" + home_.write("odbc.ini", "[dw]\nUseDeclareFetch=1\nFetch=7\n" + settings + "\n")}};
   deploy("odbc:DSN=dw");

@@ -114,6 +114,11 @@ TEST_F(AddressTest, PostgresUrlsAndNpgsqlGoToLibpq) {
               AllOf(StartsWith("host='pg' port='6432' connect_timeout='5'"), HasSubstr("sslmode='verify-full'")));
 }
 
+TEST_F(AddressTest, NpgsqlsSearchPathIsOneArgument) {
+  properties.managed_provider = "Npgsql";
+  EXPECT_THAT(text("Host=pg;Search Path=dw, public"), HasSubstr(R"(options=' -c search_path=dw,\\ public')"));
+}
+
 TEST_F(AddressTest, IntegratedSecuritySaysWhatToSet) {
   const std::string model = "Provider=SQLNCLI11.1;Data Source=dw\\bi;Integrated Security=SSPI;Initial Catalog=Sales";
   EXPECT_THAT(error(model), AllOf(HasSubstr("CUBEKILN_SOURCE_SALES_DW_SERVER='dw\\bi'"), HasSubstr("kinit"),
@@ -156,6 +161,7 @@ TEST_F(AddressTest, SettingsThatNameFilesOrLibrariesAreRefused) {
   }
   EXPECT_THAT(error("odbc:Server=s;Driver=" + file), HasSubstr("odbcinst.ini"));
   EXPECT_THAT(error("odbc:Driver=Other;Server=s;Database=" + file), HasSubstr("is a path"));
+  EXPECT_THAT(error("odbc:DSN=dw;Database=" + file), HasSubstr("is a path"));
   EXPECT_EQ(text("odbc:Driver=/lib/libother.so;Server=s;Database=d"), "Driver=Other;Server=s;Database=d;");
   EXPECT_THAT(error("postgresql://u:p@pg/dw?sslrootcert=" + file), HasSubstr("--allow-files"));
   access.allowed_folders = {folder.path()};

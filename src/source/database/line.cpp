@@ -64,7 +64,12 @@ Line::~Line() {
     if (!state_->session) return;
   }
   const std::future<void> closed = state_->closed.get_future();
-  std::thread([state = std::move(state_)] { state->stop(); }).detach();
+  try {
+    std::thread([state = std::move(state_)] { state->stop(); }).detach();
+  } catch (const std::system_error&) {
+    // With no thread to spare, the query ends only when the server finds the connection closed.
+    return;
+  }
   closed.wait_for(2s);
 }
 

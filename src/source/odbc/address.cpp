@@ -1,5 +1,7 @@
 #include "source/postgres/address.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -16,11 +18,21 @@ Address finish(OdbcString& out, const Login& login, int seconds) {
   return {Address::Driver::Odbc, out.text(), login.password, seconds, login.advice};
 }
 
+/// To some drivers, such as SQLite's, a database is a file.
+std::string take_database(Options& options) {
+  std::string name = options.take({"database", "initialcatalog"});
+  struct stat file{};
+  if (name.find_first_of("/:") != std::string::npos || (::stat(name.c_str(), &file) == 0 && S_ISREG(file.st_mode))) {
+    fail(ErrorKind::Denied, "Its Database is a path. {}", kUseDsn);
+  }
+  return name;
+}
+
 /// A DSN is the administrator's and may hold a password, so a model cannot point it at another server.
 Address dsn_address(Resolution& request, const std::string& name) {
   OdbcString out;
   out.add_bare("DSN", name);
-  out.add_bare("Database", request.options.take({"database", "initialcatalog"}));
+  out.add_bare("Database", take_database(request.options));
   const int seconds = take_common_options(request.options);
   const Login login = take_login(request, name);
   request.options.refuse_rest("Beside a DSN, only the database and the login can be given. Put it in the DSN.");
@@ -34,9 +46,8 @@ Login take_server(Resolution& request, OdbcString& out) {
   Options& options = request.options;
   const std::string host = options.take({"server", "servername", "host"});
   const std::string port = take_port(options);
-  const std::string database = options.take({"database", "initialcatalog"});
+  const std::string database = take_database(options);
   if (host.empty()) fail(ErrorKind::Invalid, "It names no Server. A driver that needs none is reached by a DSN.");
-  if (database.contains('/')) fail(ErrorKind::Denied, "Its Database is a path. {}", kUseDsn);
   Login login = take_login(request, port.empty() ? host : ck::format("{}:{}", host, port));
   out.add_bare("Server", host);
   out.add("Port", port);

@@ -85,6 +85,12 @@ std::string take_libpq_options(Resolution& request) {
   if (const std::string file = options.take({"sslrootcert", "rootcertificate"}); !file.empty()) {
     text += pair("sslrootcert", file == "system" ? file : allowed_path(file, request.access));
   }
+  // Npgsql's. Inside libpq's `options`, a space would begin another argument.
+  if (const std::string path = options.take({"searchpath"}); !path.empty()) {
+    std::string argument = options.take({"options"}) + " -c search_path=";
+    for (const char c : path) argument += c == ' ' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    text += pair("options", argument);
+  }
   for (const std::string_view keyword : kPassedOn) {
     std::string plain(keyword);
     std::erase(plain, '_');
