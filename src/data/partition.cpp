@@ -102,6 +102,14 @@ std::vector<Grain> grains_of(const star::Fact& fact, const star::Aggregation& ag
   return grains;
 }
 
+std::vector<store::Segment> segments_of(std::span<const Load> loads) {
+  std::vector<store::Segment> segments;
+  for (const Load& load : loads) {
+    for (const Piece& piece : load.pieces) piece.table.append_segments(segments);
+  }
+  return segments;
+}
+
 std::uint64_t Aggregation::rows() const {
   std::uint64_t total = 0;
   for (const Part& part : parts) total += part.rows;

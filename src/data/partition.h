@@ -64,6 +64,8 @@ struct Load {
   std::vector<Piece> pieces;
 };
 
+std::vector<store::Segment> segments_of(std::span<const Load> loads);
+
 class Partition {
  public:
   Partition() = default;

@@ -37,6 +37,7 @@ process::Command Processor::resolve(const Process& command, const Job& job) {
   }
   found->type = command.type;
   found->errors = command.errors;
+  found->is_mended = command.affected_objects;
   if (command.bindings) found->overrides = command.bindings->resolve(definition);
   found->allow_repeated_add =
       appends_rows(command) &&

@@ -44,6 +44,7 @@ struct Command {
   std::optional<star::ErrorPolicy> errors;  ///< Overrides the objects' own.
   std::shared_ptr<const star::Overrides> overrides;
   bool allow_repeated_add = false;
+  bool is_mended = false;  ///< Of an update: the caller will build the indexes that it outdates, before the commit.
 };
 
 /// `ProcessFull` and so on.

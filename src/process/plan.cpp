@@ -69,7 +69,8 @@ class Planner {
     return {.action = action,
             .errors = command.errors.value_or(own),
             .overrides = command.overrides,
-            .allow_repeated_add = command.allow_repeated_add};
+            .allow_repeated_add = command.allow_repeated_add,
+            .is_mended = command.is_mended};
   }
 
   const data::Partition* stored(PartitionRef id) const { return snapshot_.partitions(id.fact)[id.index].get(); }
@@ -159,8 +160,11 @@ class Planner {
       const std::vector<data::Grain> flexible = flexible_grains(schema_, fact, dimension);
       for (PartitionRef id{fact}; id.index < schema_.facts[fact].partitions.size(); ++id.index) {
         if (stored(id) == nullptr || indexes_using(*stored(id), flexible).empty()) continue;
-        plan_.push_back(
-            {.action = Action::ReviewIndexes, .dimension = dimension, .partition = id, .side_effect = true});
+        plan_.push_back({.action = Action::ReviewIndexes,
+                         .dimension = dimension,
+                         .partition = id,
+                         .side_effect = true,
+                         .is_mended = step.is_mended});
         reviewed_.insert(id);
       }
     }

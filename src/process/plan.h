@@ -38,6 +38,7 @@ struct Step {
   star::ErrorPolicy errors;
   std::shared_ptr<const star::Overrides> overrides;
   bool allow_repeated_add = false;
+  bool is_mended = false;  ///< As in the command; also set on the reviews of its update.
 
   /// Which of `cube`, `dimension` and `partition` the step changes. A review also names the updated dimension.
   Target target() const;

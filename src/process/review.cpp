@@ -4,98 +4,66 @@
 #include <atomic>
 
 #include "data/keys.h"
+#include "process/amender.h"
 #include "process/index_builder.h"
 #include "process/linker.h"
 
 namespace ck::process {
 namespace {
 
-/// Some codes of one key column.
-class CodeFilter {
- public:
-  CodeFilter(std::size_t column, std::uint32_t code_count, std::span<const std::uint32_t> codes)
-      : column_(column), codes_(codes), bitmap_(code_count / 64 + 1) {
-    for (const std::uint32_t code : codes) bitmap_[code / 64] |= std::uint64_t{1} << code % 64;
-  }
-
-  /// Appends the segment's rows that have one of the codes.
-  void find(const store::Segment& segment, std::vector<std::uint32_t>& rows) const {
-    const store::Array& array = segment.columns[column_].low;
-    const auto next = std::ranges::lower_bound(codes_, array.bounds.min);
-    if (next == codes_.end() || *next > array.bounds.max) return;
-    const std::size_t first = rows.size();
-    rows.resize(first + segment.rows() + store::kSlack);
-    rows.resize(first + store::keep_rows(segment.open(array), {.count = segment.rows()}, bitmap_.data(), &rows[first]));
-  }
-
- private:
-  std::size_t column_;
-  std::span<const std::uint32_t> codes_;
-  std::vector<std::uint64_t> bitmap_;
-};
-
-/// The rows that at least one of the filters finds.
-std::uint64_t count_rows(std::span<const data::Load> loads, std::span<const CodeFilter> filters) {
-  std::vector<store::Segment> segments;
-  for (const data::Load& load : loads) {
-    for (const data::Piece& piece : load.pieces) piece.table.append_segments(segments);
-  }
-  std::uint64_t count = 0;
-  std::vector<std::uint32_t> rows;
-  for (const store::Segment& segment : segments) {
-    rows.clear();
-    for (const CodeFilter& filter : filters) filter.find(segment, rows);
-    if (filters.size() > 1) std::ranges::sort(rows);
-    count += rows.size() - std::ranges::unique(rows).size();
-  }
-  return count;
+std::vector<data::Grain> grains_of_link(const star::Schema& schema, star::FactId fact, std::size_t link) {
+  std::vector<data::Grain> grains;
+  const std::size_t count = schema.dimension_of(schema.facts[fact].links[link].role).attributes.size();
+  grains.reserve(count);
+  for (std::size_t a = 0; a < count; ++a) grains.push_back({link, star::AttributeId(a)});
+  return grains;
 }
 
 /// The review of one fact table's partitions.
 class Review {
  public:
-  Review(const Workshop& workshop, star::FactId fact, const DimensionChanges& changes, std::vector<ChangedCodes> codes)
+  Review(const Workshop& workshop, star::FactId fact, const data::Snapshot& before, const DimensionChanges& changes,
+         std::vector<ChangedCodes> codes)
       : workshop_(workshop), fact_(fact), changed_(std::move(codes)), orphaned_rows_(changed_.size()) {
     regrouped_ = regrouped_grains(workshop.schema, fact,
                                   [&](star::DimensionId id, star::AttributeId from, star::AttributeId to) {
                                     return changes.contains(id) && changes.at(id).regroups(from, to);
                                   });
     const data::Keys& keys = *workshop.snapshot()->keys(fact);
+    std::vector<data::Grain> grains = regrouped_;
     for (const ChangedCodes& changed : changed_) {
       changed_filters_.emplace_back(changed.column, keys.code_count(changed.column), changed.codes);
       orphan_filters_.emplace_back(changed.column, keys.code_count(changed.column), changed.orphaned);
+      grains.append_range(grains_of_link(workshop.schema, fact, changed.link));
     }
-    if (!changed_.empty()) find_flawed_codes(keys);
+    if (has_work()) amender_.emplace(workshop, fact, before, std::move(grains));
   }
 
   bool has_work() const { return !regrouped_.empty() || !changed_.empty(); }
 
-  /// Tells whether indexes were dropped.
-  bool review(PartitionRef id) {
+  /// Tells whether indexes were dropped. With `mends`, aggregations that are quick to amend are not.
+  bool review(PartitionRef id, bool mends) {
     data::Partition partition = *workshop_.snapshot()->partitions(fact_)[id.index];
-    const Indexes dropped = indexes_using(partition, regrouped_);
-    drop_indexes(dropped, partition);
+    const std::vector<data::Grain> relinked = relinked_grains(partition);
+    const Indexes regrouped = indexes_using(partition, regrouped_);
+    if (regrouped.empty() && relinked.empty()) return false;
+    if (!mends) drop_indexes(regrouped, partition);
 
-    std::vector<data::Grain> relinked;
-    for (std::size_t c = 0; c < changed_.size(); ++c) {
-      const std::uint64_t orphaned = count_rows(partition.loads, {&orphan_filters_[c], 1});
-      orphaned_rows_[c] += orphaned;
-      const bool has_others = changed_[c].codes.size() > changed_[c].orphaned.size();
-      if (orphaned == 0 && (!has_others || count_rows(partition.loads, {&changed_filters_[c], 1}) == 0)) continue;
-      const star::Link& link = workshop_.schema.facts[fact_].links[changed_[c].link];
-      for (std::size_t a = 0; a < workshop_.schema.dimension_of(link.role).attributes.size(); ++a) {
-        relinked.push_back({changed_[c].link, star::AttributeId(a)});
-      }
+    std::vector<data::Grain> changed;
+    std::ranges::set_union(regrouped_, relinked, std::back_inserter(changed));
+    Indexes outdated = indexes_using(partition, changed);
+    amender_.value().amend(partition, outdated.aggregations);
+    drop_indexes(outdated, partition);
+    std::erase_if(outdated.aggregations, [&](const data::Aggregation& aggregation) {
+      return std::ranges::contains(regrouped.aggregations, aggregation.grains, &data::Aggregation::grains);
+    });
+    std::erase_if(outdated.bitmaps, [&](data::Grain grain) { return std::ranges::contains(regrouped_, grain); });
+    build_indexes(workshop_, fact_, std::move(outdated), partition);
+    for (data::Load& load : partition.loads) {
+      if (!relinked.empty()) load.report.unknown_rows = CodeFilter::count(flaw_filters(), {&load, 1});
     }
-    if (!relinked.empty()) {
-      std::ranges::sort(relinked);
-      Indexes outdated = indexes_using(partition, relinked);
-      drop_indexes(outdated, partition);
-      build_indexes(workshop_, fact_, std::move(outdated), partition);
-      for (data::Load& load : partition.loads) load.report.unknown_rows = count_rows({&load, 1}, flaw_filters_);
-    }
-    if (!dropped.empty() || !relinked.empty()) workshop_.put(id, partition);
-    return !dropped.empty();
+    workshop_.put(id, partition);
+    return !regrouped.empty();
   }
 
   void warn_of_orphans() const {
@@ -111,16 +79,37 @@ class Review {
   }
 
  private:
-  void find_flawed_codes(const data::Keys& keys) {
-    flawed_.resize(keys.columns().size());
-    for (std::size_t column = 0; column < flawed_.size(); ++column) {
-      std::vector<std::uint16_t> flaws;
-      Linker(*workshop_.snapshot(), fact_, column).find_flaws(keys.columns()[column]->read_links(), 0, flaws);
-      for (std::uint32_t code = 0; code < flaws.size(); ++code) {
-        if (flaws[code] != 0) flawed_[column].push_back(code);
+  /// Of the links on which some of the partition's rows have another member, in order.
+  std::vector<data::Grain> relinked_grains(const data::Partition& partition) {
+    std::vector<data::Grain> grains;
+    for (std::size_t c = 0; c < changed_.size(); ++c) {
+      const std::uint64_t orphaned = CodeFilter::count({&orphan_filters_[c], 1}, partition.loads);
+      orphaned_rows_[c] += orphaned;
+      const bool has_others = changed_[c].codes.size() > changed_[c].orphaned.size();
+      if (orphaned > 0 || (has_others && CodeFilter::count({&changed_filters_[c], 1}, partition.loads) > 0)) {
+        grains.append_range(grains_of_link(workshop_.schema, fact_, changed_[c].link));
       }
-      if (!flawed_[column].empty()) flaw_filters_.emplace_back(column, keys.code_count(column), flawed_[column]);
     }
+    std::ranges::sort(grains);
+    return grains;
+  }
+
+  /// For the codes that lead to an unknown member.
+  const std::vector<CodeFilter>& flaw_filters() const {
+    return flaw_filters_.get(0, [&] {
+      const data::Keys& keys = *workshop_.snapshot()->keys(fact_);
+      std::vector<CodeFilter> filters;
+      for (std::size_t column = 0; column < keys.columns().size(); ++column) {
+        std::vector<std::uint16_t> flaws;
+        Linker(*workshop_.snapshot(), fact_, column).find_flaws(keys.columns()[column]->read_links(), 0, flaws);
+        std::vector<std::uint32_t> codes;
+        for (std::uint32_t code = 0; code < flaws.size(); ++code) {
+          if (flaws[code] != 0) codes.push_back(code);
+        }
+        if (!codes.empty()) filters.emplace_back(column, keys.code_count(column), std::move(codes));
+      }
+      return filters;
+    });
   }
 
   const Workshop& workshop_;
@@ -130,13 +119,14 @@ class Review {
   std::vector<CodeFilter> changed_filters_;  ///< This and the next two go by `changed_`.
   std::vector<CodeFilter> orphan_filters_;
   std::vector<std::atomic<std::uint64_t>> orphaned_rows_;
-  std::vector<std::vector<std::uint32_t>> flawed_;  ///< By key column: the codes that lead to an unknown member.
-  std::vector<CodeFilter> flaw_filters_;
+  Memo<int, std::vector<CodeFilter>> flaw_filters_;
+  std::optional<Amender> amender_;
 };
 
 }  // namespace
 
-std::set<PartitionRef> review_partitions(Workshop& workshop, const DimensionChanges& changes) {
+std::set<PartitionRef> review_partitions(Workshop& workshop, const data::Snapshot& before,
+                                         const DimensionChanges& changes, const std::set<PartitionRef>& mended) {
   std::vector<std::vector<ChangedCodes>> changed;
   changed.reserve(workshop.schema.facts.size());
   for (std::size_t f = 0; f < workshop.schema.facts.size(); ++f) {
@@ -149,7 +139,8 @@ std::set<PartitionRef> review_partitions(Workshop& workshop, const DimensionChan
   for (std::size_t f = 0; f < changed.size(); ++f) {
     const star::FactId fact(f);
     if (!workshop.snapshot()->keys(fact)) continue;
-    if (!reviews.try_emplace(fact, workshop, fact, changes, std::move(changed[f])).first->second.has_work()) continue;
+    if (!reviews.try_emplace(fact, workshop, fact, before, changes, std::move(changed[f])).first->second.has_work())
+      continue;
     for (PartitionRef id{fact}; const auto& partition : workshop.snapshot()->partitions(fact)) {
       if (partition) steps.push_back({.action = Step::Action::ReviewIndexes, .partition = id});
       ++id.index;
@@ -157,7 +148,8 @@ std::set<PartitionRef> review_partitions(Workshop& workshop, const DimensionChan
   }
   std::vector<std::uint8_t> dropped(steps.size());
   workshop.for_each(steps, [&](std::size_t s) {
-    dropped[s] = reviews.at(steps[s].partition.fact).review(steps[s].partition) ? 1 : 0;
+    dropped[s] =
+        reviews.at(steps[s].partition.fact).review(steps[s].partition, mended.contains(steps[s].partition)) ? 1 : 0;
   });
   for (const auto& [fact, review] : reviews) review.warn_of_orphans();
 

@@ -44,8 +44,7 @@ std::uint64_t hash_segment(const store::Segment& segment) {
 
 std::uint64_t hash_of(const data::Load& load) {
   if (load.hash) return *load.hash;
-  std::vector<store::Segment> segments;
-  for (const data::Piece& piece : load.pieces) piece.table.append_segments(segments);
+  const std::vector<store::Segment> segments = data::segments_of({&load, 1});
   std::atomic<std::uint64_t> sum = 0;
   parallel_for(segments.size(), [&](std::size_t, std::size_t s) { sum += hash_segment(segments[s]); });
   return sum;

@@ -38,7 +38,13 @@ std::set<PartitionRef> process_dimensions(const Plan& plan, Workshop& workshop) 
   }
   workshop.rethrow_first_error();
   if (changes.empty()) return {};
-  auto outdated = review_partitions(workshop, changes);
+  std::set<PartitionRef> mended;
+  for (const Step& step : plan) {
+    if (step.action == Action::BuildIndexes || (step.action == Action::ReviewIndexes && step.is_mended)) {
+      mended.insert(step.partition);
+    }
+  }
+  auto outdated = review_partitions(workshop, *before, changes, mended);
   workshop.refresh();
   return outdated;
 }
