@@ -10,8 +10,9 @@ namespace ck::assl {
 namespace {
 
 /// Besides the two that default to each other, those that the server writes.
-constexpr auto kNotCompared = std::to_array<std::string_view>(
-    {"ID", "Name", "CreatedTimestamp", "LastSchemaUpdate", "LastProcessed", "LastUpdate", "State", "EstimatedSize"});
+constexpr auto kNotCompared =
+    std::to_array<std::string_view>({"ID", "Name", "CreatedTimestamp", "LastSchemaUpdate", "LastProcessed",
+                                     "LastUpdate", "State", "EstimatedSize", "EstimatedRows"});
 
 bool same(const xml::Element& left, const xml::Element& right) {
   const auto same_attribute = [](const xml::Attribute& a, const xml::Attribute& b) {
