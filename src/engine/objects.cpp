@@ -69,6 +69,17 @@ std::optional<process::PartitionRef> Objects::partition(const assl::Path& path) 
   return process::PartitionRef{*group, found->second};
 }
 
+std::optional<std::size_t> Objects::partition_named(star::FactId fact, std::string_view name) const {
+  const auto& positions = partition_names_.get(fact, [&] {
+    std::unordered_map<std::string, std::size_t> index;
+    const std::vector<star::Partition>& partitions = model_.schema.facts[fact].partitions;
+    for (std::size_t i = 0; i < partitions.size(); ++i) index.try_emplace(Collation().fold(partitions[i].name), i);
+    return index;
+  });
+  const auto found = positions.find(Collation().fold(name));
+  return found == positions.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::optional<process::Command> Objects::find(const assl::Path& path) const {
   const std::optional<process::Command::Object> object = processed_as(path.kind());
   if (!object) return std::nullopt;

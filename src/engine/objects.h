@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/memo.h"
 #include "model/cube/path.h"
 #include "model/model.h"
 #include "process/plan.h"
@@ -26,6 +27,8 @@ class Objects {
   /// A command for an object that holds data. Nothing if there is no such object.
   std::optional<process::Command> find(const assl::Path& path) const;
   std::optional<process::PartitionRef> partition(const assl::Path& path) const;
+  /// Its position. The name's case does not matter.
+  std::optional<std::size_t> partition_named(star::FactId fact, std::string_view name) const;
 
   /// The position of the cube that holds it.
   std::size_t cube_of(star::FactId fact) const { return cubes_[fact]; }
@@ -42,6 +45,7 @@ class Objects {
   const model::Database& model_;
   std::vector<std::size_t> cubes_;                                        ///< By fact.
   std::vector<std::unordered_map<std::string, std::size_t>> partitions_;  ///< By fact, then by ID in lower case.
+  Memo<star::FactId, std::unordered_map<std::string, std::size_t>> partition_names_;
 };
 
 }  // namespace ck::engine

@@ -158,8 +158,9 @@ class Run {
       }
     }
     saved_ = names_.size();
+    const double storage = storage_goal(job);
     for (const std::string& dataset : progress.chosen) designer_.add(needed_fields(group, dataset));
-    step(job);
+    step(storage, job);
     Namer namer(target_.element, "Aggregations", "Aggregation");
     while (names_.size() < designer_.aggregations().size()) names_.push_back(namer.next());
   }
@@ -219,9 +220,19 @@ class Run {
     return queries;
   }
 
-  void step(const Job& job) {
+  /// Asked while the designer holds just the saved aggregations.
+  double storage_goal(const Job& job) const {
+    const std::optional<std::int64_t> given = progress_.goals.storage;
+    if (!given) return designer_.storage() + designer_.lattice().fact_bytes();
+    if (designer_.storage() > static_cast<double>(*given)) {
+      job.emit({.text = format("The design '{}' already takes about {} bytes, and the Storage of {} is for all of it.",
+                               target_.id, whole(designer_.storage()), *given)});
+    }
+    return static_cast<double>(*given);
+  }
+
+  void step(double storage, const Job& job) {
     const Command& goals = progress_.goals;
-    const double storage = goals.storage ? static_cast<double>(*goals.storage) : designer_.lattice().fact_bytes();
     const double goal =
         goals.optimization.value_or(goals.storage || !goals.queries.empty() ? 100 : kDefaultOptimization);
     for (;; ++steps_) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/objects.h"
 
 namespace ck::engine::rowsets {
 namespace {
@@ -16,14 +17,6 @@ const Item& labelled(const std::vector<Item>& items, std::string_view name, std:
     names.push_back(item.label.name);
   }
   fail_unknown_name(noun, name, owner, names);
-}
-
-std::optional<std::size_t> find_partition(const DatabaseState& database, star::FactId fact, std::string_view name) {
-  const std::vector<star::Partition>& partitions = database.model().schema.facts[fact].partitions;
-  for (std::size_t i = 0; i < partitions.size(); ++i) {
-    if (Collation().equal(partitions[i].name, name)) return i;
-  }
-  return {};
 }
 
 }  // namespace
@@ -58,7 +51,8 @@ std::vector<std::size_t> allowed_partitions(const Answer& answer, const Database
   const std::span<const Value> names = answer.sought("PARTITION_NAME");
   std::vector<std::size_t> positions;
   for (const Value& name : names) {
-    if (const auto position = find_partition(database, fact, name.text())) positions.push_back(*position);
+    if (const auto position = database.definition()->objects->partition_named(fact, name.text()))
+      positions.push_back(*position);
   }
   std::ranges::sort(positions);
   positions.erase(std::ranges::unique(positions).begin(), positions.end());
@@ -85,7 +79,7 @@ NamedPartition required_partition(Answer& answer) {
                                               "measure group", format("cube '{}'", cube.label.name));
   const std::vector<star::Partition>& partitions = model.schema.facts[group.fact].partitions;
   const std::string name = answer.required("PARTITION_NAME");
-  const auto position = find_partition(database, group.fact, name);
+  const auto position = database.definition()->objects->partition_named(group.fact, name);
   if (!position) {
     std::vector<std::string> names;
     for (const star::Partition& partition : partitions) names.push_back(partition.name);

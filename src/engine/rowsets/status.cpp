@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "data/partition.h"
+
 namespace ck::engine::rowsets {
 namespace {
 
@@ -59,11 +61,16 @@ Status cube_status(const data::Snapshot& snapshot, const model::Cube& cube) {
 
 std::optional<DateTime> last_data_update(const data::Snapshot& snapshot, const model::Cube& cube) {
   if (snapshot.state(cube) == State::Unprocessed) return {};
-  // Every change of a partition renews the opening.
+  // Clearing a partition renews the opening, as it has no time of its own.
   std::int64_t latest = snapshot.opening(cube)->processed_at.microseconds;
   for (const model::CubeDimension& dimension : cube.dimensions) {
     const auto report = snapshot.report(snapshot.schema().roles[dimension.role].dimension);
     latest = std::max(latest, report->processed_at.microseconds);
+  }
+  for (const model::MeasureGroup& group : cube.measure_groups) {
+    for (const auto& partition : snapshot.partitions(group.fact)) {
+      if (partition) latest = std::max(latest, partition->processed_at.microseconds);
+    }
   }
   return DateTime{latest};
 }

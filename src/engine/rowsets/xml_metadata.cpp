@@ -5,6 +5,7 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "engine/objects.h"
 #include "engine/rowsets/answer.h"
 #include "engine/rowsets/status.h"
 #include "model/cube/passwords.h"
@@ -87,7 +88,7 @@ class Describer {
       : definition_(*database.definition()), snapshot_(database.snapshot()) {}
 
   xml::Element describe(const assl::Path& path, const Expansion& expansion) const {
-    const xml::Element& object = assl::find(definition_.assl, path);
+    const xml::Element& object = find(path);
     const std::optional<Status> status = status_of(path);
     return assl::without_passwords(describe(object, path.kind(), status ? &*status : nullptr, expansion));
   }
@@ -97,11 +98,19 @@ class Describer {
   }
 
  private:
+  /// Does not walk a measure group's partitions, unless to say that one is missing.
+  const xml::Element& find(const assl::Path& path) const {
+    const auto partition = path.kind() == Kind::Partition ? definition_.objects->partition(path) : std::nullopt;
+    if (!partition) return assl::find(definition_.assl, path);
+    const assl::Path group = path.parent();
+    return assl::find(definition_.assl, group).items("Partitions")[partition->index];
+  }
+
   /// Among its like in its parent, which is also its place in the model.
   std::size_t position_of(const assl::Path& path) const {
     const assl::Path parent = path.parent();
     const auto& siblings = assl::find(definition_.assl, parent).items(assl::info(path.kind()).collection);
-    return &assl::find(definition_.assl, path) - siblings.data();
+    return &find(path) - siblings.data();
   }
 
   star::FactId fact_of(const assl::Path& group) const {
