@@ -33,7 +33,7 @@ using Members = std::map<int, Member>;
 
 struct Load {
   std::string query;
-  std::vector<Fact> rows;  ///< Sorted.
+  std::vector<Fact> rows;
 };
 
 struct Partition {

@@ -33,8 +33,8 @@ Question::Question(Dice& dice) {
   std::vector<std::string> sets, filters, columns, conditions = {"true"};
   std::string_view chiefs;
   for (const std::vector<Attribute>& dimension : kAttributes) {
-    const int use = dice.below(6);
-    if (use > 1) continue;
+    const int use = dice.below(7);
+    if (use > 2) continue;
     const auto& [name, key, caption] = dice.pick(dimension);
     if (key == "chief.id") chiefs = kChiefs;
     if (use == 0) {

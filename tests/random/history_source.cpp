@@ -85,9 +85,14 @@ int Source::insert_facts(int bucket, int count) {
   const auto key = [&](const std::string& table) {
     return dice_.one_in(25) ? kNull : make_key(table) + (dice_.one_in(10) ? batches_ : 0);
   };
+  const int run = count > 1000 ? 150 : 1;
+  Fact fact{};
   for (int i = 0; i < count; ++i) {
-    const Fact fact{key("customer"), key("staff"), key("day"), dice_.below(2'000'000) - 500'000,
-                    dice_.below(10 + 3 * batches_)};
+    if (i == 0 || dice_.one_in(run)) fact.customer = key("customer");
+    if (i == 0 || dice_.one_in(2 * run - 1)) fact.staff = key("staff");
+    if (i == 0 || dice_.one_in(2 * run - 1)) fact.day = key("day");
+    fact.amount = dice_.below(2'000'000) - 500'000;
+    fact.code = dice_.below(10 + 3 * batches_);
     rows_.push_back({bucket, batches_, fact});
   }
   write_facts();
@@ -95,11 +100,11 @@ int Source::insert_facts(int bucket, int count) {
 }
 
 void Source::edit_and_delete_facts() {
-  for (Row& row : rows_) {
-    if (dice_.one_in(40)) row.fact.amount += 1 + dice_.below(1000);
-    if (dice_.one_in(80)) row.fact.customer = make_key("customer");
+  for (int i = 0; i < 10 && !rows_.empty(); ++i) {
+    dice_.pick(rows_).fact.amount += 1 + dice_.below(1000);
+    dice_.pick(rows_).fact.customer = make_key("customer");
+    rows_.erase(rows_.begin() + dice_.below(rows_.size()));
   }
-  std::erase_if(rows_, [&](const Row&) { return dice_.one_in(12); });
   write_facts();
 }
 
@@ -113,7 +118,6 @@ Load Source::read(int bucket, std::optional<int> batch) const {
   for (const Row& row : rows_) {
     if (row.bucket == bucket && row.batch == batch.value_or(row.batch)) load.rows.push_back(row.fact);
   }
-  std::ranges::sort(load.rows);
   return load;
 }
 

@@ -21,6 +21,8 @@ class Source {
   void restore(const std::string& table, const Members& members);
 
   /// Returns the number of the batch that it made. Some of its keys are null, and some not in their dimension yet.
+  /// In a large batch keys come in runs, as in a table that is loaded in order, so that bitmap indexes are worth
+  /// having.
   int insert_facts(int bucket, int count);
   void edit_and_delete_facts();
   std::string query(int bucket, std::optional<int> batch = {}) const;

@@ -4,6 +4,8 @@
 // fixes each writer's choices but not their timing. CUBEKILN_SEED picks the first seed, and CUBEKILN_SEEDS how many are
 // played.
 
+#include <unistd.h>
+
 #include <atomic>
 #include <mutex>
 #include <thread>
@@ -85,18 +87,22 @@ struct Answer {
 struct Tally {
   std::atomic<int> commits, overtaken, refusals, rollbacks, deadlocks, answers, during_commits, from_aggregations,
       from_facts;
+  std::atomic<int> rows_spared;  ///< By bitmap indexes, in the questions that end each round.
 };
 
 class History {
  public:
   History(unsigned seed, Tally& tally) : dice_(seed), tally_(tally) {
     settings_ = {.segment_rows = std::size_t{4} << dice_.below(6), .index_threshold = dice_.one_in(3) ? 60U : 0U};
+    // Only large partitions have bitmap indexes that can rule rows out.
+    const bool large = seed % 2 == 0;
+    if (large) settings_.segment_rows = 4096;
     if (dice_.one_in(2)) settings_.cache_bytes = 0;
     std::filesystem::create_directory(folder_.path("source"));
     tools::Sketch sketch(kSketch);
     for (int i = 0; i < kWriters; ++i) {
       Writer& writer = writers_.emplace_back(i, folder_.path("source"), folder_.path("drafts"), seed * 100 + i * 10);
-      journal_.versions[0][i] = holdings_[i] = std::make_shared<Holdings>(writer.first_holdings());
+      journal_.versions[0][i] = holdings_[i] = std::make_shared<Holdings>(writer.first_holdings(large));
       sketch.merge(writer.sketch(*holdings_[i]));
     }
     restart();
@@ -121,10 +127,17 @@ class History {
           --writing;
         });
       }
-      for (std::size_t i = 0; writing > 0; ++i) ask(i % kQuestionsPerRound, answers[kWriters]);
+      for (std::size_t i = 0; writing > 0; ++i) {
+        ask(i % kQuestionsPerRound, answers[kWriters]);
+        ::usleep(1000);
+      }
     }
-    restart();
-    for (std::size_t i = 0; i < kQuestionsPerRound; ++i) ask(i, answers[kWriters]);
+    for (const bool use_indexes : {false, true}) {
+      settings_.use_indexes = use_indexes;
+      restart();
+      for (std::size_t i = 0; i < kQuestionsPerRound; ++i)
+        tally_.rows_spared += (use_indexes ? -1 : 1) * ask(i, answers[kWriters]);
+    }
 
     Judge judge(std::span(journal_.versions).subspan(first_version), folder_.path("judge"));
     for (const std::vector<Answer>& of_one_reader : answers) verify(of_one_reader, judge);
@@ -141,20 +154,27 @@ class History {
     return engine_->execute(request, {"admin", true}, job);
   }
 
-  void ask(std::size_t question, std::vector<Answer>& answers) {
+  /// Returns how many fact rows were read.
+  int ask(std::size_t question, std::vector<Answer>& answers) {
+    std::atomic<int> rows = 0;
     Job job;
     job.listener = [&](const Event& event) {
       tally_.from_aggregations += event.kind == Event::Kind::ScanAggregation;
-      tally_.from_facts += event.kind == Event::Kind::ScanFacts;
+      if (event.kind != Event::Kind::ScanFacts) return;
+      ++tally_.from_facts;
+      rows += static_cast<int>(event.rows);
     };
     const std::size_t oldest = journal_.oldest_possible();
     const engine::Response response = execute({engine::Statement{questions_[question].mdx}}, job);
     const std::size_t newest = journal_.newest_possible();
-    if (testing::Test::HasFailure()) return;
-    ASSERT_EQ(response.error(), nullptr) << questions_[question].mdx << "\n" << response.error()->what();
+    if (response.error() != nullptr) {
+      if (!testing::Test::HasFailure()) ADD_FAILURE() << questions_[question].mdx << "\n" << response.error()->what();
+      return 0;
+    }
     answers.push_back({question, oldest, newest, tools::unpivot(response.cellset())});
     ++tally_.answers;
     tally_.during_commits += newest > oldest;
+    return rows;
   }
 
   /// One reader's answers never go back to an earlier version.
@@ -216,8 +236,11 @@ class History {
     Writer& writer = writers_[number];
     writer.stir();
     const auto draft = std::make_shared<Holdings>(*holdings_[number]);
-    const int form = dice.below(4), size = form == 0 ? 1 : 1 + dice.below(3);
+    const int form = dice.below(4);
+    const bool trickles = form % 2 == 1 && dice.one_in(6);
+    const int size = form == 0 ? 1 : trickles ? 6 : 1 + dice.below(3);
     const auto next = [&](int position, std::set<std::string>& busy) {
+      if (trickles) return writer.trickle(*draft);
       return position == size - 1 && dice.one_in(8) ? writer.doomed(*draft) : writer.next(*draft, busy);
     };
     engine::Request request;
@@ -270,7 +293,7 @@ unsigned from_environment(const char* name, unsigned otherwise) {
 }
 
 TEST(RandomHistories, EachAnswerBelongsToOneCommittedVersion) {
-  const unsigned first = from_environment("CUBEKILN_SEED", 1), count = from_environment("CUBEKILN_SEEDS", 3);
+  const unsigned first = from_environment("CUBEKILN_SEED", 1), count = from_environment("CUBEKILN_SEEDS", 2);
   Tally tally;
   for (unsigned seed = first; seed < first + count; ++seed) {
     History history(seed, tally);
@@ -281,13 +304,14 @@ TEST(RandomHistories, EachAnswerBelongsToOneCommittedVersion) {
   }
   EXPECT_GT(tally.from_aggregations, 0);
   EXPECT_GT(tally.from_facts, 0);
+  EXPECT_GE(tally.rows_spared, count > 1 ? 1 : 0);
   EXPECT_GT(tally.commits, 2 * tally.deadlocks);
   std::puts(
       ck::format("{} commits, {} of them overtaken by another; {} refusals, {} rollbacks, {} deadlocks; {} answers, "
-                 "{} of them during a commit; {} scans of aggregations and {} of facts",
+                 "{} of them during a commit; {} scans of aggregations and {} of facts; indexes spared {} rows",
                  tally.commits.load(), tally.overtaken.load(), tally.refusals.load(), tally.rollbacks.load(),
                  tally.deadlocks.load(), tally.answers.load(), tally.during_commits.load(),
-                 tally.from_aggregations.load(), tally.from_facts.load())
+                 tally.from_aggregations.load(), tally.from_facts.load(), tally.rows_spared.load())
           .c_str());
 }
 

@@ -93,12 +93,12 @@ Writer::Writer(int number, const std::string& folder, const std::string& drafts,
       dimensions_(kDimensions[number]),
       source_(folder, drafts, format("facts{}", number), kTables[number], seed + 1) {}
 
-Holdings Writer::first_holdings() {
+Holdings Writer::first_holdings(bool large) {
   Holdings holdings;
   for (const std::string& table : kTables[number_])
     holdings.tables[table] = std::make_shared<Members>(source_.members(table));
   for (; buckets_ < 4; ++buckets_) {
-    source_.insert_facts(buckets_, 20 + dice_.below(100));
+    source_.insert_facts(buckets_, (large && buckets_ % 2 == 0 ? 4200 : 20) + dice_.below(100));
     holdings.partitions[format("P{}-{}", number_, buckets_)] = {
         kGroups[buckets_ == 1], buckets_, {std::make_shared<Load>(source_.read(buckets_))}};
   }
@@ -212,6 +212,11 @@ Command Writer::merge(Holdings& draft, Entry& target, std::set<std::string>& bus
       .xml = commands_.expand(format(
           "<MergePartitions><Sources>{}</Sources><Target>@path({})</Target></MergePartitions>", sources, path(target))),
       .parallel = false};
+}
+
+Command Writer::trickle(Holdings& draft) {
+  Entry& entry = *draft.partitions.begin();
+  return append(entry, source_.insert_facts(entry.second.bucket, 1 + dice_.below(3)));
 }
 
 Command Writer::doomed(const Holdings& draft) {

@@ -24,12 +24,14 @@ class Writer {
 
   /// The statements for its first partitions.
   std::string sketch(const Holdings& holdings) const;
-  /// Its first objects, as `ProcessFull` leaves them.
-  Holdings first_holdings();
+  /// Its first objects, as `ProcessFull` leaves them. With `large`, two partitions have thousands of rows.
+  Holdings first_holdings(bool large);
 
   /// Changes the source, and gives a command, whose effect it makes in `draft`. The command is on none of the objects
   /// in `busy`, and its own are added there. What those read stays as it is.
   Command next(Holdings& draft, std::set<std::string>& busy);
+  /// An append to its first partition. Many in a row make the small pieces be compacted.
+  Command trickle(Holdings& draft);
   /// A command that must fail.
   Command doomed(const Holdings& draft);
   /// Changes facts that were loaded, and undoes what made a command fail. No command may be waiting to be sent.
