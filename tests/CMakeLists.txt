@@ -9,8 +9,8 @@ foreach(suite http cli clients)
   endif()
 endforeach()
 
-# Suites of lower layers that deploy a sketch.
-foreach(suite semantic mdx)
+# Suites of lower layers that deploy a sketch or start a PostgreSQL.
+foreach(suite source semantic mdx)
   if(TARGET test_${suite})
     target_link_libraries(test_${suite} PRIVATE ck_support)
   endif()

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "source/compose.h"
+#include "source/database/values.h"
 #include "source/parquet/table.h"
 #include "sql/print/printer.h"
 #include "sql/transact/reader.h"
@@ -40,6 +41,14 @@ std::shared_ptr<sql::Query> read_plain_filter(const Table& table, const sql::Cat
     if (error.kind() == ErrorKind::Cancelled) throw;
     return nullptr;  // DuckDB has the last word on it.
   }
+}
+
+std::string statement(const Query& query, const sql::Query& bound, const sql::Scan& scan) {
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < query.select.size(); ++i)
+    items.push_back(format("{} AS {}", delivered(bound.columns[i]), identifier(query.select[i].column)));
+  const std::string head = items.empty() ? "true" : (query.distinct ? "DISTINCT " : "") + join(items, ", ");
+  return format("SELECT {} FROM ({})", head, sql::print(bound, {.collation = query.collation}, scan));
 }
 
 }  // namespace
@@ -89,22 +98,33 @@ sql::Query DuckDbSource::select(const Query& query, const Table& table, std::spa
   return select_columns(std::move(from), {.name = table.name}, names, catalog);
 }
 
-std::vector<std::unique_ptr<Stream>> DuckDbSource::read(const Query& query, const Job& job) {
-  const sql::Query bound = compose(query, [&](const Table& table, std::span<const std::string> columns) {
+sql::Query DuckDbSource::bind(const Query& query, const Job& job) {
+  return compose(query, [&](const Table& table, std::span<const std::string> columns) {
     return select(query, table, columns, job);
   });
-  std::vector<std::string> items;
-  for (std::size_t i = 0; i < query.select.size(); ++i) {
-    items.push_back(format("{} AS {}", delivered(bound.columns[i]), identifier(query.select[i].column)));
+}
+
+std::vector<DataType> DuckDbSource::describe(const Query& query, const Job& job) {
+  const sql::Query bound = bind(query, job);
+  std::vector<DataType> types;
+  try {
+    for (const sql::Field& field : database_.describe(format("({})", statement(query, bound, {})), job))
+      types.push_back(arrival_type(field.type));
+  } catch (const Error& error) {
+    fail_reading(error, subject_of(query));
   }
-  const std::string head = items.empty() ? "true" : (query.distinct ? "DISTINCT " : "") + join(items, ", ");
+  types.resize(query.select.size());
+  return types;
+}
+
+std::vector<std::unique_ptr<Stream>> DuckDbSource::read(const Query& query, const Job& job) {
+  const sql::Query bound = bind(query, job);
   const std::string subject = subject_of(query);
 
   std::vector<std::unique_ptr<Stream>> streams;
   // `scan` may add to the part's files.
   const auto add_stream = [&](Part& part, const sql::Scan& scan) {
-    std::string sql = format("SELECT {} FROM ({})", head, sql::print(bound, {.collation = query.collation}, scan));
-    auto stream = database_.stream(std::move(sql), {query.select.size(), query_seconds_, subject}, job);
+    auto stream = database_.stream(statement(query, bound, scan), {query.select.size(), query_seconds_, subject}, job);
     streams.push_back(parquet::watch_files(std::move(stream), std::move(part), subject));
   };
   try {

@@ -9,6 +9,7 @@ namespace ck::source {
 class DuckDbSource : public Source {
  public:
   std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override;
+  std::vector<DataType> describe(const Query& query, const Job& job) override;
 
  protected:
   DuckDbSource(const Access& access, const Properties& properties, const std::string& file = "")
@@ -23,6 +24,7 @@ class DuckDbSource : public Source {
 
  private:
   sql::Source native_rows(const std::string& sql, const Job& job);
+  sql::Query bind(const Query& query, const Job& job);
   sql::Query select(const Query& query, const Table& table, std::span<const std::string> columns, const Job& job);
 
   DuckDb database_;

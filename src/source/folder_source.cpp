@@ -2,6 +2,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "base/memo.h"
 #include "base/text.h"
@@ -51,14 +52,9 @@ class FolderSource final : public DuckDbSource {
     }
   }
 
-  /// Stored columns of CSV files need no SQL, and go straight to the caller.
   std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override {
-    const Table& table = query.tables.at(0);
-    const bool stored = query.tables.size() == 1 && query.joins.empty() && table.query.empty() &&
-                        std::ranges::none_of(query.select, [&](const ColumnRef& reference) {
-                          return is_calculated(table, reference.column);
-                        });
-    if (!stored || files_of(table).format != TableFiles::Format::Csv) return DuckDbSource::read(query, job);
+    if (!is_plain_csv(query)) return DuckDbSource::read(query, job);
+    const Table& table = query.tables.front();
     std::vector<std::string> columns;
     columns.reserve(query.select.size());
     for (const ColumnRef& reference : query.select) columns.push_back(stored_name(table, reference.column));
@@ -68,8 +64,28 @@ class FolderSource final : public DuckDbSource {
     return streams;
   }
 
+  /// Of CSV files it reads the first rows, which cost no more than their headers.
+  std::vector<DataType> describe(const Query& query, const Job& job) override {
+    if (!is_plain_csv(query)) return DuckDbSource::describe(query, job);
+    const Job unheard{Cancellation(&job.cancellation)};
+    Batch batch;
+    for (auto& stream : read(query, unheard)) std::exchange(stream, nullptr)->next(batch);
+    std::vector<DataType> types;
+    types.reserve(batch.columns.size());
+    for (const Column& column : batch.columns) types.push_back(column.type);
+    return types;
+  }
+
  private:
   using Types = std::map<std::string, DataType>;
+
+  /// Stored columns of CSV files need no SQL, and go straight to the caller.
+  bool is_plain_csv(const Query& query) {
+    const Table& table = query.tables.at(0);
+    const auto calculated = [&](const ColumnRef& reference) { return is_calculated(table, reference.column); };
+    return query.tables.size() == 1 && query.joins.empty() && table.query.empty() &&
+           std::ranges::none_of(query.select, calculated) && files_of(table).format == TableFiles::Format::Csv;
+  }
 
   const TableFiles& files_of(const Table& table) {
     const std::string path = folder_.locate(table.schema, table.name);

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/xml.h"
-#include "source/fixture.h"
+#include "source/postgres_fixture.h"
 #include "sql/transact/reader.h"
 
 namespace ck::source {
@@ -53,27 +53,39 @@ TEST(CorpusSql, IsRead) {
   EXPECT_GT(texts, 10);
 }
 
-TEST(CorpusSql, RunsOnAdventureWorks) {
+/// Sorted, since neither engine promises an order.
+std::vector<std::string> sorted_rows(Source& source, const Query& query) {
+  std::vector<std::string> rows = row_texts(source, query);
+  std::ranges::sort(rows);
+  return rows;
+}
+
+TEST(CorpusSql, GivesTheSameRowsOfAdventureWorksOnBothEngines) {
   const std::string data = test::corpus_path("data/adventureworks");
   if (data.empty() || test::corpus_path("corpus").empty()) GTEST_SKIP() << "The corpus is absent.";
-  const auto source = connect({data}, {{data}});
-  const Job job;
+  auto database = new_database();
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(data)) {
+    if (entry.path().extension() == ".parquet") copy_to_postgres(entry.path(), database, entry.path().stem());
+  }
+  database.run("ANALYZE");
+  const auto files = connect({data}, {{data}});
+  const auto server = connect({database.url()}, {});
   for (const char* model : {"adventureworks-multidimensional", "adventureworks-tutorial", "reseller-inventory-cubes"}) {
-    std::size_t rows = 0;
+    std::size_t count = 0;
     for (const Table& table : tables_in(test::corpus_path(std::string("corpus/") + model))) {
       Query query = query_of(table, {});
       for (const DeclaredColumn& column : table.columns) {
         if (!column.expression.empty() || !table.query.empty()) query.select.push_back({0, column.name});
       }
-      EXPECT_EQ(error_of([&] {
-                  Batch batch;
-                  for (const auto& stream : source->read(query, job)) {
-                    while (stream->next(batch)) rows += batch.rows;
-                  }
-                }),
-                "");
+      const std::vector<std::string> expected = sorted_rows(*files, query);
+      const std::vector<std::string> rows = sorted_rows(*server, query);
+      ASSERT_EQ(rows.size(), expected.size()) << table.name;
+      if (const auto [left, right] = std::ranges::mismatch(rows, expected); left != rows.end()) {
+        EXPECT_EQ(*left, *right) << table.name;
+      }
+      count += rows.size();
     }
-    EXPECT_GT(rows, 60'000) << model;
+    EXPECT_GT(count, 60'000) << model;
   }
 }
 

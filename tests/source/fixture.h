@@ -13,8 +13,8 @@ using test::error_of;
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// The rows that a source gives, as `a|b; c|d`.
-inline std::string rows_of(Source& source, const Query& query, const Job& job = {}) {
+/// The rows that a source gives, each as `a|b`.
+inline std::vector<std::string> row_texts(Source& source, const Query& query, const Job& job = {}) {
   std::vector<std::string> rows;
   Batch batch;
   for (const auto& stream : source.read(query, job)) {
@@ -31,7 +31,11 @@ inline std::string rows_of(Source& source, const Query& query, const Job& job = 
       }
     }
   }
-  return join(rows, "; ");
+  return rows;
+}
+
+inline std::string rows_of(Source& source, const Query& query, const Job& job = {}) {
+  return join(row_texts(source, query, job), "; ");
 }
 
 inline Query query_of(Table table, const std::vector<std::string>& columns,
@@ -59,7 +63,7 @@ class SourceTest : public testing::Test {
   Access access() const { return {{folder.path()}, scratch.path()}; }
 
   Source& source() {
-    if (!source_) source_ = connect({folder.path(), declared}, access());
+    if (!source_) source_ = connect({url, declared}, access());
     return *source_;
   }
 
@@ -70,6 +74,7 @@ class SourceTest : public testing::Test {
 
   test::Scratch folder;
   test::Scratch scratch;
+  std::string url = folder.path();
   std::vector<Table> declared;
 
  private:

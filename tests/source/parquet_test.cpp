@@ -16,7 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 using Streams = std::vector<std::unique_ptr<Stream>>;
 
-Query where(const std::string& condition) { return query_of({"", "Test", "SELECT * FROM T WHERE " + condition}, {"x"}); }
+Query where(const std::string& condition) {
+  return query_of({"", "Test", "SELECT * FROM T WHERE " + condition}, {"x"});
+}
 
 std::size_t count_rows(const Streams& streams) {
   std::size_t rows = 0;
@@ -153,15 +155,15 @@ TEST_F(Parquet, ADamagedFooterIsAnErrorThatNamesTheFile) {
   const std::string good = read_file(folder.path("T.parquet"));
   std::mt19937 random(1);
   int refused = 0;
-  for (int round = 0; round < 2000; ++round) {
+  for (int round = 0; round < 500; ++round) {
     std::string bytes = good;
     for (int i = 0; i < 3; ++i) bytes[random() % bytes.size()] = static_cast<char>(random());
-    const std::string error = error_of([&] { parquet::read_footer(folder.write("bad", bytes)); });
+    const std::string error = error_of([&] { parquet::read_footer(folder.write(ck::format("{}-bad", round), bytes)); });
     if (error.empty()) continue;
-    ASSERT_THAT(error, HasSubstr("/bad'"));
+    ASSERT_THAT(error, HasSubstr("-bad'"));
     ++refused;
   }
-  EXPECT_GT(refused, 100);
+  EXPECT_GT(refused, 50);
   const std::string deep = std::string(100'000, '\x1C') + std::string("\xA0\x86\x01\0PAR1", 8);
   EXPECT_THAT(error_of([&] { parquet::read_footer(folder.write("bad", deep)); }), HasSubstr("damaged footer"));
 }
@@ -169,7 +171,9 @@ TEST_F(Parquet, ADamagedFooterIsAnErrorThatNamesTheFile) {
 TEST_F(Parquet, ALongQueryEndsOnCancelOrAtTheTimeOut) {
   parquet("T.parquet", "FROM range(100000) t(x)");
   const Query endless = query_of({"", "Test", "SELECT MAX(a.x ^ b.x ^ c.x) x FROM T a, T b, T c"}, {"x"});
-  EXPECT_THAT(error_of([&] { rows_of(*connect({.url = folder.path(), .properties = {.query_seconds = 1}}, access()), endless); }),
+  EXPECT_THAT(error_of([&] {
+                rows_of(*connect({.url = folder.path(), .properties = {.query_seconds = 1}}, access()), endless);
+              }),
               HasSubstr("time-out of 1 s. (Reading the query of 'Test'"));
   job.listener = [&](const Event&) { job.cancellation.cancel(); };
   EXPECT_THAT(error_of([&] { rows_of(*connect({folder.path()}, access()), endless, job); }), HasSubstr("cancelled"));

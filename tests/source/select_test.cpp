@@ -31,9 +31,10 @@ TEST_F(PassedSql, JoinsTablesQueriesAndCalculations) {
                     .joins = {{{0, "kind"}, {1, "code"}}},
                     .select = {{0, "half"}, {1, "code"}}};
   const Select select = print_select(query, target);
-  EXPECT_EQ(select.sql,
-            "SELECT t0.c0 AS c0, t1.c0 AS c1 FROM (SELECT (dbo.[It]]em].id / 2) AS c0, [kind] AS c1 FROM [dbo].[It]]em]) "
-            "t0, (SELECT [x] AS c0, [x] AS c1 FROM (SELECT x FROM k) [Kind]) t1 WHERE t0.c1 = t1.c1");
+  EXPECT_EQ(
+      select.sql,
+      "SELECT t0.c0 AS c0, t1.c0 AS c1 FROM (SELECT (dbo.[It]]em].id / 2) AS c0, [kind] AS c1 FROM [dbo].[It]]em]) "
+      "t0, (SELECT [x] AS c0, [x] AS c1 FROM (SELECT x FROM k) [Kind]) t1 WHERE t0.c1 = t1.c1");
   EXPECT_EQ(select.subject, "the table 'It]em' joined to the query of 'Kind'");
   EXPECT_THAT(described, testing::ElementsAre("SELECT * FROM (SELECT x FROM k) [Kind] WHERE 1 = 0"));
   EXPECT_EQ(sql(query_of({"", "T"}, {})), "SELECT 1 AS one FROM (SELECT 1 AS one FROM [T]) t0");

@@ -139,6 +139,21 @@ TEST_F(FolderSource, ReadsOnlyAllowedFilesAndWritesNone) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("written.csv")));
 }
 
+TEST_F(FolderSource, DescribesWithoutRunning) {
+  using enum DataType;
+  const Job job;
+  parquet("T.parquet", "SELECT 1 n, 1.5 d, DATE '2024-01-31' AS day, 'x'::BLOB b");
+  file("C.csv", "n,s\n");
+  EXPECT_EQ(source().describe(query_of({"", "Q", "SELECT n / 0 z, * FROM T"}, {"z", "d", "day", "b"}), job),
+            (std::vector{Integer, Decimal, DateTime, Text}));
+  EXPECT_EQ(source().describe(query_of({"", "C", "", {{"n", Double}}}, {"s", "n"}), job), (std::vector{Text, Double}));
+  EXPECT_THAT(source().describe(query_of({"", "T"}, {}), job), testing::IsEmpty());
+  for (const Query& query : {query_of({"", "T"}, {"x"}), query_of({"", "C"}, {"x"})})
+    EXPECT_THAT(error_of([&] { source().describe(query, job); }), HasSubstr("'x' does not exist"));
+  EXPECT_THAT(error_of([&] { source().describe(transact("SELECT n x, SUM(d) s FROM T"), job); }),
+              HasSubstr("GROUP BY"));
+}
+
 TEST_F(FolderSource, ALateErrorIsAnError) {
   EXPECT_THAT(
       error(native("SELECT CASE WHEN i < 300000 THEN NULL ELSE error('too late') END x FROM range(400000) t(i)")),

@@ -1,19 +1,22 @@
-// T-SQL's meaning, checked by running the translation. The expected values follow SQL Server's documentation.
+// T-SQL's meaning, checked by running the translation on DuckDB and on PostgreSQL.
+// The expected values follow SQL Server's documentation.
 
 #include <set>
 
-#include "source/fixture.h"
+#include "source/postgres_fixture.h"
 #include "sql/functions.h"
 
 namespace ck::source {
 namespace {
+
+using testing::ContainsRegex;
 
 struct Case {
   std::string sql;
   std::string expected;
 };
 
-class Translation : public SourceTest {
+class Translation : public SourceTest, public testing::WithParamInterface<sql::Engine::Kind> {
  protected:
   void SetUp() override {
     parquet("One.parquet",
@@ -26,6 +29,11 @@ class Translation : public SourceTest {
             "FROM (VALUES (1, 'Ann', 'Oslo', NULL, 10), (2, 'ann ', 'OSLO', 1, 15), (3, 'Émile', 'Paris', 1, NULL), "
             "(4, 'Zoe', NULL, 3, 2)) t(id, name, city, boss, pay)");
     parquet("Cities.parquet", "FROM (VALUES ('oslo  ', 'NO'), ('Rome', 'IT')) t(city, country)");
+    if (GetParam() == sql::Engine::Kind::DuckDb) return;
+    auto database = new_database();
+    for (const std::string name : {"One", "People", "Cities"})
+      copy_to_postgres(folder.path(name + ".parquet"), database, name);
+    url = database.url();
   }
 
   static Query calculation(const std::string& expression) {
@@ -53,7 +61,7 @@ class Translation : public SourceTest {
   }
 };
 
-TEST_F(Translation, Arithmetic) {
+TEST_P(Translation, Arithmetic) {
   expect_values({{"name + ' ' + line", "Ann R "},
                  {"name + blank", "null"},
                  {"name + NULL", "null"},
@@ -82,11 +90,11 @@ TEST_F(Translation, Arithmetic) {
                  {"12345678901234567890.12 / 3", "4115226300411522630.04"},
                  {"[dbo].[One].n + ONE.N", "14"}});
   for (const char* sql : {"n / 0", "price / (n - 7)", "weight / 0", "n % (n - 7)"}) {
-    EXPECT_THAT(error(calculation(sql)), HasSubstr("Division by zero")) << sql;
+    EXPECT_THAT(error(calculation(sql)), ContainsRegex("[Dd]ivision by zero")) << sql;
   }
 }
 
-TEST_F(Translation, ImplicitConversions) {
+TEST_P(Translation, ImplicitConversions) {
   expect_values({{"CASE WHEN none IS NULL THEN '0' ELSE none END + 1", "1"},
                  {"COALESCE(none, 1.5)", "1.5"},
                  {"ISNULL(none, 1.5)", "1"},
@@ -103,7 +111,7 @@ TEST_F(Translation, ImplicitConversions) {
   EXPECT_THAT(error(calculation("name + n")), HasSubstr("The value 'Ann' does not convert to int"));
 }
 
-TEST_F(Translation, ConversionsToText) {
+TEST_P(Translation, ConversionsToText) {
   expect_values({{"CONVERT(char(4), n) + '|'", "7   |"},
                  {"CAST(name AS varchar(2))", "An"},
                  {"CONVERT(char(1), 12)", "*"},
@@ -132,7 +140,7 @@ TEST_F(Translation, ConversionsToText) {
   EXPECT_THAT(error(calculation("CONVERT(varchar, day, 131)")), HasSubstr("style 131"));
 }
 
-TEST_F(Translation, OtherConversions) {
+TEST_P(Translation, OtherConversions) {
   expect_values({{"CAST(-2.7 AS int)", "-2"},
                  {"CAST(CAST(2.7 AS money) AS int)", "3"},
                  {"CAST(weight AS decimal(5, 1))", "28.1"},
@@ -163,7 +171,47 @@ TEST_F(Translation, OtherConversions) {
                  {"CAST('5:30 PM' AS time)", "1899-12-30T17:30:00"}});
 }
 
-TEST_F(Translation, TextComparesUnderTheCollation) {
+TEST_P(Translation, EdgesOfConversions) {
+  expect_values(
+      {{"TRY_CAST('2/29/1900' + '' AS date)", "null"},
+       {"TRY_CAST('2/29/2000' + '' AS date)", "2000-02-29"},
+       {"TRY_CAST('Feb 29 2023' + '' AS date)", "null"},
+       {"TRY_CAST('31 April 2024' + '' AS date)", "null"},
+       {"CAST('January 31, 2024 12:05 AM' + '' AS datetime)", "2024-01-31T00:05:00"},
+       {"CAST('3-mar-2024' + '' AS date)", "2024-03-03"},
+       {"TRY_CAST('2024-01-31 25:00' + '' AS datetime)", "null"},
+       {"TRY_CAST('today' + '' AS date)", "null"},
+       {"CONVERT(datetime, '2024.01.02', 102)", "2024-01-02"},
+       {"CONVERT(datetime, '24.01.02', 2)", "2024-01-02"},
+       {"TRY_CAST('2147483648' AS int)", "null"},
+       {"TRY_CAST('-2147483648' AS int)", "-2147483648"},
+       {"TRY_CAST('1.2.3' AS float)", "null"},
+       {"TRY_CAST('NaN' AS float)", "null"},
+       {"TRY_CAST(price AS decimal(4, 1))", "null"},
+       {"TRY_CAST('999.94' AS decimal(4, 1))", "999.9"},
+       {"TRY_CAST(-n AS tinyint)", "null"},
+       {"CAST(flag AS money)", "1"},
+       {"CAST(CAST('19000101 12:00' AS datetime) AS int)", "1"},
+       {"CAST(45000.75 AS datetime)", "2023-03-17T18:00:00"},
+       {"CONCAT_WS(' ', 1e-4, 1e-5, 1e5, 1e6, 0e0, -12.5e0)", "0.0001 1e-005 100000 1e+006 0 -12.5"},
+       {"CONVERT(varchar, CAST(-1234567.891 AS money), 1)", "-1,234,567.89"},
+       {"CONVERT(varchar, moment, 109)", "Jan  5 2011  9:07:03:120AM"},
+       {R"(FORMAT(moment, 'ssd\"\\\%Q'))", R"(035"\%Q)"},
+       {"CONCAT_WS(' ', ROUND(2.5e0, 0), ROUND(-2.5e0, 0), ROUND(weight, 1, 1), ROUND(weight, -1))", "3 -3 28.1 30"},
+       {"FLOOR(CAST('9007199254740993' AS bigint))", "9007199254740993"},
+       {"CASE WHEN n = 7 THEN 1 ELSE CAST('x' AS int) END", "1"},
+       {"flag & flag", "true"},
+       {R"(REPLACE('É\(', 'é\(', '\&') + UPPER('é'))", R"(\&É)"},
+       {R"(IIF('a\b' LIKE 'a\' + '%', 1, 0))", "1"},
+       {"CONCAT_WS(' ', DATEDIFF(q, '20231231', day), DATEDIFF(s, moment, '20110105 09:08'), DATEPART(s, moment), "
+        "DATEPART(mcs, moment), DATEDIFF(ms, '20110105 09:07:03', moment), DATEDIFF(d, '18991231 23:00', 0))",
+        "1 57 3 120000 120 1"},
+       {"DATEADD(ms, 880, DATEADD(q, -1, DATEADD(wk, 1, moment)))", "2010-10-12T09:07:04"},
+       {"DATEADD(hh, 1, CAST(moment AS time))", "1899-12-30T10:07:03.12"}});
+  EXPECT_THAT(error(calculation("CAST(n * 100 AS tinyint)")), HasSubstr("'700' does not convert to tinyint"));
+}
+
+TEST_P(Translation, TextComparesUnderTheCollation) {
   expect_conditions(
       {"line = 'R'", "line = N'r   '", "line IN ('x', 'r')", "name LIKE 'a%'", "line LIKE 'R'",
        "name LIKE '[a-c]_[^x]'", "'5%' LIKE '5!%' ESCAPE '!'", "'a.c' LIKE 'a.c'", "name LIKE LEFT(name, 1) + '%'",
@@ -235,9 +283,9 @@ const std::vector<Case> kFunctionCases = {
      "4432113934"},
 };
 
-TEST_F(Translation, Functions) { expect_values(kFunctionCases); }
+TEST_P(Translation, Functions) { expect_values(kFunctionCases); }
 
-TEST_F(Translation, EveryFunctionHasACase) {
+TEST(TranslationCases, CoverEveryFunction) {
   for (const sql::Function& function : sql::functions()) {
     EXPECT_TRUE(std::ranges::any_of(kFunctionCases, [&](const Case& c) {
       return c.sql.contains(std::string(function.name) + "(");
@@ -245,7 +293,7 @@ TEST_F(Translation, EveryFunctionHasACase) {
   }
 }
 
-TEST_F(Translation, Queries) {
+TEST_P(Translation, Queries) {
   expect_rows({
       {"SELECT DISTINCT name AS x FROM People ORDER BY name", "Ann; Émile; Zoe"},
       {"SELECT TOP (2) x = id FROM dbo.People WITH (NOLOCK, INDEX(1)) ORDER BY city, 1 DESC;", "4; 2"},
@@ -278,6 +326,13 @@ TEST_F(Translation, Queries) {
       {"WITH t AS (SELECT id, 0 level FROM People WHERE boss IS NULL UNION ALL SELECT p.id, level + 1 FROM People p "
        "JOIN t ON p.boss = t.id) SELECT level x FROM t ORDER BY id",
        "0; 1; 1; 2"},
+      {"WITH t AS (SELECT id, name, 1.5 w FROM People WHERE id = 1 UNION ALL SELECT p.id, t.name + LOWER(p.name), t.w "
+       "FROM "
+       "People p JOIN t ON p.boss = t.id) SELECT name x FROM t ORDER BY id",
+       "Ann; Annann ; Annémile; Annémilezoe"},
+      {"SELECT UPPER(city) + MAX(name) + MIN(LOWER(name)) x FROM People WHERE id < 3 GROUP BY city", "OSLOann ann"},
+      {"SELECT MAX(name) OVER (ORDER BY id) x FROM People WHERE id > 2 ORDER BY id", "Émile; Zoe"},
+      {"SELECT city x FROM People INTERSECT SELECT NULL", "null"},
       {"SELECT [a\"b] x FROM (SELECT 'it''s' AS [a\"b]) d -- the end", "it's"},
   });
   std::string many = "SELECT 0 AS n";
@@ -285,17 +340,17 @@ TEST_F(Translation, Queries) {
   expect_rows({{"SELECT COUNT(*) x FROM (" + many + ") m", "1500"}});
 }
 
-TEST_F(Translation, ErrorsNameTheCause) {
+TEST_P(Translation, ErrorsNameTheCause) {
   for (const Case& c : std::vector<Case>{
            {"SELECT nope x FROM People", "The column 'nope' does not exist in 'People'"},
            {"SELECT id FROM People", "The column 'x' does not exist in 'Test'"},
-           {"SELECT id x FROM dbo.Nobody", "The table 'Nobody' does not exist"},
+           {"SELECT id x FROM dbo.Nobody", "Nobody' does not exist"},
            {"SELECT city x FROM People, Cities", "in both 'People' and 'Cities'"},
            {"SELECT id x, pay x FROM People", "two columns named 'x'"},
            {"SELECT id x FROM People WHERE pay", "needs a condition"},
            {"SELECT LEFT(name, -1) x FROM People", "negative length -1"},
            {"SELECT FORMAT(id, 'E2') x FROM People", "the pattern 'E2'"},
-           {"SELECT (SELECT id FROM People) x", "More than one row"},
+           {"SELECT (SELECT id FROM People) x", "than one row"},
            {"WITH t AS (SELECT 1 x UNION ALL SELECT x FROM t) SELECT x FROM t", "recurs more than 100 times"},
        }) {
     EXPECT_THAT(error(statement(c.sql)), AllOf(HasSubstr(c.expected), HasSubstr("'Test'"))) << c.sql;
@@ -303,6 +358,9 @@ TEST_F(Translation, ErrorsNameTheCause) {
   EXPECT_THAT(error(calculation("SOUNDEX(name)")),
               AllOf(HasSubstr("function SOUNDEX"), HasSubstr("named calculation 'x'")));
 }
+
+INSTANTIATE_TEST_SUITE_P(, Translation, testing::Values(sql::Engine::Kind::DuckDb, sql::Engine::Kind::PostgreSql),
+                         [](const auto& test) { return test.index == 0 ? "DuckDb" : "PostgreSql"; });
 
 }  // namespace
 }  // namespace ck::source

@@ -93,6 +93,7 @@ std::vector<Leaf> read_schema(Thrift& in, Footer& footer) {
     leaves.push_back(element.leaf);
     if (element.leaf.ordered) footer.ordered.emplace_back(element.name);
   });
+  footer.columns = leaves.size();
   footer.layout.assign(start, in.position());
   return leaves;
 }

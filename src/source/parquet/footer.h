@@ -25,6 +25,7 @@ struct Footer {
 
   File file;
   std::string layout;  ///< Files with the same bytes here have the same columns.
+  std::size_t columns = 0;
   std::vector<std::int64_t> group_rows;
   std::vector<std::string> ordered;  ///< The columns of whole numbers, dates and timestamps.
   std::vector<Extent> extents;       ///< For each row group, of each ordered column.

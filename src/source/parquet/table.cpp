@@ -20,8 +20,10 @@ using Ranges = std::span<const sql::Range>;
 
 /// A result is divided about so many ways, if its files are many or large enough.
 constexpr std::int64_t kParts = 16;
-/// Fewer rows than these are not worth reading a file's footer again.
+/// DuckDB reads a file's footer again for each part, which must be worth it. The footer has an entry for each column of
+/// each row group.
 constexpr std::int64_t kLeastCutRows = 100'000;
+constexpr std::int64_t kCutRowsPerEntry = 500;
 constexpr std::size_t kMaxKeptLayouts = 1000;
 
 std::string read_parquet(const Footers& files, bool by_name) {
@@ -130,12 +132,14 @@ class ParquetTable final : public DividedTable {
 
   /// The rows at which a file's parts begin. A cut inside a row group would have it decoded twice.
   std::vector<std::int64_t> cuts(const Footer& footer, Ranges ranges, std::int64_t share) const {
+    const auto entries = static_cast<std::int64_t>(footer.columns * footer.group_rows.size());
+    const std::int64_t least = std::max({share, kLeastCutRows, entries * kCutRowsPerEntry});
     std::vector<std::int64_t> firsts = {0};
     std::int64_t row = 0;
     std::int64_t held = 0;
     for (std::size_t group = 0; group < footer.group_rows.size(); row += footer.group_rows[group++]) {
       if (!allows(footer, group, ranges)) continue;
-      if (held >= std::max(share, kLeastCutRows)) {
+      if (held >= least) {
         firsts.push_back(row);
         held = 0;
       }

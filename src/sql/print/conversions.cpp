@@ -128,8 +128,10 @@ std::string convert(const Operand& value, const Expression& conversion, const En
   if (from.is_temporal() && to.is_temporal()) return cast(as_timestamp(value), to);
   std::string sql = from.is(Kind::Bit) ? cast(value.sql, kInt) : value.sql;
   if (to.is_temporal()) {
-    return format("({} + CAST(round({} * 86400000) AS BIGINT) * INTERVAL '1 millisecond')", kDayZero,
-                  cast(sql, kFloat));
+    return spell(engine,
+                 {"({} + to_microseconds(CAST(round({} * 86400000) AS BIGINT) * 1000))",
+                  "({} + round({} * 86400000) * INTERVAL '1 millisecond')"},
+                 kDayZero, cast(sql, kFloat));
   }
   if (from.is_temporal()) {
     sql = format("({} / {})", cast(elapsed(kDayZero, as_timestamp(value), engine), kFloat), kMicrosecondsPerDay);

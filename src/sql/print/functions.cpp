@@ -25,8 +25,7 @@ std::string argument(char form, const Operand& value, const Call& call) {
     case 'o': return order_key(value, call.engine);
     case 'f': return folded(value.sql, call.engine);
     case 't': return as_timestamp(value);
-    case 'n':
-      return call.engine.postgres() && value.type.is(Kind::Integer) ? cast(value.sql, decimal(19, 0)) : value.sql;
+    case 'n': return value.type.is(Kind::Integer) ? cast(value.sql, decimal(Type::kMaxPrecision, 0)) : value.sql;
     case 'l': {
       const std::string message =
           format("'{} was given the negative length ' || {} || '.'", call.node.function->name, value.sql);
