@@ -45,10 +45,8 @@ void compare_dimensions(const data::Snapshot& before, const data::Snapshot& afte
     const std::string& id = before.schema().dimensions[old].id;
     const auto add = [&](Effect effect, bool restructured = false) {
       const auto report = before.report(old);
-      changes.push_back({effect,
-                         {{{Kind::Database, before.model()->id}, {Kind::Dimension, id}}},
-                         report ? std::optional(report->rows) : std::nullopt,
-                         restructured});
+      changes.push_back(
+          {effect, path_of(*before.model(), old), report ? std::optional(report->rows) : std::nullopt, restructured});
     };
     const auto found = successors.find(id);
     if (!found) {
@@ -73,18 +71,14 @@ void compare_partitions(const data::Snapshot& before, star::FactId old, const da
     return equals_ignoring_case(other.id, fact.id) && equals_ignoring_case(other.cube_id, fact.cube_id);
   });
   const star::FactId now(twin - facts.begin());
+  const assl::NamedPath group = path_of(*before.model(), old);
   const std::vector<star::Partition> none;
   Successors successors(twin == facts.end() ? none : twin->partitions);
   for (std::size_t i = 0; i < fact.partitions.size(); ++i) {
     const auto& stored = before.partitions(old)[i];
     const auto add = [&](Effect effect, bool restructured = false) {
-      changes.push_back({effect,
-                         {{{Kind::Database, before.model()->id},
-                           {Kind::Cube, fact.cube_id},
-                           {Kind::MeasureGroup, fact.id},
-                           {Kind::Partition, fact.partitions[i].id}}},
-                         stored ? std::optional(stored->rows()) : std::nullopt,
-                         restructured});
+      changes.push_back({effect, group.child(Kind::Partition, fact.partitions[i].id, fact.partitions[i].name),
+                         stored ? std::optional(stored->rows()) : std::nullopt, restructured});
     };
     const auto found = successors.find(fact.partitions[i].id);
     if (!found) add(Effect::Deleted);
@@ -113,12 +107,27 @@ void compare_cubes(const data::Snapshot& before, const data::Snapshot& after, st
       return !after.dimension(id) && !old.contains(ascii_lower(after.schema().dimensions[id].id));
     };
     if (std::ranges::any_of(after.model()->cubes[*found].dimensions, is_new_and_empty)) {
-      changes.push_back({Effect::Closed, {{{Kind::Database, before.model()->id}, {Kind::Cube, cube.id}}}});
+      changes.push_back({Effect::Closed, path_of(*before.model()).child(Kind::Cube, cube.id, cube.label.name)});
     }
   }
 }
 
 }  // namespace
+
+assl::NamedPath path_of(const model::Database& model) {
+  return assl::NamedPath().child(Kind::Database, model.id, model.label.name);
+}
+
+assl::NamedPath path_of(const model::Database& model, star::DimensionId dimension) {
+  const star::Dimension& definition = model.schema.dimensions[dimension];
+  return path_of(model).child(Kind::Dimension, definition.id, definition.name);
+}
+
+assl::NamedPath path_of(const model::Database& model, star::FactId fact) {
+  const star::Fact& group = model.schema.facts[fact];
+  const model::Cube& cube = *std::ranges::find(model.cubes, group.cube_id, &model::Cube::id);
+  return path_of(model).child(Kind::Cube, cube.id, cube.label.name).child(Kind::MeasureGroup, group.id, group.name);
+}
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return format("{} {}{}", FormatString("#,##0").apply(static_cast<std::int64_t>(count)), noun, count == 1 ? "" : "s");
@@ -130,21 +139,21 @@ std::string some_of(std::span<const std::string> things) {
 }
 
 std::string DataChange::subject() const {
-  if (!rows) return describe_within(object);
-  return format("{} ({})", describe_within(object),
-                count_of(*rows, object.kind() == Kind::Dimension ? "member" : "row"));
+  if (!rows) return object.describe();
+  return format("{} ({})", object.describe(), count_of(*rows, object.kind() == Kind::Dimension ? "member" : "row"));
 }
 
 Impact DataChange::impact() const {
   switch (effect) {
-    case Effect::Deleted: return {object, false, "Delete " + subject()};
-    case Effect::Dropped: return {object, false, "Drop the data of " + subject()};
-    case Effect::Rebound: return {object, true, format("Rebind {}: its data stays until it is next loaded", subject())};
+    case Effect::Deleted: return {object.ids, false, "Delete " + subject()};
+    case Effect::Dropped: return {object.ids, false, "Drop the data of " + subject()};
+    case Effect::Rebound:
+      return {object.ids, true, format("Rebind {}: its data stays until it is next loaded", subject())};
     case Effect::Closed:
-      return {object, false, format("Take {} offline until its new dimensions are processed", subject())};
+      return {object.ids, false, format("Take {} offline until its new dimensions are processed", subject())};
     case Effect::Unindexed: break;
   }
-  return {object, true, "Drop aggregations of " + describe_within(object)};
+  return {object.ids, true, "Drop aggregations of " + object.describe()};
 }
 
 std::vector<DataChange> data_changes(const data::Snapshot& before, const data::Snapshot* after) {

@@ -11,6 +11,7 @@
 #include "base/events.h"
 #include "data/snapshot.h"
 #include "engine/impact.h"
+#include "model/cube/named_path.h"
 
 namespace ck::engine {
 
@@ -24,7 +25,7 @@ struct DataChange {
   };
 
   Effect effect = Effect::Deleted;
-  assl::Path object;                  ///< A dimension, a partition or a cube.
+  assl::NamedPath object;             ///< A dimension, a partition or a cube.
   std::optional<std::uint64_t> rows;  ///< That it had. Absent if it was unprocessed.
   bool restructured = false;          ///< Its new definition rules the old data out.
 
@@ -39,6 +40,10 @@ std::vector<DataChange> data_changes(const data::Snapshot& before, const data::S
 /// Warns of what a transaction's edits have unprocessed or rebound, unless it has loaded that again. `before` is what
 /// it began with, and `after` what it is about to commit.
 void warn_of_edits(const data::Snapshot& before, const data::Snapshot& after, const Job& job);
+
+assl::NamedPath path_of(const model::Database& model);
+assl::NamedPath path_of(const model::Database& model, star::DimensionId dimension);
+assl::NamedPath path_of(const model::Database& model, star::FactId fact);
 
 /// "1,234 rows"
 std::string count_of(std::uint64_t count, std::string_view noun);

@@ -40,20 +40,19 @@ std::string key_of(const assl::Path& path) { return ascii_lower(assl::describe(p
 struct Holdings {
   explicit Holdings(const data::Snapshot& snapshot) {
     const star::Schema& schema = snapshot.schema();
-    const assl::Path database = assl::Path().child(Kind::Database, snapshot.model()->id);
     for (std::size_t id = 0; id < schema.dimensions.size(); ++id) {
       const auto report = snapshot.report(star::DimensionId(id));
-      if (report) add(database.child(Kind::Dimension, schema.dimensions[id].id), count_of(report->rows, "member"));
+      if (report) add(path_of(*snapshot.model(), star::DimensionId(id)), count_of(report->rows, "member"));
     }
     for (std::size_t id = 0; id < schema.facts.size(); ++id) {
       const star::Fact& fact = schema.facts[id];
-      const assl::Path group = database.child(Kind::Cube, fact.cube_id).child(Kind::MeasureGroup, fact.id);
+      const assl::NamedPath group = path_of(*snapshot.model(), star::FactId(id));
       std::uint64_t rows = 0;
       std::size_t partitions = 0;
       for (std::size_t i = 0; i < fact.partitions.size(); ++i) {
         const auto report = snapshot.report(star::FactId(id), i);
         if (!report) continue;
-        sizes[key_of(group.child(Kind::Partition, fact.partitions[i].id))] = count_of(report->rows, "row");
+        sizes[key_of(group.ids.child(Kind::Partition, fact.partitions[i].id))] = count_of(report->rows, "row");
         rows += report->rows;
         ++partitions;
       }
@@ -61,18 +60,18 @@ struct Holdings {
     }
   }
 
-  void add(const assl::Path& path, std::string size) {
+  void add(const assl::NamedPath& path, std::string size) {
     summary.push_back(path);
-    sizes[key_of(path)] = std::move(size);
+    sizes[key_of(path.ids)] = std::move(size);
   }
 
-  Impact impact(std::string_view verb, const assl::Path& path) const {
-    const auto size = sizes.find(key_of(path));
+  Impact impact(std::string_view verb, const assl::NamedPath& path) const {
+    const auto size = sizes.find(key_of(path.ids));
     const bool has_data = size != sizes.end();
-    return {path, has_data, format("{}{}{}", verb, describe_within(path), has_data ? " (" + size->second + ")" : "")};
+    return {path.ids, has_data, format("{}{}{}", verb, path.describe(), has_data ? " (" + size->second + ")" : "")};
   }
 
-  std::vector<assl::Path> summary;  ///< The dimensions and measure groups.
+  std::vector<assl::NamedPath> summary;  ///< The dimensions and measure groups.
   std::map<std::string, std::string> sizes;
 };
 
@@ -111,7 +110,7 @@ void Deployment::redirect(const Caller& caller) {
 void Deployment::review(const data::Snapshot* before, const data::Snapshot& after, const Job& job,
                         std::vector<Impact>* impacts) const {
   if (live_ == nullptr) {
-    if (impacts != nullptr) impacts->push_back({edit().target, false, "Create " + assl::describe(edit().target)});
+    if (impacts != nullptr) impacts->push_back({edit().target, false, "Create " + path_of(*after.model()).describe()});
     return;
   }
   const std::vector<assl::Difference> differences = assl::differences(live_->assl, database_);
@@ -138,32 +137,32 @@ void Deployment::review(const data::Snapshot* before, const data::Snapshot& afte
     const std::string_view verb = change == Change::Created   ? "Create "
                                   : change == Change::Altered ? "Change "
                                                               : "Delete ";
-    impacts->push_back({path, holdings.impact(verb, path).processed, format("{}{}", verb, describe_within(path))});
+    impacts->push_back({path.ids, holdings.impact(verb, path).processed, format("{}{}", verb, path.describe())});
   }
   for (const auto& [path, part] : retained_) {
     impacts->push_back(holdings.impact(format("Keep the server's {}", part), path));
   }
-  for (const assl::Path& path : holdings.summary) impacts->push_back(holdings.impact("Keep the data of ", path));
+  for (const assl::NamedPath& path : holdings.summary) impacts->push_back(holdings.impact("Keep the data of ", path));
   for (const DataChange& change : changes) impacts->push_back(change.impact());
 }
 
 void Deployment::warn_of_retained(const std::vector<assl::Difference>& differences, const Job& job) const {
   std::set<std::string> widened;  // Measure groups in which the model adds or changes a partition.
   for (const auto& [change, path] : differences) {
-    if (path.kind() == Kind::Partition) widened.insert(key_of(path.parent()));
+    if (path.kind() == Kind::Partition) widened.insert(key_of(path.ids.parent()));
   }
   std::vector<std::string> partitions;
   bool may_overlap = false;
   for (const auto& [path, part] : retained_) {
-    const std::string id(path.id(Kind::DataSource));
+    const std::string id(path.ids.id(Kind::DataSource));
     if (!id.empty() && !part.empty() && !redirections_.contains("") && !redirections_.contains(id)) {
       job.emit({.text = format("The model's connection for {} is not the server's, which was kept. Change it with "
                                "--source, or with Alter.",
-                               describe_within(path))});
+                               path.describe())});
     }
     if (path.kind() != Kind::Partition) continue;
-    partitions.push_back(describe_within(path));
-    may_overlap |= widened.contains(key_of(path.parent()));
+    partitions.push_back(path.describe());
+    may_overlap |= widened.contains(key_of(path.ids.parent()));
   }
   if (partitions.empty()) return;
   job.emit({.text = format("Kept {} that the model lacks: {}.{}", count_of(partitions.size(), "partition"),

@@ -35,7 +35,8 @@ std::vector<const xml::Element*> own_properties(const xml::Element& object, Kind
   return properties;
 }
 
-void compare(const xml::Element& before, const xml::Element& after, const Path& path, std::vector<Difference>& found) {
+void compare(const xml::Element& before, const xml::Element& after, const NamedPath& path,
+             std::vector<Difference>& found) {
   using enum Difference::Change;
   if (name_of(before) != name_of(after) ||
       !std::ranges::equal(own_properties(before, path.kind()), own_properties(after, path.kind()),
@@ -48,13 +49,13 @@ void compare(const xml::Element& before, const xml::Element& after, const Path& 
     const Siblings now(after.items(kind.collection));
     for (const xml::Element& child : after.items(kind.collection)) {
       if (const xml::Element* twin = old.find(id_of(child))) {
-        compare(*twin, child, path.child(kind.kind, id_of(child)), found);
+        compare(*twin, child, path.child(kind.kind, child), found);
       } else {
-        found.push_back({Created, path.child(kind.kind, id_of(child))});
+        found.push_back({Created, path.child(kind.kind, child)});
       }
     }
     for (const xml::Element& child : before.items(kind.collection)) {
-      if (now.find(id_of(child)) == nullptr) found.push_back({Deleted, path.child(kind.kind, id_of(child))});
+      if (now.find(id_of(child)) == nullptr) found.push_back({Deleted, path.child(kind.kind, child)});
     }
   }
 }
@@ -63,7 +64,7 @@ void compare(const xml::Element& before, const xml::Element& after, const Path& 
 
 std::vector<Difference> differences(const xml::Element& before, const xml::Element& after) {
   std::vector<Difference> found;
-  compare(before, after, Path().child(Kind::Database, id_of(after)), found);
+  compare(before, after, NamedPath().child(Kind::Database, after), found);
   return found;
 }
 

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "base/xml.h"
-#include "model/cube/path.h"
+#include "model/cube/named_path.h"
 
 namespace ck::assl {
 
 struct Difference {
   enum class Change : std::uint8_t { Created, Altered, Deleted };
   Change change = Change::Altered;
-  Path object;
+  NamedPath object;
 };
 
 /// The major objects whose own properties differ between two definitions of a database, parents first. What is inside

@@ -20,21 +20,24 @@ std::span<xml::Element> items(xml::Element& object, std::string_view name) {
 class Retention {
  public:
   Retention(const xml::Element& live, xml::Element& database)
-      : live_(live), database_(database), root_(Path().child(Kind::Database, id_of(database))) {}
+      : live_(live), database_(database), root_(NamedPath().child(Kind::Database, database)) {}
 
   std::vector<Retained> run() && {
-    pair_up(live_, database_, root_, Kind::Cube, [&](const xml::Element& live, xml::Element& cube, const Path& path) {
-      pair_up(live, cube, path, Kind::MeasureGroup, [&](const xml::Element& old, xml::Element& group, const Path& at) {
-        keep_partitions(old, group, at, cube);
-      });
-    });
-    pair_up(
-        live_, database_, root_, Kind::DataSource,
-        [&](const xml::Element& old, xml::Element& source, const Path& path) { keep_connection(old, source, path); });
+    pair_up(live_, database_, root_, Kind::Cube,
+            [&](const xml::Element& live, xml::Element& cube, const NamedPath& path) {
+              pair_up(live, cube, path, Kind::MeasureGroup,
+                      [&](const xml::Element& old, xml::Element& group, const NamedPath& at) {
+                        keep_partitions(old, group, at, cube);
+                      });
+            });
+    pair_up(live_, database_, root_, Kind::DataSource,
+            [&](const xml::Element& old, xml::Element& source, const NamedPath& path) {
+              keep_connection(old, source, path);
+            });
     keep_missing(live_, database_, root_, Kind::DataSource,
                  [&](const xml::Element& source) { return used_sources_.contains(ascii_lower(id_of(source))); });
     pair_up(live_, database_, root_, Kind::Role,
-            [&](const xml::Element& old, xml::Element& role, const Path& path) { keep_members(old, role, path); });
+            [&](const xml::Element& old, xml::Element& role, const NamedPath& path) { keep_members(old, role, path); });
     keep_missing(live_, database_, root_, Kind::Role,
                  [](const xml::Element& role) { return !role.items("Members").empty(); });
     // The database's own account is part of every connection that inherits it.
@@ -44,15 +47,16 @@ class Retention {
 
  private:
   /// Visits the objects of a kind that both parents have.
-  static void pair_up(const xml::Element& live, xml::Element& parent, const Path& path, Kind kind, const auto& visit) {
+  static void pair_up(const xml::Element& live, xml::Element& parent, const NamedPath& path, Kind kind,
+                      const auto& visit) {
     const Siblings old(live.items(info(kind).collection));
     for (xml::Element& object : items(parent, info(kind).collection)) {
-      if (const xml::Element* twin = old.find(id_of(object))) visit(*twin, object, path.child(kind, id_of(object)));
+      if (const xml::Element* twin = old.find(id_of(object))) visit(*twin, object, path.child(kind, object));
     }
   }
 
   /// Copies the wanted objects that only the live parent has, and gives the copies.
-  std::span<xml::Element> keep_missing(const xml::Element& live, xml::Element& parent, const Path& path, Kind kind,
+  std::span<xml::Element> keep_missing(const xml::Element& live, xml::Element& parent, const NamedPath& path, Kind kind,
                                        const auto& wanted) {
     const std::string_view name = info(kind).collection;
     const Siblings listed(parent.items(name));
@@ -61,13 +65,13 @@ class Retention {
     std::vector<xml::Element> kept;
     for (const xml::Element& object : live.items(name)) {
       if (listed.find(id_of(object)) != nullptr || !wanted(object)) continue;
-      const Path& at = retained_.emplace_back(path.child(kind, id_of(object))).object;
+      const NamedPath& at = retained_.emplace_back(path.child(kind, object)).object;
       if (names.contains(Collation().fold(name_of(object)))) {
         fail(
             ErrorKind::Invalid,
             "The server's {} has the name '{}', which the model gives to one with another ID. Rename the model's, give "
             "it that ID, or delete the server's.",
-            describe(at), name_of(object));
+            describe_within(at.ids), name_of(object));
       }
       kept.push_back(object);
     }
@@ -77,7 +81,7 @@ class Retention {
     return std::span(all).last(kept.size());
   }
 
-  void keep_partitions(const xml::Element& live, xml::Element& group, const Path& path, const xml::Element& cube) {
+  void keep_partitions(const xml::Element& live, xml::Element& group, const NamedPath& path, const xml::Element& cube) {
     std::set<std::string> designs;
     for (const xml::Element& partition : keep_missing(live, group, path, Kind::Partition, [](auto&) { return true; })) {
       designs.insert(ascii_lower(partition.child_text("AggregationDesignID")));
@@ -113,7 +117,7 @@ class Retention {
     if (const xml::Element* property = live.child(name)) collection(object, name) = *property;
   }
 
-  void keep_connection(const xml::Element& live, xml::Element& source, const Path& path) {
+  void keep_connection(const xml::Element& live, xml::Element& source, const NamedPath& path) {
     const std::string_view stored = live.child_text("ConnectionString");
     if (stored.empty()) return;
     const std::string_view given = source.child_text("ConnectionString");
@@ -129,7 +133,7 @@ class Retention {
     }
   }
 
-  void keep_members(const xml::Element& live, xml::Element& role, const Path& path) {
+  void keep_members(const xml::Element& live, xml::Element& role, const NamedPath& path) {
     const auto who = [](const xml::Element& member) {
       return ascii_lower(member.child_text(member.child_text("Name").empty() ? "Sid" : "Name"));
     };
@@ -144,7 +148,7 @@ class Retention {
 
   const xml::Element& live_;
   xml::Element& database_;
-  Path root_;
+  NamedPath root_;
   std::set<std::string> used_sources_;
   std::vector<Retained> retained_;
 };

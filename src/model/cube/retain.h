@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "base/xml.h"
-#include "model/cube/path.h"
+#include "model/cube/named_path.h"
 
 namespace ck::assl {
 
 /// Something of a live database that a model's file lacks, or has otherwise.
 struct Retained {
-  Path object;
+  NamedPath object;
   std::string part;  ///< "members of " or the like. Empty for the whole object.
 };
 
