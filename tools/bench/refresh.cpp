@@ -1,10 +1,11 @@
 // The changes of refresh.txt, after each of which both sides have their five aggregations current.
 
-#include <unistd.h>
+#include <fcntl.h>
 
 #include <filesystem>
 #include <memory>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "bench/judge.h"
 #include "bench/peer.h"
@@ -22,6 +23,12 @@ struct Change {
   std::size_t ways = 2;  ///< The first of `kWays`. A database that has missed a change takes no later one.
 };
 const Change kChanges[] = {{"append", 3}, {"replace"}, {"move"}};
+
+/// A plain copy would still be on its way to the disk while commits are timed.
+void copy_durably(const std::string& from, const std::string& to) {
+  std::filesystem::copy_file(from, to);
+  Descriptor(to, O_RDONLY).sync();
+}
 
 class Refresh {
  public:
@@ -74,9 +81,7 @@ class Refresh {
       load_tuned(first, texts_);
       first.run("CHECKPOINT");
     }
-    for (std::size_t way = 1; way < std::size(kWays); ++way) std::filesystem::copy_file(file(0), file(way));
-    // Or the first commits would wait for the copies to reach the disk.
-    ::sync();
+    for (std::size_t way = 1; way < std::size(kWays); ++way) copy_durably(file(0), file(way));
     for (std::size_t way = 0; way < std::size(kWays); ++way) peers_.push_back(std::make_unique<tools::Duck>(file(way)));
   }
 
