@@ -40,9 +40,14 @@ void Client::plan(engine::Request request) {
   request.properties.set("ImpactAnalysis", "true");
   const engine::Response response = send(request);
   const engine::Rowset& impacts = response.rowset();
-  Table steps{{{{"Impact"}}, {{"Description"}}}};
+  // Most of what a deployment changes has no state to show.
+  const bool states = format_ != Format::Table || !std::holds_alternative<engine::Deploy>(request.body);
+  Table steps;
+  if (states) steps.columns.push_back({{"Impact"}});
+  steps.columns.push_back({{"Description"}});
   for (std::size_t row = 0; row < impacts.rows.size(); ++row) {
-    steps.rows.push_back({impacts.at(row, "Impact"), impacts.at(row, "Description")});
+    std::vector<Value>& step = steps.rows.emplace_back();
+    for (const Table::Column& column : steps.columns) step.push_back(impacts.at(row, column.title[0]));
   }
   if (!steps.rows.empty() || format_ != Format::Table) print(steps, format_);
   report(steps.rows.empty() ? "No data would be loaded or dropped. Nothing was changed." : "Nothing was changed.");

@@ -40,6 +40,11 @@ std::string key_of(const assl::Path& path) { return ascii_lower(assl::describe(p
 struct Holdings {
   explicit Holdings(const data::Snapshot& snapshot) {
     const star::Schema& schema = snapshot.schema();
+    for (const model::Cube& cube : snapshot.model()->cubes) {
+      if (snapshot.state(cube) == data::State::Unprocessed) continue;
+      const assl::Path database = path_of(*snapshot.model()).ids;
+      answering.insert({key_of(database), key_of(database.child(Kind::Cube, cube.id))});
+    }
     for (std::size_t id = 0; id < schema.dimensions.size(); ++id) {
       const auto report = snapshot.report(star::DimensionId(id));
       if (report) add(path_of(*snapshot.model(), star::DimensionId(id)), count_of(report->rows, "member"));
@@ -65,6 +70,10 @@ struct Holdings {
     sizes[key_of(path.ids)] = std::move(size);
   }
 
+  bool is_processed(const assl::Path& path) const {
+    return sizes.contains(key_of(path)) || answering.contains(key_of(path));
+  }
+
   Impact impact(std::string_view verb, const assl::NamedPath& path) const {
     const auto size = sizes.find(key_of(path.ids));
     const bool has_data = size != sizes.end();
@@ -73,6 +82,7 @@ struct Holdings {
 
   std::vector<assl::NamedPath> summary;  ///< The dimensions and measure groups.
   std::map<std::string, std::string> sizes;
+  std::set<std::string> answering;  ///< Cubes, and the database.
 };
 
 }  // namespace
@@ -137,7 +147,7 @@ void Deployment::review(const data::Snapshot* before, const data::Snapshot& afte
     const std::string_view verb = change == Change::Created   ? "Create "
                                   : change == Change::Altered ? "Change "
                                                               : "Delete ";
-    impacts->push_back({path.ids, holdings.impact(verb, path).processed, format("{}{}", verb, path.describe())});
+    impacts->push_back({path.ids, holdings.is_processed(path.ids), format("{}{}", verb, path.describe())});
   }
   for (const auto& [path, part] : retained_) {
     impacts->push_back(holdings.impact(format("Keep the server's {}", part), path));
@@ -165,11 +175,11 @@ void Deployment::warn_of_retained(const std::vector<assl::Difference>& differenc
     may_overlap |= widened.contains(key_of(path.ids.parent()));
   }
   if (partitions.empty()) return;
-  job.emit({.text = format("Kept {} that the model lacks: {}.{}", count_of(partitions.size(), "partition"),
-                           some_of(partitions),
-                           may_overlap ? " The model adds or changes partitions beside them. Rows that two partitions "
-                                         "read count twice, so Delete any that the model's replace."
-                                       : "")});
+  job.emit({.text = format(
+                "Kept {} that the model lacks: {}.{}", count_of(partitions.size(), "partition"), some_of(partitions),
+                may_overlap ? " The model adds or changes partitions beside them, and rows that two partitions "
+                              "read count twice. Use Delete on any that the model has replaced."
+                            : "")});
 }
 
 }  // namespace ck::engine

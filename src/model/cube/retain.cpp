@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -15,6 +16,18 @@ namespace {
 std::span<xml::Element> items(xml::Element& object, std::string_view name) {
   xml::Element* found = object.child(name);
   return found == nullptr ? std::span<xml::Element>() : found->children;
+}
+
+/// Puts the objects that the server has in its order, and the new ones after them.
+void follow_order(const std::vector<xml::Element>& live, std::vector<xml::Element>& objects) {
+  const Siblings old(live);
+  std::multimap<std::size_t, xml::Element> placed;
+  for (xml::Element& object : objects) {
+    const xml::Element* twin = old.find(id_of(object));
+    placed.emplace(twin == nullptr ? live.size() : twin - live.data(), std::move(object));
+  }
+  objects.clear();
+  for (auto& [place, object] : placed) objects.push_back(std::move(object));
 }
 
 class Retention {
@@ -83,11 +96,14 @@ class Retention {
 
   void keep_partitions(const xml::Element& live, xml::Element& group, const NamedPath& path, const xml::Element& cube) {
     std::set<std::string> designs;
-    for (const xml::Element& partition : keep_missing(live, group, path, Kind::Partition, [](auto&) { return true; })) {
+    const auto kept = keep_missing(live, group, path, Kind::Partition, [](auto&) { return true; });
+    if (kept.empty()) return;
+    for (const xml::Element& partition : kept) {
       designs.insert(ascii_lower(partition.child_text("AggregationDesignID")));
       const xml::Element* binding = partition.child("Source");
       if (binding != nullptr) used_sources_.insert(ascii_lower(binding->child_text("DataSourceID")));
     }
+    follow_order(live.items("Partitions"), group.child("Partitions")->children);
     const auto used = [&](const xml::Element& design) { return designs.contains(ascii_lower(id_of(design))); };
     for (xml::Element& design : keep_missing(live, group, path, Kind::AggregationDesign, used))
       trim_design(design, cube);
