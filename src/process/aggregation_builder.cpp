@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/dimension.h"
+#include "data/distinct_counts.h"
 #include "data/keys.h"
 #include "process/ordering.h"
 #include "scan/accumulator.h"
@@ -13,9 +14,7 @@
 namespace ck::process {
 namespace {
 
-bool counts_distinct(const star::Measure& measure) {
-  return measure.function == star::Measure::Function::DistinctCount;
-}
+using data::counts_distinct;
 
 store::Numbers numbers_of(const scan::Totals& totals, std::span<const std::uint32_t> rows) {
   store::Numbers numbers{totals.exact ? totals.scale : store::ColumnSegment::kFloating};
@@ -40,7 +39,7 @@ std::size_t write_table(const star::Fact& fact, const scan::Result& result,
     criteria.emplace_back().append_range(result.members.front());
   }
   const std::vector<std::uint32_t> order = sorted_rows(criteria, result.rows);
-  const bool only_distinct = std::ranges::all_of(fact.measures, counts_distinct);
+  const bool only_distinct = data::aggregates_distinct_counts(fact);
   store::TableWriter table(file);
   for (std::size_t first = 0; first < order.size(); first += segment_rows) {
     const auto rows = std::span(order).subspan(first, std::min(segment_rows, order.size() - first));
@@ -69,9 +68,7 @@ void build_aggregations(const Workshop& workshop, star::FactId fact, const data:
                         std::span<data::Aggregation> aggregations, store::FileWriter& file) {
   const data::Snapshot& snapshot = *workshop.snapshot();
   const star::Fact& definition = workshop.schema.facts[fact];
-  // A distinct count needs its codes kept, which makes an aggregation far larger. So, as in Analysis Services, it is
-  // aggregated only in a measure group that has no other kind of measure.
-  const bool only_distinct = std::ranges::all_of(definition.measures, counts_distinct);
+  const bool only_distinct = data::aggregates_distinct_counts(definition);
   std::vector<star::MeasureId> measures;
   std::vector<std::size_t> key_columns;
   for (std::size_t m = 0; m < definition.measures.size(); ++m) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/date.h"
+#include "data/distinct_counts.h"
 #include "scan/joins.h"
 #include "store/record.h"
 
@@ -39,13 +40,9 @@ std::optional<std::vector<star::Field>> fields_of(const star::Schema& schema, st
   return fields;
 }
 
-/// Distinct counts are aggregated only where a fact table has no other measure.
 bool needs_fact_rows(const star::Fact& fact, const Request& request) {
-  const auto is_distinct = [](const star::Measure& measure) {
-    return measure.function == star::Measure::Function::DistinctCount;
-  };
-  return std::ranges::any_of(request.measures, [&](star::MeasureId id) { return is_distinct(fact.measures[id]); }) &&
-         !std::ranges::all_of(fact.measures, is_distinct);
+  const auto is_distinct = [&](star::MeasureId id) { return data::counts_distinct(fact.measures[id]); };
+  return std::ranges::any_of(request.measures, is_distinct) && !data::aggregates_distinct_counts(fact);
 }
 
 /// The coarsest attribute that gives all of the fields, which are of one role.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/dimension.h"
+#include "data/distinct_counts.h"
 #include "data/keys.h"
 #include "model/cube/object.h"
 #include "scan/occurrence.h"
@@ -115,13 +116,8 @@ class Estimator {
     return most_rows_;
   }
 
-  /// Aggregations keep the values of distinct counts in a measure group that has no other measure.
   double distinct_values() const {
-    const std::vector<star::Measure>& measures = group_.fact().measures;
-    const auto is_distinct = [](const star::Measure& measure) {
-      return measure.function == star::Measure::Function::DistinctCount;
-    };
-    if (!std::ranges::all_of(measures, is_distinct)) return 1;
+    if (!data::aggregates_distinct_counts(group_.fact())) return 1;
     if (!largest_) return most_rows_;
     const data::Keys& keys = *snapshot_.keys(group_.id);
     double values = 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/date.h"
 #include "base/text.h"
@@ -114,12 +115,16 @@ void add_logged_queries(const Group& group, const scan::QueryLog* log, std::vect
 
 Progress resume(const Command& command, const std::optional<Progress>& earlier, const Group& group,
                 const scan::QueryLog* log) {
-  if (!earlier || !equals_ignoring_case(assl::describe(earlier->goals.object), assl::describe(command.object))) {
+  // Analysis Services refuses new queries in the middle of a design. In the forms that it lacks, they begin another.
+  const bool afresh =
+      command.from_query_log || (command.object.kind() == Kind::MeasureGroup && !command.queries.empty());
+  if (!earlier || afresh ||
+      !equals_ignoring_case(assl::describe(earlier->goals.object), assl::describe(command.object))) {
     Progress progress{command};
     if (command.from_query_log) add_logged_queries(group, log, progress.goals.queries);
     return progress;
   }
-  if (!command.queries.empty() || command.from_query_log) {
+  if (!command.queries.empty()) {
     fail(ErrorKind::Invalid,
          "This session has begun a design for {}, and only its first command may give queries. Finish it with "
          "Materialize, or use another session.",
@@ -158,9 +163,9 @@ class Run {
       }
     }
     saved_ = names_.size();
-    const double storage = storage_goal(job);
-    for (const std::string& dataset : progress.chosen) designer_.add(needed_fields(group, dataset));
-    step(storage, job);
+    storage_ = storage_goal(job);
+    replay();
+    step(job);
     Namer namer(target_.element, "Aggregations", "Aggregation");
     while (names_.size() < designer_.aggregations().size()) names_.push_back(namer.next());
   }
@@ -231,13 +236,28 @@ class Run {
     return static_cast<double>(*given);
   }
 
-  void step(double storage, const Job& job) {
+  bool reached_goal() const {
     const Command& goals = progress_.goals;
-    const double goal =
-        goals.optimization.value_or(goals.storage || !goals.queries.empty() ? 100 : kDefaultOptimization);
+    const double usual = goals.storage || !goals.queries.empty() ? 100 : kDefaultOptimization;
+    return designer_.optimization() >= goals.optimization.value_or(usual);
+  }
+
+  /// Takes the steps of earlier commands, as far as the goals, which may have been lowered since, still allow.
+  void replay() {
+    for (std::string& dataset : std::exchange(progress_.chosen, {})) {
+      const std::vector<star::Field> fields = needed_fields(group_, dataset);
+      const process::Lattice& lattice = designer_.lattice();
+      const process::Lattice::Point point = lattice.point(fields);
+      if (reached_goal() || designer_.storage() + lattice.bytes(point, lattice.rows(point)) > storage_) return;
+      designer_.add(fields);
+      progress_.chosen.push_back(std::move(dataset));
+    }
+  }
+
+  void step(const Job& job) {
     for (;; ++steps_) {
       job.cancellation.poll();
-      const auto next = designer_.optimization() < goal ? designer_.propose(storage) : std::nullopt;
+      const auto next = reached_goal() ? std::nullopt : designer_.propose(storage_);
       finished_ = !next;
       // However short the time, a step is taken, so that a client that iterates comes to an end.
       const bool late = command_.milliseconds && steps_ > 0 && elapsed() >= *command_.milliseconds;
@@ -279,6 +299,7 @@ class Run {
   AggregationDesigner designer_;
   std::vector<std::string> names_;  ///< Of the designer's aggregations.
   std::size_t saved_ = 0;           ///< How many of those the design had already.
+  double storage_ = 0;              ///< The most that the design may take.
   std::int64_t steps_ = 0;
   bool finished_ = false;
 };
