@@ -24,7 +24,7 @@ engine::Response Client::send(const engine::Request& request) {
       fail(ErrorKind::NotFound, "There is no data folder at '{}'. Name one with --data, or deploy a model first.",
            target_.folder);
     }
-    connection_ = http::connect_to_folder({.folder = target_.folder});
+    connection_ = http::connect_to_folder({.folder = target_.folder, .background_listener = tell_if_warning});
   }
   engine::Response response;
   {

@@ -145,7 +145,8 @@ void status(Client& client, const std::string& database) {
 void serve(const ServeOptions& options) {
   // From here on a signal means a clean stop, even one that comes before the server is up.
   interruption();
-  engine::Engine engine({.folder = options.folder, .allowed_folders = options.allowed_folders});
+  engine::Engine engine(
+      {.folder = options.folder, .allowed_folders = options.allowed_folders, .background_listener = tell_if_warning});
   {
     const http::Server server(engine, {.listen = options.listen, .behind_proxy = options.behind_proxy});
     say(ck::format("Serving {} at {}\n{}\nPress Ctrl+C to stop.", engine.folder(), server.url(), server.login_hint()));

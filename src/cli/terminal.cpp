@@ -47,6 +47,10 @@ void print(std::string_view bytes) {
 }
 
 void say(std::string_view line) { print(printable(line, true) + "\n"); }
+void tell_if_warning(const Event& event) {
+  if (event.kind == Event::Kind::Warning) tell("Warning: " + event.text);
+}
+
 void tell(std::string_view line) { write_error(printable(line, true) + "\n"); }
 
 std::string printable(std::string_view text, bool keep_lines) {

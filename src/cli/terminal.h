@@ -16,6 +16,8 @@ void print(std::string_view bytes);
 /// A line for people on the standard output, and on the standard error.
 void say(std::string_view line);
 void tell(std::string_view line);
+/// For the events of work that no request waits for.
+void tell_if_warning(const Event& event);
 /// Replaces control characters, so that names and data cannot steer the terminal.
 std::string printable(std::string_view text, bool keep_lines = false);
 /// `1,234,567`

@@ -65,12 +65,11 @@ void BindingUse::expect(const assl::OutOfLine& given, std::span<const Process* c
     const std::vector<std::string> keys = lineage(binding.object);
     if (keys.empty() || !reach.databases.contains(keys.back())) refuse_unused(binding);
     const Kind kind = binding.object.kind();
+    if (!processed_as(kind)) continue;
     const auto is_processed = [&](const std::string& key) { return reach.objects.contains(key); };
-    if (!processed_as(kind) || reach.holders.contains(keys.front()) || std::ranges::any_of(keys, is_processed))
-      continue;
-    if (!(kind == Kind::Dimension ? reach.may_load_dimensions : reach.may_load_partitions).contains(keys.back())) {
-      refuse_unused(binding);
-    }
+    const bool is_direct = reach.holders.contains(keys.front()) || std::ranges::any_of(keys, is_processed);
+    const auto& indirect = kind == Kind::Dimension ? reach.may_load_dimensions : reach.may_load_partitions;
+    if (!is_direct && !indirect.contains(keys.back())) refuse_unused(binding);
     unused_.emplace(keys.front(), binding);
   }
   if (!reach.databases.empty()) return;

@@ -15,11 +15,11 @@ namespace ck::engine {
 
 struct Process;
 
-/// Keeps track of the bindings that no command names the object of. They count as used only once a command turns out
-/// to load that object too: a dimension that a cube lacks, or a partition under `ProcessAffectedObjects`.
+/// Sees to it that no binding of a request is passed over. One is used when its object is loaded: by a command on it or
+/// on what holds it, as a dimension that a cube lacks, or as a partition under `ProcessAffectedObjects`.
 class BindingUse {
  public:
-  /// Fails if nothing that is given to these commands, or one of the bindings, can be of use to them.
+  /// Fails at once if the paths alone show that something given to these commands is of no use to them.
   void expect(const assl::OutOfLine& given, std::span<const Process* const> commands);
   /// The request has a command for just this object, which may therefore exist for only a part of it.
   void note_named(const assl::Path& object);

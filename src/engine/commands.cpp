@@ -30,8 +30,10 @@ class Runner {
       for (std::size_t i = position_ + 1; i < results_.size(); ++i) results_[i].abandoned = true;
       return;
     }
-    for (const Task& task : tasks) {
-      attempt([&] { run_together({&task, 1}, &task == &tasks.back() ? script.binding_use.get() : nullptr); });
+    // After a failure, a binding may be unused only because it was for the command that failed.
+    for (bool all_succeeded = true; const Task& task : tasks) {
+      const BindingUse* bindings = all_succeeded && &task == &tasks.back() ? script.binding_use.get() : nullptr;
+      all_succeeded = attempt([&] { run_together({&task, 1}, bindings); }) && all_succeeded;
     }
   }
 

@@ -17,13 +17,16 @@ class Group {
         cube_(assl::try_find(draft.definition()->assl, path.parent())),
         group_(assl::try_find(draft.definition()->assl, path)) {}
 
-  PartitionRef processed(const assl::Path& path) const {
+  PartitionRef find(const assl::Path& path) const {
     const std::optional<PartitionRef> id = draft_.objects().partition(path);
     if (!id) draft_.expect(path);
-    if (!id || !draft_.snapshot().partitions(id->fact)[id->index]) {
-      fail(ErrorKind::Unprocessed, "The {} is not processed. Process it, then merge again.", assl::describe(path));
-    }
-    return *id;
+    return id.value();
+  }
+
+  void require_processed(PartitionRef id) const {
+    if (draft_.snapshot().partitions(id.fact)[id.index]) return;
+    fail(ErrorKind::Unprocessed, "The {} is not processed. Process it, then merge again.",
+         assl::describe(draft_.objects().path(id)));
   }
 
   const star::Partition& partition(PartitionRef id) const { return fact(id).partitions[id.index]; }
@@ -64,11 +67,13 @@ class Group {
 PartitionRef merge_partitions(const Merge& merge, Draft& draft, std::vector<Impact>* impacts, const Job& job) {
   draft.expect(merge.target);
   const Group group(merge.target.parent(), draft);
-  const PartitionRef target = group.processed(merge.target);
+  const PartitionRef target = group.find(merge.target);
   std::vector<PartitionRef> sources;
-  for (const assl::Path& path : merge.sources) {
-    group.require_alike(sources.emplace_back(group.processed(path)), target);
-  }
+  sources.reserve(merge.sources.size());
+  for (const assl::Path& path : merge.sources) group.require_alike(sources.emplace_back(group.find(path)), target);
+  group.require_processed(target);
+  for (const PartitionRef source : sources) group.require_processed(source);
+
   const std::string merged = sources.size() == 1 ? format("partition '{}'", group.partition(sources.front()).name)
                                                  : format("{} partitions", sources.size());
   const std::string& name = group.partition(target).name;

@@ -54,10 +54,11 @@ TEST_F(ServerTest, AnswersRecordedRequestsOfMicrosoftsLibraries) {
   if (folder.empty()) GTEST_SKIP() << "The recorded requests are not here.";
   load();
   // Every other request must succeed.
-  const std::map<std::string, std::string> refused = {
-      {"adomd-05", "DAX"},      {"adomd-08", "TMSL"},           {"adomd-11", "Roles"},
-      {"amo-05", "Backup"},     {"amo-09", "BeginTransaction"}, {"amo-10", "CommitTransaction"},
-      {"tom-", "not supported"}};
+  const std::map<std::string, std::string> refused = {{"adomd-05", "DAX"},
+                                                      {"adomd-08", "TMSL"},
+                                                      {"adomd-11", "Roles"},
+                                                      {"amo-05", "Backup"},
+                                                      {"tom-", "not supported"}};
   RawClient client(url);
   std::string session;
   int replayed = 0;
@@ -67,8 +68,7 @@ TEST_F(ServerTest, AnswersRecordedRequestsOfMicrosoftsLibraries) {
     std::string body = read_file(ck::format("{}/{}", folder, name));
     const std::pair<std::string, std::string> changes[] = {
         {"\"S1\"", '"' + session + '"'}, {">mock<", "><"},        {"Contoso", "Shop"},
-        {"[Sales]", "[Retail]"},         {">Sales<", ">Retail<"}, {"[Category]", "[Product]"},
-        {"ProcessUpdate", "ProcessFull"}};
+        {"[Sales]", "[Retail]"},         {">Sales<", ">Retail<"}, {"[Category]", "[Product]"}};
     for (const auto& [from, to] : changes) body = replace_all(body, from, to);
 
     const RawClient::Reply challenge = client.post_chunked(body, "");

@@ -6,9 +6,11 @@
 #include "engine/engine.h"
 #include "mdx/cell_set.h"
 #include "support/answer.h"
+#include "support/commands.h"
 #include "support/duck.h"
 #include "support/fixtures.h"
 #include "support/sketch.h"
+#include "xmla/request.h"
 
 namespace ck {
 namespace {
@@ -72,6 +74,30 @@ TEST(Limits, FiveThousandPartitionsFitTheDefaultLimitsOfLinux) {
   expect_by("Year");
   expect_by("Day");
   EXPECT_LT(mappings(), kDefaultMappings / 2);
+
+  // Batches with a command for every partition, a backfill that creates and loads days in turn, and a merge of those.
+  const auto for_days = [](int count, const std::string& text) {
+    std::string all;
+    for (int day = 0; day < count; ++day) all += ck::vformat(text, fmt::make_format_args(day));
+    return all;
+  };
+  const auto run = [&](std::string_view name, const std::string& inside) {
+    const std::string text = ck::format("<{0} xmlns='{1}' xmlns:xsi='{2}'>{3}</{0}>", name, engine::kCommandSpace,
+                                        xml::kSchemaInstance, tools::CommandWriter{"Test"}.expand(inside));
+    return connection->execute(xmla::request_from_text(text)).checked().results.size();
+  };
+  EXPECT_EQ(run("Batch", for_days(kPartitions, "@process(default partition Daily/Sales/P{0})")), kPartitions);
+  constexpr int kYear = 365;
+  run("Batch", for_days(kYear,
+                        "<Delete>@object(partition Daily/Sales/P{0})</Delete>"
+                        "<Create><ParentObject>@path(group Daily/Sales)</ParentObject><ObjectDefinition>"
+                        "<Partition><ID>D{0}</ID>@query(SELECT * FROM sales WHERE day = {0})"
+                        "<AggregationDesignID>Design</AggregationDesignID></Partition>"
+                        "</ObjectDefinition></Create>@process(full partition Daily/Sales/D{0})"));
+  run("MergePartitions", ck::format("<Sources>{}</Sources><Target>@path(partition Daily/Sales/P{})</Target>",
+                                    for_days(kYear, "<Source>@path(partition Daily/Sales/D{0})</Source>"), kYear));
+  expect_by("Year");
+  expect_by("Day");
 }
 
 }  // namespace

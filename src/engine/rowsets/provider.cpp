@@ -46,6 +46,7 @@ constexpr Property kSettings[] = {
     {"AxisFormat", "string", "TupleFormat", "Write"},
     {"ShowHiddenCubes", "boolean", "false"},
     {"ImpactAnalysis", "boolean", "0", "Write"},
+    {"AllowRepeatedAdd", "boolean", "0", "Write"},
     {"LocaleIdentifier", "int", "1033"},
     {"MdxMissingMemberMode", "string", "Default", "Write"},
     {"DataSourceInfo", "string"},
