@@ -116,7 +116,7 @@ void add_options(const IndexedValues& values, std::span<const store::Segment> se
 
 }  // namespace
 
-Survey survey(const IndexedValues& values, std::span<const store::Segment> segments) {
+Survey survey(const IndexedValues& values, std::span<const store::Segment> segments, double max_bits) {
   const std::uint32_t longest = std::ranges::max(segments, {}, &store::Segment::rows).rows();
   std::vector<Sample> samples = samples_of(values, segments);
   std::vector<std::uint32_t> buffer;
@@ -132,8 +132,12 @@ Survey survey(const IndexedValues& values, std::span<const store::Segment> segme
     found.dense = share > kMaxShareRead;
     if (found.dense) break;
     add_options(values, segments, zone_rows, distinct, share, found.options);
-    if (zone_rows >= longest) break;
+    // More rows hold no fewer values, so past this many not even the largest zones have short enough lists.
+    if (zone_rows >= longest || 32 * distinct > max_bits * kMaxZoneRows) break;
   }
+  double rows = 0;
+  for (const store::Segment& segment : segments) rows += segment.rows();
+  std::erase_if(found.options, [&](const Survey::Option& option) { return 8 * option.bytes > max_bits * rows; });
   return found;
 }
 

@@ -21,6 +21,7 @@ struct Survey {
   bool dense = false;           ///< Whether a whole segment holds much of what its bounds allow.
 };
 
-Survey survey(const IndexedValues& values, std::span<const store::Segment> segments);
+/// Gives up when even lists would take more than `max_bits` a row, and offers nothing that does.
+Survey survey(const IndexedValues& values, std::span<const store::Segment> segments, double max_bits);
 
 }  // namespace ck::process

@@ -60,7 +60,10 @@ void build_indexes(const Workshop& workshop, star::FactId fact, Indexes wanted, 
 }
 
 void absorb(const Workshop& workshop, star::FactId fact, data::Partition added, data::Partition& target) {
-  build_indexes(workshop, fact, surplus(target, added), added);
+  Indexes wanted = surplus(target, added);
+  // So few rows are not worth one more file to sync. They are indexed when compaction joins them.
+  if (added.rows() * 2 <= workshop.environment.settings.segment_rows) wanted.bitmaps.clear();
+  build_indexes(workshop, fact, std::move(wanted), added);
   drop_indexes(surplus(added, target), added);
   for (data::Aggregation& aggregation : target.aggregations) {
     aggregation.parts.append_range(added.aggregation(aggregation.grains)->parts);
