@@ -134,7 +134,7 @@ class DatabaseSource final : public Source {
   }
 
   /// Drivers would take a NUL for the end.
-  static const std::string& plain(const std::string& sql) {
+  static std::string plain(const std::string& sql) {
     if (sql.contains('\0')) fail(ErrorKind::Invalid, "The SQL holds a NUL character.");
     return sql;
   }

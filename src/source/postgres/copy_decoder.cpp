@@ -31,7 +31,7 @@ constexpr auto kPowersOfTen = [] {
 
 std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
   if (count > bytes.size()) malformed();
-  const std::string_view taken(bytes.data(), count);
+  const std::string_view taken = bytes.substr(0, count);
   bytes.remove_prefix(count);
   return taken;
 }
@@ -41,7 +41,7 @@ template <typename T>
 T whole(std::string_view bytes) {
   if (bytes.size() != sizeof(T)) malformed();
   T number;
-  std::memcpy(&number, bytes.data(), sizeof number);
+  std::memcpy(&number, bytes.data(), bytes.size());
   return std::endian::native == std::endian::big ? number : std::byteswap(number);
 }
 

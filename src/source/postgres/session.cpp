@@ -106,7 +106,7 @@ class PostgresSession final : public Session {
     const char* primary = PQresultErrorField(answer, PG_DIAG_MESSAGE_PRIMARY);
     const char* state = PQresultErrorField(answer, PG_DIAG_SQLSTATE);
     std::string words = primary != nullptr ? primary : PQerrorMessage(get());
-    for (const int part : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+    for (const char part : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
       if (const char* text = PQresultErrorField(answer, part)) words += ck::format("; {}", text);
     }
     fail_with_driver_words(words, state != nullptr ? state : "");
