@@ -56,7 +56,7 @@ TEST(CorpusSql, IsRead) {
 /// Sorted, since neither engine promises an order.
 std::vector<std::string> sorted_rows(Source& source, const Query& query) {
   std::vector<std::string> rows = row_texts(source, query);
-  std::ranges::sort(rows);
+  if (!query.select.empty()) std::ranges::sort(rows);
   return rows;
 }
 

@@ -60,14 +60,14 @@ std::string postgres_moment(std::string_view tidied, bool day_first) {
       "0?[13578]|1[02]|jan|january|mar|march|may|jul|july|aug|august|oct|october|dec|december";
   constexpr std::string_view kShortMonths = "0?[469]|11|apr|april|jun|june|sep|september|nov|november";
   constexpr std::string_view kFebruary = "0?2|feb|february";
-  constexpr std::string_view kLeapYears = R"(\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)";
+  constexpr std::string_view kLeapYears = R"(\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)";
   constexpr std::string_view kTimes =
-      R"(([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d+)?)?|(0?[1-9]|1[0-2])(:[0-5]?\d){1,2} [ap]m)";
+      R"((?:[01]?\d|2[0-3]):[0-5]?\d(?::[0-5]?\d(?:\.\d+)?)?|(?:0?[1-9]|1[0-2])(?::[0-5]?\d){1,2} [ap]m)";
   std::string text = replaced(tidied, R"(^(\d\d?)-(\d\d?)-(\d{4}))", day_first ? R"(\3-\2-\1)" : R"(\3-\1-\2)");
   text = replaced(text, R"(^([A-Za-z]+) +(\d\d?) +(\d{4}))", R"(\3-\1-\2)");
   text = replaced(text, R"(^(\d\d?)[ -]+([A-Za-z]+)[ -]+(\d{4}))", R"(\3-\2-\1)");
-  return format(R"(substring({0} FROM '(?i)^(?!0000)((\d{{4}}-(({1}|{2}|{3})-(0?[1-9]|1\d|2[0-8])|({1}|{2})-(29|30)|)"
-                R"(({1})-31)|({4})-({3})-29)( +({5}))?)$'))",
+  return format(R"(substring({0} FROM '(?i)^(?!0000)(?:\d{{4}}-(?:(?:{1}|{2}|{3})-(?:0?[1-9]|1\d|2[0-8])|)"
+                R"((?:{1}|{2})-(?:29|30)|(?:{1})-31)|(?:{4})-(?:{3})-29)(?: +(?:{5}))?$'))",
                 text, kLongMonths, kShortMonths, kFebruary, kLeapYears, kTimes);
 }
 
@@ -111,10 +111,28 @@ std::string parsed_number(std::string_view sql, const Type& type, const Engine& 
   return type.is(Kind::Bit) ? format("({} <> 0)", number) : number;
 }
 
+/// A regular expression for the usual texts of the type, which PostgreSQL's own cast reads as T-SQL does, and many
+/// times faster than the general way. Empty if there is none.
+std::string plain_texts(const Type& type) {
+  if (type.is(Kind::Integer)) return format("^[0-9]{{1,{}}} *$", type.size - 1);
+  if (type.is_exact() && type.size > type.scale + 1)
+    return format(R"(^-?[0-9]{{1,{}}}(\.[0-9]+)? *$)", type.size - type.scale - 1);
+  if (!type.is_temporal() || type.is(Kind::Time)) return "";
+  const auto day = [](std::string_view mark) {
+    return format("{0}((0[1-9]|1[0-2]){0}(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2]){0}(29|30)|(0[13578]|1[02]){0}31)",
+                  mark);
+  };
+  return format(R"(^[12][0-9]{{3}}({}|{})( ([01][0-9]|2[0-3])(:[0-5][0-9]){{2}}(\.[0-9]{{1,6}})?)? *$)", day(""),
+                day("-"));
+}
+
 std::string from_text(const Operand& text, const Expression& conversion, const Engine& engine) {
   const std::string parsed = conversion.type.is_temporal() ? parsed_moment(text.sql, conversion, engine)
                                                            : parsed_number(text.sql, conversion.type, engine);
-  return format("coalesce({}, {})", parsed, failure(text.sql, conversion, engine));
+  std::string general = format("coalesce({}, {})", parsed, failure(text.sql, conversion, engine));
+  const std::string plain = engine.postgres() ? plain_texts(conversion.type) : "";
+  if (plain.empty()) return general;
+  return format("CASE WHEN {} ~ '{}' THEN {} ELSE {} END", text.sql, plain, cast(text.sql, conversion.type), general);
 }
 
 }  // namespace
