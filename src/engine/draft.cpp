@@ -148,6 +148,7 @@ void Draft::edit(const assl::Edit& edit) {
   assl::apply(edit, edits_->assl, &edits_->hints);
   if (deletes_database) edits_ = Edits{};
   edits_->replaces_database |= whole;
+  edits_->only_adds_partitions &= edit.target.kind() == assl::Kind::Partition && !edit.may_exist;
   // A deleted object counts too: a later command may bring it back by altering its parent.
   if (edit.action != assl::Edit::Action::Alter || !existed) edits_->created.push_back(edit.target);
 }
@@ -188,7 +189,7 @@ std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
                         edits.created);
   // A change to one object should not repeat all that is known about the others.
   tell_notices(*definition_->model, before && !edits.replaces_database ? before->model().get() : nullptr, job);
-  data::drop_outdated(*definition_->model, transaction());
+  if (!edits.only_adds_partitions) data::drop_outdated(*definition_->model, transaction());
 
   std::vector<process::Command> clears;
   for (const assl::Path& path : edits.created) {

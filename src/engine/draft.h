@@ -80,6 +80,7 @@ class Draft {
     std::optional<DateTime> created_at;
     std::vector<assl::Path> created;  ///< These start with no data, even if their like had some.
     bool replaces_database = false;
+    bool only_adds_partitions = true;  ///< The daily case, which outdates no stored data.
     assl::PartitionHints hints;
   };
   std::optional<Edits> edits_;  ///< Those since then.
