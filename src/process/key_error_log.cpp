@@ -90,8 +90,7 @@ KeyErrorLog::KeyErrorLog(const std::string& folder, std::string_view requested, 
 KeyErrorLog::~KeyErrorLog() {
   try {
     flush();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): lines are left only when the load has failed already.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): only a load that has failed leaves lines.
   }
 }
 
