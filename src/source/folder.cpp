@@ -39,7 +39,7 @@ FileStamp stamp_from(const struct stat& status) {
 struct Entry {
   const std::string& folder;
   int descriptor = -1;  ///< Of the folder.
-  std::string_view name;
+  const char* name = nullptr;
   bool is_link = false;
   bool is_folder = false;  ///< Or a link to one.
 
@@ -48,7 +48,7 @@ struct Entry {
   /// Empty if it is gone, which whoever opens it will report.
   FileStamp stamp() const {
     struct stat status{};
-    return ::fstatat(descriptor, name.data(), &status, 0) == 0 ? stamp_from(status) : FileStamp{};
+    return ::fstatat(descriptor, name, &status, 0) == 0 ? stamp_from(status) : FileStamp{};
   }
 };
 
@@ -62,7 +62,7 @@ void walk(const std::string& folder, const std::function<bool(const Entry&)>& vi
     const dirent* found = ::readdir(listing.get());  // NOLINT(concurrency-mt-unsafe): the listing is not shared.
     if (found == nullptr) break;
     Entry entry{folder, ::dirfd(listing.get()), found->d_name};
-    if (entry.name.starts_with('.')) continue;
+    if (entry.name[0] == '.') continue;
     const bool unknown = found->d_type == DT_UNKNOWN;
     std::error_code ignored;
     entry.is_link = unknown ? fs::is_symlink(entry.path(), ignored) : found->d_type == DT_LNK;

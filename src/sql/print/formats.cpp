@@ -74,7 +74,9 @@ std::string to_char_pattern(std::string_view pattern) {
   });
   std::string result = "\"";
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%' || pattern[++i] == '%') {
+    const bool marked = pattern[i] == '%';
+    if (marked) ++i;
+    if (!marked || pattern[i] == '%') {
       if (pattern[i] == '"' || pattern[i] == '\\') result += '\\';
       result += pattern[i];
       continue;
@@ -129,8 +131,8 @@ std::string float_text(const Operand& number, int style, const Engine& engine) {
   static constexpr std::array<std::size_t, 4> kPlaces = {5, 7, 15, 16};
   if (static_cast<std::size_t>(style) >= kPlaces.size()) fail_style(style, number.type);
   const std::size_t places = kPlaces[style];
-  const std::string scientific = spell(engine, {"printf('%.{1}e', {0})", "ltrim(to_char({0}, '9.{2}EEEE'))"},
-                                       cast(number.sql, kFloat), places, std::string(places, '9'));
+  std::string scientific = spell(engine, {"printf('%.{1}e', {0})", "ltrim(to_char({0}, '9.{2}EEEE'))"},
+                                 cast(number.sql, kFloat), places, std::string(places, '9'));
   if (style != 0) return scientific;
   return spell(engine,
                {"printf('%.6g', {0})", R"(CASE WHEN {1} ~ 'e(-0[1-4]|\+0[0-5])$' )"
