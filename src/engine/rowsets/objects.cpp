@@ -8,7 +8,6 @@
 namespace ck::engine::rowsets {
 namespace {
 
-using assl::Kind;
 using enum Rowset::Type;
 
 constexpr Field kColumns[] = {
