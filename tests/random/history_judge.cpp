@@ -20,6 +20,20 @@ const std::vector<Attribute> kAttributes[] = {
     {{"[Staff].[Tree]", "chief.id", "chief.name"}},
 };
 
+struct Measure {
+  std::string_view name, aggregate, group;
+};
+constexpr Measure kMeasures[] = {
+    {"Codes", "count(DISTINCT code)", "Sales"},
+    {"Amount", "sum(amount)", "Sales"},
+    {"Rows", "count(*)", "Sales"},
+    {"Least", "min(amount)", "Sales"},
+    {"Most", "max(amount)", "Sales"},
+    {"Visitors", "count(DISTINCT facts.customer)", "Visits"},
+    {"Total", "sum(amount)", "Totals"},
+    {"Lines", "count(*)", "Totals"},
+};
+
 /// Pairs each member of the staff with itself and with everyone above it.
 constexpr std::string_view kChiefs = R"(
   LEFT JOIN (WITH RECURSIVE up(member, id, name, parent) AS (
@@ -51,11 +65,12 @@ Question::Question(Dice& dice) {
   }
   // A distinct count beside other measures needs the facts, so most questions leave it out.
   const bool codes = dice.one_in(4);
-  columns.emplace_back(
-      "sum(amount) FILTER (is_sale), nullif(count(*) FILTER (is_sale), 0), min(amount) FILTER (is_sale), "
-      "max(amount) FILTER (is_sale), nullif(count(DISTINCT facts.customer) FILTER (NOT is_sale), 0)");
-  if (codes) columns.emplace_back("nullif(count(DISTINCT code) FILTER (is_sale), 0)");
-  mdx = format("SELECT {{[Amount], [Rows], [Least], [Most], [Visitors]{}}} ON 0{} FROM [C]{}", codes ? ", [Codes]" : "",
+  std::vector<std::string> measures;
+  for (const auto& [name, aggregate, group] : std::span(kMeasures).subspan(codes ? 0 : 1)) {
+    measures.push_back(format("[{}]", name));
+    columns.push_back(format("if(bool_or(part = '{0}'), {1} FILTER (part = '{0}'), NULL)", group, aggregate));
+  }
+  mdx = format("SELECT {{{}}} ON 0{} FROM [C]{}", join(measures, ", "),
                sets.empty() ? "" : ", NON EMPTY " + join(sets, " * ") + " ON 1",
                filters.empty() ? "" : " WHERE (" + join(filters, ", ") + ")");
   sql = format(
@@ -66,7 +81,7 @@ Question::Question(Dice& dice) {
 }
 
 Judge::Judge(std::span<const Version> versions, const std::string& folder) {
-  std::string facts = "load,is_sale,customer,staff,day,amount,code\n", members = "state,id,name,parent,side\n";
+  std::string facts = "load,part,customer,staff,day,amount,code\n", members = "state,id,name,parent,side\n";
   const auto is_new = [&](const void* item) { return ids_.try_emplace(item, ids_.size()).second; };
   const auto add = [&](const Holdings& holdings) {
     for (const auto& [name, table] : holdings.tables) {
@@ -78,8 +93,8 @@ Judge::Judge(std::span<const Version> versions, const std::string& folder) {
       for (const auto& load : partition.loads) {
         if (!is_new(load.get())) continue;
         for (const auto& [customer, staff, day, amount, code] : load->rows) {
-          facts += format("{},{},{},{},{},{},{}\n", ids_[load.get()], partition.group == "Sales", customer, staff, day,
-                          amount, code);
+          facts +=
+              format("{},{},{},{},{},{},{}\n", ids_[load.get()], partition.group, customer, staff, day, amount, code);
         }
       }
     }

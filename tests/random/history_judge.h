@@ -7,7 +7,7 @@
 
 namespace ck::history {
 
-/// One question, in both languages. It asks both measure groups, so that their versions must agree too.
+/// One question, in both languages. It asks all measure groups, so that their versions must agree too.
 struct Question {
   std::string mdx, sql;
 

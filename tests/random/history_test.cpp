@@ -44,14 +44,17 @@ class Journal final : public test::UnsyncedFiles {
       if (intent->holdings) record(*intent);
     }
     UnsyncedFiles::rename(from, to);
+    // As long as a disk takes to sync, so that queries and other commits meet one that is half done.
+    ::usleep(2000);
   }
 
-  /// A command that changes nothing need not have made a version.
+  /// A command that changes nothing need not have made a version, and then proves nothing of the swaps before it.
   void acknowledge(Intent& done) {
-    if (!done.version) record(done);
+    if (!done.version) return record(done);
     const std::scoped_lock lock(mutex_);
     acknowledged_ = std::max(acknowledged_, *done.version);
   }
+  void acknowledge_all() { acknowledged_ = newest_possible(); }
   std::size_t oldest_possible() {
     const std::scoped_lock lock(mutex_);
     return acknowledged_;
@@ -132,6 +135,7 @@ class History {
         ::usleep(1000);
       }
     }
+    journal_.acknowledge_all();
     for (const bool use_indexes : {false, true}) {
       settings_.use_indexes = use_indexes;
       restart();

@@ -58,22 +58,36 @@ cube C
     aggregation Countries Customer.Country Day.Month
     aggregation Zones Zone.Zone
     aggregation People Staff.Person
+  group Totals facts0 ErrorConfiguration.KeyErrorLimit=-1
+    measure Total amount
+    measure Lines
+    link Customer customer
+    link Staff staff KeyColumn.NullProcessing=UnknownMember
+    link Day day
+    reference Zone via=Customer.Zone
+    aggregation Customers Customer.Customer
+    aggregation Cities Customer.City Zone.Zone
+    aggregation Countries Customer.Country Zone.Area Day.Month
+    aggregation People Staff.Person Day.Month
+    aggregation Days Day.Day
 )";
 
 namespace {
 
 const std::vector<std::string> kDimensions[kWriters] = {{"Customer"}, {"Staff"}, {"Zone", "Day"}};
 const std::vector<std::string> kTables[kWriters] = {{"city", "customer"}, {"staff"}, {"zone", "day"}};
-constexpr const char* kGroups[] = {"Sales", "Visits"};
-constexpr std::size_t kMaxPartitions = 7;
+/// Their measures differ, since that decides how aggregations are built and amended.
+constexpr const char* kGroups[] = {"Sales", "Visits", "Totals"};
+constexpr std::size_t kMaxPartitions = 8;
 
 /// A writer's first partition in each measure group always has data, since a group with none cannot answer.
 bool is_anchor(const Partition& partition) { return partition.bucket < std::ssize(kGroups); }
 
-/// `Visits` reads neither the amount nor the code.
+/// Without the columns that the measure group does not read.
 std::vector<Fact> as_read(std::vector<Fact> rows, const Partition& partition) {
-  if (partition.group == "Visits") {
-    for (Fact& row : rows) row.amount = row.code = 0;
+  for (Fact& row : rows) {
+    if (partition.group != "Sales") row.code = 0;
+    if (partition.group == "Visits") row.amount = 0;
   }
   std::ranges::sort(rows);
   return rows;
@@ -97,10 +111,10 @@ Holdings Writer::first_holdings(bool large) {
   Holdings holdings;
   for (const std::string& table : kTables[number_])
     holdings.tables[table] = std::make_shared<Members>(source_.members(table));
-  for (; buckets_ < 4; ++buckets_) {
-    source_.insert_facts(buckets_, (large && buckets_ % 2 == 0 ? 4200 : 20) + dice_.below(100));
+  for (; buckets_ < 6; ++buckets_) {
+    source_.insert_facts(buckets_, (large && buckets_ % 2 == 0 && buckets_ < 4 ? 4200 : 20) + dice_.below(100));
     holdings.partitions[format("P{}-{}", number_, buckets_)] = {
-        kGroups[buckets_ == 1], buckets_, {std::make_shared<Load>(source_.read(buckets_))}};
+        kGroups[buckets_ % 3], buckets_, {std::make_shared<Load>(source_.read(buckets_))}};
   }
   return holdings;
 }
@@ -187,7 +201,7 @@ Command Writer::append(Entry& entry, std::optional<int> batch) {
 
 Command Writer::create(Holdings& draft) {
   const int bucket = buckets_++;
-  const std::string id = format("P{}-{}", number_, bucket), group = kGroups[dice_.one_in(3)];
+  const std::string id = format("P{}-{}", number_, bucket), group = dice_.pick(kGroups);
   draft.partitions[id] = {group, bucket};
   return {.xml = commands_.expand(
               format("<Create><ParentObject>@path(group C/{0})</ParentObject><ObjectDefinition><Partition>"
@@ -215,7 +229,7 @@ Command Writer::merge(Holdings& draft, Entry& target, std::set<std::string>& bus
 }
 
 Command Writer::trickle(Holdings& draft) {
-  Entry& entry = *draft.partitions.begin();
+  Entry& entry = *draft.partitions.find(format("P{}-{}", number_, number_));
   return append(entry, source_.insert_facts(entry.second.bucket, 1 + dice_.below(3)));
 }
 

@@ -30,7 +30,7 @@ class Writer {
   /// Changes the source, and gives a command, whose effect it makes in `draft`. The command is on none of the objects
   /// in `busy`, and its own are added there. What those read stays as it is.
   Command next(Holdings& draft, std::set<std::string>& busy);
-  /// An append to its first partition. Many in a row make the small pieces be compacted.
+  /// An append, always to the same partition. Many in a row make the small pieces be compacted.
   Command trickle(Holdings& draft);
   /// A command that must fail.
   Command doomed(const Holdings& draft);
