@@ -81,9 +81,10 @@ int Source::make_key(const std::string& table) { return 1 + dice_.below(key_limi
 
 int Source::insert_facts(int bucket, int count) {
   ++batches_;
-  // Later batches reach further, so that every load brings keys and distinct values that no other has seen.
+  // So that a load brings keys and distinct values that no other has seen, whoever makes it.
+  const int novel = 1000 + dice_.below(1'000'000);
   const auto key = [&](const std::string& table) {
-    return dice_.one_in(25) ? kNull : make_key(table) + (dice_.one_in(10) ? batches_ : 0);
+    return dice_.one_in(25) ? kNull : dice_.one_in(15) ? novel : make_key(table);
   };
   const int run = count > 1000 ? 150 : 1;
   Fact fact{};
@@ -92,7 +93,7 @@ int Source::insert_facts(int bucket, int count) {
     if (i == 0 || dice_.one_in(2 * run - 1)) fact.staff = key("staff");
     if (i == 0 || dice_.one_in(2 * run - 1)) fact.day = key("day");
     fact.amount = dice_.below(2'000'000) - 500'000;
-    fact.code = dice_.below(10 + 3 * batches_);
+    fact.code = dice_.one_in(3) ? novel + dice_.below(5) : dice_.below(30);
     rows_.push_back({bucket, batches_, fact});
   }
   write_facts();

@@ -271,6 +271,9 @@ class History {
       alive = send(number, command, nullptr, request);
     }
     if (alive && !dice.one_in(3)) {
+      // Others are given time to commit first, unless they are waiting for this writer.
+      const std::size_t loaded_at = journal_.newest_possible();
+      for (int wait = 0; wait < 30 && journal_.newest_possible() < loaded_at + 2; ++wait) ::usleep(2000);
       send(number, {ck::format("<CommitTransaction><!-- {} --></CommitTransaction>", commands)}, draft, request);
     } else if (alive) {
       ++tally_.rollbacks;

@@ -247,10 +247,10 @@ Command Writer::doomed(const Holdings& draft) {
     return {.xml = commands_.process(format("full {} as SELECT * FROM absent", path(entry))),
             .refusal = "absent",
             .parallel = false};
-  return {.xml = commands_.process(format("add {} KeyErrorLimit=0 as SELECT 987654 AS customer, 1 AS staff, 1 AS day, "
-                                          "5 AS amount, 987654 AS code",
+  return {.xml = commands_.process(format("add {} KeyErrorLimit=0 as SELECT 7654321 AS customer, 1 AS staff, 1 AS day, "
+                                          "5 AS amount, 7654321 AS code",
                                           path(entry))),
-          .refusal = "987654",
+          .refusal = "7654321",
           .parallel = false};
 }
 
