@@ -58,7 +58,7 @@ class Design : public test::Played {
 };
 
 TEST_F(Design, LoggedQueriesAreThenAnsweredFromAggregations) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same queries each time.
   std::vector<std::string> queries;
   for (int i = 0; i < 40; ++i) {
     const auto role = random() % kRoles, other = (role + 1 + random() % (kRoles - 1)) % kRoles;

@@ -124,7 +124,7 @@ TEST_F(Dmv, DepthIsBoundedAndLengthIsNot) {
   EXPECT_THAT(error_of("SELECT " + repeated("*, ") + "* FROM $System.DISCOVER_KEYWORDS"), HasSubstr("1000 columns"));
 
   std::string doubling = "Keyword";
-  for (int i = 0; i < 40; ++i) doubling = "Replace(" + doubling + ", 'E', 'EE')";
+  for (int i = 0; i < 40; ++i) doubling = ck::format("Replace({}, 'E', 'EE')", doubling);
   EXPECT_THAT(error_of(select + doubling + " = ''"), HasSubstr("bytes of text"));
 }
 

@@ -3,6 +3,10 @@
 namespace ck {
 namespace {
 
+constexpr const char* kMerge =
+    "xmla <MergePartitions><Sources><Source>@path(partition 2023)</Source></Sources>"
+    "<Target>@path(partition 2024)</Target></MergePartitions>";
+
 class Times : public test::Played {
  protected:
   std::int64_t updated(std::string_view cube) {
@@ -27,9 +31,7 @@ sql INSERT INTO store VALUES (4, 1, 'Hill')
        {"process data partition 2024", "process indexes partition 2024", "process clear-indexes partition 2024",
         "process default cube Retail", "process add partition 2024 as SELECT * FROM sales WHERE line = 2",
         "process add dimension Store", "process update dimension Store", "process clear partition 2024",
-        "process full group Retail/Sales",
-        "xmla <MergePartitions><Sources><Source>@path(partition 2023)</Source></Sources>"
-        "<Target>@path(partition 2024)</Target></MergePartitions>"}) {
+        "process full group Retail/Sales", kMerge}) {
     const std::int64_t before = updated("Retail");
     play(ck::format("{}\n", step));
     EXPECT_GT(updated("Retail"), before) << step;
