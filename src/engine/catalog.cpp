@@ -117,7 +117,7 @@ std::shared_ptr<const DatabaseState> Catalog::commit(Slot& slot, store::Transact
   const std::lock_guard lock(slot.committing);
   const auto before = slot.store->current();
   data::rebase(transaction, before);
-  const auto published = listing()->find(slot.folder).state;
+  auto published = listing()->find(slot.folder).state;
   if (slot.store->commit(transaction) == before && published) return published;
   return publish(slot, definition, own);
 }

@@ -164,6 +164,18 @@ TEST_F(ConcurrencyTest, BatchesInOppositeOrdersDoNotDeadlock) {
   EXPECT_EQ(total(), "3");
 }
 
+TEST_F(ConcurrencyTest, MaxParallelOfOneLoadsOnePartitionAfterTheOther) {
+  std::mutex mutex;
+  std::string order;
+  const Job job{.listener = [&](const Event& event) {
+    const std::lock_guard lock(mutex);
+    if (event.kind == Event::Kind::StepBegin) order += '(';
+    if (event.kind == Event::Kind::StepEnd) order += ')';
+  }};
+  run(batch("<Parallel MaxParallel='1'>@process(full cube Retail)</Parallel>"), job).checked();
+  EXPECT_EQ(order, "()()");
+}
+
 TEST_F(ConcurrencyTest, CommitSharedHoldsOffCommitsAndCommitExclusiveWriters) {
   const std::string shared = open_with(lock("CommitShared"));
   const std::string writer = open_with(load(kOne));
