@@ -192,7 +192,7 @@ TEST_P(ConnectorTest, DroppingAStreamStopsItsQuery) {
   hold();
   const Job job;
   const auto source = open();
-  auto streams = source->read(held_at(12'000), job);
+  auto streams = source->read(held_at(9500), job);
   Batch batch;
   for (std::size_t rows = 0; rows < 8192; rows += batch.rows) ASSERT_TRUE(streams[0]->next(batch));
   await_held_query();

@@ -1,5 +1,7 @@
 #include "source/database/session.h"
 
+#include <malloc.h>
+
 #include <array>
 #include <atomic>
 #include <optional>
@@ -205,6 +207,10 @@ class OdbcSession final : public Session {
 }  // namespace
 
 std::unique_ptr<Session> open_odbc(const Address& address, bool snapshot) {
+  // A driver allocates each block of rows in small pieces and frees them all. By default the C library would hand that
+  // memory back to the kernel every time. Any setting stops it from raising the second limit by itself.
+  ::mallopt(M_TOP_PAD, 16 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
   return std::make_unique<OdbcSession>(address, snapshot);
 }
 

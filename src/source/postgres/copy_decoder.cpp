@@ -29,7 +29,7 @@ constexpr auto kPowersOfTen = [] {
   fail(ErrorKind::Source, "The server sent a row that is not in the binary COPY format.");
 }
 
-std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
+[[gnu::always_inline]] inline std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
   if (count > bytes.size()) malformed();
   const std::string_view taken = bytes.substr(0, count);
   bytes.remove_prefix(count);
