@@ -153,7 +153,7 @@ TEST_F(Parquet, ThePartsOfAFileAreOfOneVersion) {
 TEST_F(Parquet, ADamagedFooterIsAnErrorThatNamesTheFile) {
   parquet("T.parquet", "SELECT 1 x, DATE '2024-01-31' d, {'a': [1]} s");
   const std::string good = read_file(folder.path("T.parquet"));
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int refused = 0;
   for (int round = 0; round < 500; ++round) {
     std::string bytes = good;
