@@ -8,7 +8,7 @@ namespace ck::data {
 namespace {
 
 TEST(BitmapIndex, FindsEveryZoneThatHoldsAValueAndIfExactNoOther) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): the cases must repeat.
   const auto below = [&](std::uint32_t end) { return static_cast<std::uint32_t>(random() % end); };
   ZoneWriter writer;
   std::size_t ruled_out = 0;

@@ -69,14 +69,14 @@ std::vector<std::string> history(std::size_t rows) {
         "process add partition Visits KeyErrorLimit=-1 as SELECT * FROM visit WHERE n >= {0}\n",
         day * 1'000'000, day * 10, rows / 30);
   }
-  return {
-      format("include visits\nsql DELETE FROM visit WHERE n >= {}\nprocess full\n", rows), appends,
-      // Members that sort first, and late ones that take over rows from the unknown member.
+  // Members that sort first, and late ones that take over rows from the unknown member.
+  const std::string additions =
       "sql INSERT INTO article SELECT i, abs(i) % 7 - 1, if(abs(i) % 7 = 0, -1, (abs(i) % 7 - 1) // 4), 0, 0, 0 "
       "FROM (FROM range(-50, 0) UNION ALL FROM range(50000, 60000)) t(i); "
       "INSERT INTO shop SELECT i, abs(i) % 20 FROM (FROM range(-5, 0) UNION ALL FROM range(200, 230)) t(i)\n"
-      "process add dimension Article\nprocess add dimension Shop\n",
-      rebuild,
+      "process add dimension Article\nprocess add dimension Shop\n";
+  return {
+      format("include visits\nsql DELETE FROM visit WHERE n >= {}\nprocess full\n", rows), appends, additions, rebuild,
       "sql UPDATE article SET brand = 3, maker = 0 WHERE id % 1000 = 37; UPDATE shop SET town = 1 WHERE id % 50 = 7; "
       "UPDATE buyer SET city = 2, state = 0 WHERE id % 1000 = 99\n" +
           update,
@@ -94,7 +94,7 @@ std::uint64_t play(Settings settings, std::size_t rows) {
   settings.cache_bytes = 0;
   const Mode mode{.name = "indexes", .settings = settings};
   Player player(mode);
-  std::mt19937 random(11);
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): the cases must repeat.
   std::uint64_t rows_read = 0;
   for (const std::string& change : history(rows)) {
     EXPECT_THAT(player.play(change, "change").failures, testing::IsEmpty()) << change;
