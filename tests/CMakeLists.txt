@@ -31,7 +31,7 @@ add_suite(scenarios ck_runner)
 add_suite(rowsets ck_runner)
 add_executable(cubekiln-scripts runner/main.cpp)
 target_link_libraries(cubekiln-scripts PRIVATE ck_runner hwy::hwy CLI11::CLI11)
-foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable)
+foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable http postgresql odbc)
   add_test(NAME scripts.${mode} COMMAND cubekiln-scripts --mode ${mode} tests/scripts
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
