@@ -17,20 +17,24 @@ namespace {
 /// Long enough for any machine. It is waited out only when a test fails.
 constexpr std::chrono::seconds kPatience{60};
 
-/// A request on a thread of its own, which stops at its first event of one kind until it is let go.
+/// A request on a thread of its own, which stops at its nth event of one kind until it is let go.
 class HeldRequest {
  public:
-  HeldRequest(engine::Engine& engine, engine::Request request, Event::Kind kind)
-      : thread_([this, &engine, request = std::move(request), kind] {
+  HeldRequest(engine::Engine& engine, engine::Request request, Event::Kind kind, int nth = 1)
+      : thread_([this, &engine, request = std::move(request), kind, nth] {
           Job job;
           job.listener = [&](const Event& event) {
-            if (event.kind != kind || has_stopped_.test_and_set()) return;
+            if (event.kind != kind || ++events_ != nth) return;
             stopped_.release();
             EXPECT_TRUE(released_.try_acquire_for(kPatience)) << "Others waited for the held request.";
           };
           response_ = engine.execute(request, {"admin", true}, job);
         }) {
     EXPECT_TRUE(stopped_.try_acquire_for(kPatience));
+  }
+
+  ~HeldRequest() {
+    if (thread_.joinable()) finish();
   }
 
   engine::Response finish() {
@@ -40,7 +44,7 @@ class HeldRequest {
   }
 
  private:
-  std::atomic_flag has_stopped_;
+  std::atomic<int> events_ = 0;
   std::binary_semaphore stopped_{0}, released_{0};
   engine::Response response_;
   std::jthread thread_;
@@ -53,9 +57,10 @@ sql
   INSERT INTO DimCustomer VALUES (301, 'Customer 301', 'Graz', 'Austria', 2);
   UPDATE FactInternetSales SET Amount = Amount + 1;
   UPDATE FactResellerSales SET Amount = Amount + 1;
-xmla <ClearCache>@object(database)</ClearCache>
+value [Internet Count]
 )");
-  HeldRequest rebuild(engine(), command("@process(full)"), Event::Kind::StepEnd);
+  constexpr int kDimensions = 6, kPartitions = 15;
+  HeldRequest rebuild(engine(), command("@process(full)"), Event::Kind::StepEnd, kDimensions + kPartitions);
   play("include warehouse-totals");
   rebuild.finish().checked();
   play("keep\ninclude warehouse-totals");
