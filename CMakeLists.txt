@@ -74,7 +74,7 @@ set_source_files_properties(src/cli/command_line.cpp PROPERTIES
 
 # The inner loops of loading and scanning are written for the compiler's vectoriser.
 set_source_files_properties(src/store/packed.cpp src/data/key_index.cpp src/scan/aggregator.cpp src/scan/axis.cpp
-  src/scan/grouper.cpp PROPERTIES COMPILE_OPTIONS -fvect-cost-model=dynamic)
+  src/scan/grouper.cpp src/process/amender.cpp src/process/sum_table.cpp PROPERTIES COMPILE_OPTIONS -fvect-cost-model=dynamic)
 
 add_executable(cubekiln src/cli/main.cpp)
 if(NOT CUBEKILN_SANITIZE)

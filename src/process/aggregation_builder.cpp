@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "data/dimension.h"
 #include "data/distinct_counts.h"
 #include "data/keys.h"
@@ -15,6 +16,10 @@ namespace ck::process {
 namespace {
 
 using data::counts_distinct;
+
+/// Up to so many rows, aggregations are built side by side. Beyond, each scan uses all cores by itself, and going one
+/// by one lets the coarser be derived from the finer.
+constexpr std::uint64_t kFewRows = 1 << 20;
 
 store::Numbers numbers_of(const scan::Totals& totals, std::span<const std::uint32_t> rows) {
   store::Numbers numbers{totals.exact ? totals.scale : store::ColumnSegment::kFloating};
@@ -86,17 +91,25 @@ void build_aggregations(const Workshop& workshop, star::FactId fact, const data:
   const std::shared_ptr<const data::Partition> scanned_rows(std::shared_ptr<void>(), &rows);
   const Job quiet{Cancellation(&workshop.job.cancellation)};
   std::vector<std::shared_ptr<const scan::Answer>> scanned;
-  for (const std::uint32_t a : scan::finest_first(snapshot, requests)) {
-    auto answer = only_distinct ? nullptr : scan::roll_up(snapshot, requests[a], scanned);
+  std::mutex sharing;
+  const std::vector<std::uint32_t> order = scan::finest_first(snapshot, requests);
+  parallel_for(order.size(), rows.rows() <= kFewRows ? worker_count() : 1, [&](std::size_t, std::size_t place) {
+    const std::uint32_t a = order[place];
+    std::unique_lock lock(sharing);
+    const auto finer = scanned;
+    lock.unlock();
+    auto answer = only_distinct ? nullptr : scan::roll_up(snapshot, requests[a], finer);
     if (!answer) {
       scan::Reading reading{snapshot, {&scanned_rows, 1}, true, quiet};
       scan::Result result = scan::scan_with_codes(reading, requests[a]);
       answer = std::make_shared<scan::Answer>(requests[a], std::move(result), reading.rows_read);
     }
+    lock.lock();
     if (scan::is_quick_to_roll_up(*answer)) scanned.push_back(answer);
+    lock.unlock();
     aggregations[a].key_columns = key_columns;
     aggregations[a].parts.clear();
-    if (answer->result.rows == 0) continue;
+    if (answer->result.rows == 0) return;
     std::vector<std::span<const data::MemberId>> ids;
     for (const auto [role, attribute] : requests[a].group_by) {
       const data::Dimension& dimension = *snapshot.dimension(workshop.schema.roles[role].dimension);
@@ -107,7 +120,7 @@ void build_aggregations(const Workshop& workshop, star::FactId fact, const data:
         write_table(definition, answer->result, ids, workshop.environment.settings.segment_rows, file);
     const std::size_t columns = ids.size() + key_columns.size() + definition.measures.size();
     aggregations[a].parts.push_back({{nullptr, block, columns}, answer->result.rows});
-  }
+  });
 }
 
 }  // namespace ck::process

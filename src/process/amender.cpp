@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "data/keys.h"
-#include "process/sum_table.h"
 #include "store/file.h"
 #include "store/store.h"
 
@@ -105,57 +104,80 @@ std::optional<Amender::Columns> Amender::read_moved(std::span<const store::Segme
   for (const store::Segment& segment : segments) allowed += segment.rows();
   allowed = allowed / kMostMoved + workshop_.environment.settings.segment_rows / kMostMoved + 1;
 
+  std::vector<std::vector<std::uint32_t>> rows(segments.size());
+  std::size_t count = 0;
+  for (std::size_t s = 0; s < segments.size(); ++s) {
+    CodeFilter::find(moved_codes(), segments[s], rows[s]);
+    count += rows[s].size();
+    if (count > allowed) return {};
+  }
   Columns moved(wanted.size());
-  std::vector<std::uint32_t> rows;
-  for (std::size_t count = 0; const store::Segment& segment : segments) {
-    CodeFilter::find(moved_codes(), segment, rows);
-    if (count + rows.size() > allowed) return {};
-    for (std::size_t c = 0; c < moved.size() && !rows.empty(); ++c) {
-      if (!wanted[c]) continue;
-      moved[c].resize(count + rows.size() + store::kSlack);
-      store::read_values(segment.open(segment.columns[c].low), {rows.data(), 0, rows.size()}, &moved[c][count]);
-      moved[c].resize(count + rows.size());
+  for (std::size_t c = 0; c < moved.size(); ++c) {
+    if (!wanted[c]) continue;
+    moved[c].resize(count + store::kSlack);
+    std::int64_t* out = moved[c].data();
+    for (std::size_t s = 0; s < segments.size(); out += rows[s++].size()) {
+      if (rows[s].empty()) continue;
+      store::read_values(segments[s].open(segments[s].columns[c].low), {rows[s].data(), 0, rows[s].size()}, out);
     }
-    count += rows.size();
+    moved[c].resize(count);
   }
   return moved;
 }
 
-std::optional<Amender::Columns> Amender::with_corrections(const data::Aggregation& aggregation, const Columns& moved,
-                                                          std::span<const std::int32_t> scales) const {
+SumTable Amender::find_groups(const data::Aggregation& aggregation, std::span<const store::Segment> segments,
+                              const Columns& moved) const {
   const data::Layout& layout = workshop_.snapshot()->keys(fact_)->layout();
-  const std::size_t grains = aggregation.grains.size();
-  const std::size_t count = moved[layout.link_columns[aggregation.grains.front().link].value()].size();
+  std::vector<std::vector<std::uint32_t>> keys;
+  for (const data::Grain grain : aggregation.grains) {
+    const std::vector<std::int64_t>& codes = moved[layout.link_columns[grain.link].value()];
+    const std::size_t column = keys.size();
+    const std::size_t rows = aggregation.rows() + 2 * codes.size();
+    std::uint32_t* out = keys.emplace_back(rows + store::kSlack).data();
+    for (const store::Segment& segment : segments) {
+      const store::Packed ids = segment.open(segment.columns[column].low);
+      store::read_offsets(ids, {.count = segment.rows()}, out);
+      for (std::uint32_t& id : std::span(out, segment.rows())) id += static_cast<std::uint32_t>(ids.base);
+      out += segment.rows();
+    }
+    const std::uint32_t* old_ids = ids_by_code(grain, true).data();
+    const std::uint32_t* new_ids = ids_by_code(grain, false).data();
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      out[row] = old_ids[codes[row]];
+      out[row + codes.size()] = new_ids[codes[row]];
+    }
+    keys.back().resize(rows);
+  }
+  return {std::move(keys), workshop_.schema.facts[fact_].measures.size()};
+}
+
+std::optional<SumTable> Amender::amended(const data::Aggregation& aggregation, const Columns& moved,
+                                         std::span<const std::int32_t> scales) const {
+  const data::Layout& layout = workshop_.snapshot()->keys(fact_)->layout();
   std::vector<store::Segment> segments;
   for (const data::Aggregation::Part& part : aggregation.parts) part.table.append_segments(segments);
+  SumTable table = find_groups(aggregation, segments, moved);
 
-  Columns columns(grains + scales.size());
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    if (c >= grains && workshop_.schema.facts[fact_].measures[c - grains].function == Function::DistinctCount) continue;
-    columns[c].reserve(aggregation.rows() + 2 * count + store::kSlack);
+  const std::size_t count = moved[layout.link_columns[aggregation.grains.front().link].value()].size();
+  std::vector<std::int64_t> values;
+  for (std::size_t m = 0; m < scales.size(); ++m) {
+    if (workshop_.schema.facts[fact_].measures[m].function == Function::DistinctCount) continue;
+    std::size_t row = 0;
     for (const store::Segment& segment : segments) {
-      if (!is_plain(segment.columns[c], c < grains ? 0 : scales[c - grains])) return {};
-      store::append_values(segment, segment.columns[c].low, columns[c]);
+      const store::ColumnSegment& column = segment.columns[aggregation.grains.size() + m];
+      if (!is_plain(column, scales[m])) return {};
+      values.resize(std::max(values.size(), segment.rows() + store::kSlack));
+      store::read_values(segment.open(column.low), {.count = segment.rows()}, values.data());
+      table.add(m, row, std::span(values).first(segment.rows()));
+      row += segment.rows();
     }
-    const std::size_t first = columns[c].size();
-    columns[c].resize(first + 2 * count, 1);
-    const auto taken = std::span(columns[c]).subspan(first, count);
-    const auto given = std::span(columns[c]).subspan(first + count);
-    if (c < grains) {
-      const std::vector<std::int64_t>& codes = moved[layout.link_columns[aggregation.grains[c].link].value()];
-      const std::vector<std::uint32_t>& old_ids = ids_by_code(aggregation.grains[c], true);
-      const std::vector<std::uint32_t>& new_ids = ids_by_code(aggregation.grains[c], false);
-      for (std::size_t row = 0; row < count; ++row) {
-        taken[row] = old_ids[codes[row]];
-        given[row] = new_ids[codes[row]];
-      }
-    } else {
-      if (const auto column = layout.measure_columns[c - grains]) std::ranges::copy(moved[*column], given.begin());
-      if (std::ranges::contains(given, INT64_MIN)) return {};
-      std::ranges::transform(given, taken.begin(), std::negate());
-    }
+    const auto column = layout.measure_columns[m];
+    if (!column) values.assign(count, 1);
+    table.add(m, row, column ? moved[*column] : values, true);
+    table.add(m, row + count, column ? moved[*column] : values);
   }
-  return columns;
+  if (table.has_overflowed()) return {};
+  return table;
 }
 
 void Amender::amend(data::Partition& partition, std::vector<data::Aggregation>& outdated) const {
@@ -167,22 +189,21 @@ void Amender::amend(data::Partition& partition, std::vector<data::Aggregation>& 
   if (std::ranges::all_of(*moved, &std::vector<std::int64_t>::empty)) return outdated.clear();
 
   const auto writer = workshop_.transaction.create_file();
-  std::vector<data::Aggregation*> amended;
+  std::vector<data::Aggregation*> written;
   for (data::Aggregation& aggregation : partition.aggregations) {
     const auto listed = std::ranges::find(outdated, aggregation.grains, &data::Aggregation::grains);
     if (listed == outdated.end()) continue;
     workshop_.job.cancellation.poll();
-    const std::size_t grains = aggregation.grains.size();
-    const auto rows = with_corrections(aggregation, *moved, sums->scales);
-    const auto table = rows ? SumTable::of(*rows, grains, grains + sums->positive) : std::nullopt;
+    const auto table = amended(aggregation, *moved, sums->scales);
     if (!table) continue;
-    const std::size_t block = table->write(sums->scales, workshop_.environment.settings.segment_rows, *writer);
-    aggregation.parts = {{{nullptr, block, rows->size()}, table->rows()}};
-    amended.push_back(&aggregation);
+    const auto [block, rows] =
+        table->write(sums->positive, sums->scales, workshop_.environment.settings.segment_rows, *writer);
+    aggregation.parts = {{{nullptr, block, aggregation.grains.size() + sums->scales.size()}, rows}};
+    written.push_back(&aggregation);
     outdated.erase(listed);
   }
   const auto file = writer->finish();
-  for (data::Aggregation* aggregation : amended) aggregation->parts.front().table.file = file;
+  for (data::Aggregation* aggregation : written) aggregation->parts.front().table.file = file;
 }
 
 }  // namespace ck::process

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "process/code_filter.h"
+#include "process/sum_table.h"
 #include "process/workshop.h"
 
 namespace ck::process {
@@ -25,9 +26,11 @@ class Amender {
   const std::vector<CodeFilter>& moved_codes() const;
   std::optional<Columns> read_moved(std::span<const store::Segment> segments,
                                     std::span<const data::Aggregation> aggregations) const;
-  /// The columns of the amended table, in which a group may have several rows.
-  std::optional<Columns> with_corrections(const data::Aggregation& aggregation, const Columns& moved,
-                                          std::span<const std::int32_t> scales) const;
+  /// Its rows are the aggregation's, then the moved facts in their old groups, then in their new.
+  SumTable find_groups(const data::Aggregation& aggregation, std::span<const store::Segment> segments,
+                       const Columns& moved) const;
+  std::optional<SumTable> amended(const data::Aggregation& aggregation, const Columns& moved,
+                                  std::span<const std::int32_t> scales) const;
 
   const Workshop& workshop_;
   star::FactId fact_;

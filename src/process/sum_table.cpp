@@ -7,93 +7,72 @@
 #include "scan/group_table.h"
 
 namespace ck::process {
-namespace {
 
-using Keys = std::span<const std::vector<std::int64_t>>;
+SumTable::SumTable(std::vector<std::vector<std::uint32_t>> keys, std::size_t sum_count)
+    : keys_(std::move(keys)), groups_(keys_.front().size()), in_order_(number_densely()), sums_(sum_count) {
+  if (in_order_) return;
+  scan::GroupTable table = scan::GroupTable::for_columns(keys_.size());
+  groups_ = table.add({keys_.begin(), keys_.end()}, groups_.size());
+  group_count_ = table.size();
+}
 
-struct Groups {
-  std::vector<std::uint32_t> of_row;
-  std::size_t count = 1;
-  bool in_order = true;
-};
-
-/// The keys are the digits of a group's number if that leaves few numbers unused, and are hashed otherwise.
-Groups find_groups(Keys keys) {
-  const std::size_t rows = keys.front().size();
-  Groups groups{std::vector<std::uint32_t>(rows)};
-  for (const std::vector<std::int64_t>& key : keys) {
+// The keys are the digits of a group's number, if that leaves few numbers unused.
+bool SumTable::number_densely() {
+  const std::size_t rows = groups_.size();
+  std::uint32_t* __restrict groups = groups_.data();
+  for (const std::vector<std::uint32_t>& key : keys_) {
     std::uint32_t low = UINT32_MAX;
     std::uint32_t high = 0;
-    for (const std::int64_t id : key) {
-      low = std::min(low, static_cast<std::uint32_t>(id));
-      high = std::max(high, static_cast<std::uint32_t>(id));
+    for (const std::uint32_t id : key) {
+      low = std::min(low, id);
+      high = std::max(high, id);
     }
     const std::uint32_t size = high - low + 1;
-    groups.count *= size;
-    if (groups.count > std::min<std::size_t>(4 * rows, INT32_MAX)) {
-      groups.in_order = false;
-      break;
-    }
-    for (std::size_t row = 0; row < rows; ++row) {
-      groups.of_row[row] = groups.of_row[row] * size + (static_cast<std::uint32_t>(key[row]) - low);
-    }
+    group_count_ *= size;
+    if (group_count_ > std::min<std::size_t>(4 * rows, INT32_MAX)) return false;
+    for (std::size_t row = 0; row < rows && size > 1; ++row) groups[row] = groups[row] * size + (key[row] - low);
   }
-  if (groups.in_order) return groups;
-  std::vector<std::vector<star::Member>> narrow;
-  for (const std::vector<std::int64_t>& key : keys) narrow.emplace_back(key.begin(), key.end());
-  scan::GroupTable table = scan::GroupTable::for_columns(keys.size());
-  groups.of_row = table.add({narrow.begin(), narrow.end()}, rows);
-  groups.count = table.size();
-  return groups;
+  return true;
 }
 
-}  // namespace
-
-std::optional<SumTable> SumTable::of(std::span<const std::vector<std::int64_t>> columns, std::size_t keys,
-                                     std::size_t count) {
-  const Groups groups = find_groups(columns.first(keys));
-  std::vector<std::vector<std::int64_t>> sums(columns.size());
-  bool overflows = false;
-  for (std::size_t c = keys; c < columns.size(); ++c) {
-    sums[c].resize(groups.count);
-    for (std::size_t row = 0; row < columns[c].size(); ++row) {
-      std::int64_t& sum = sums[c][groups.of_row[row]];
-      overflows |= __builtin_add_overflow(sum, columns[c][row], &sum);
+void SumTable::add(std::size_t sum, std::size_t first_row, std::span<const std::int64_t> values, bool subtracts) {
+  sums_[sum].resize(group_count_);
+  std::int64_t* sums = sums_[sum].data();
+  const std::uint32_t* groups = groups_.data() + first_row;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::int64_t& total = sums[groups[i]];
+    if (subtracts ? __builtin_sub_overflow(total, values[i], &total)
+                  : __builtin_add_overflow(total, values[i], &total)) {
+      overflowed_ = true;
     }
   }
-  if (overflows) return {};
+}
 
-  std::vector<std::uint32_t> row_of_group(groups.count);
-  for (std::uint32_t row = 0; row < groups.of_row.size(); ++row) row_of_group[groups.of_row[row]] = row;
+SumTable::Written SumTable::write(std::size_t count, std::span<const std::int32_t> scales, std::size_t segment_rows,
+                                  store::FileWriter& file) const {
+  std::vector<std::uint32_t> row_of_group(group_count_);
+  for (std::uint32_t row = 0; row < groups_.size(); ++row) row_of_group[groups_[row]] = row;
   std::vector<std::uint32_t> kept;
-  kept.reserve(groups.count);
-  for (std::uint32_t group = 0; group < groups.count; ++group) {
-    if (sums[count][group] != 0) kept.push_back(group);
+  kept.reserve(group_count_);
+  for (std::uint32_t group = 0; group < group_count_; ++group) {
+    if (sums_[count][group] != 0) kept.push_back(group);
   }
-  if (!groups.in_order) {
-    const Ranks ranks(std::from_range, scan::pick(columns.front(), scan::pick(row_of_group, kept)));
+  if (!in_order_ && kept.size() > segment_rows) {
+    const Ranks ranks(std::from_range, scan::pick(keys_.front(), scan::pick(row_of_group, kept)));
     kept = scan::pick(kept, sorted_rows({&ranks, 1}, kept.size()));
   }
-  const std::vector<std::uint32_t> rows = scan::pick(row_of_group, kept);
-  SumTable table;
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    table.columns_.push_back(c < keys ? scan::pick(columns[c], rows) : scan::pick(sums[c], kept));
-  }
-  return table;
-}
-
-std::size_t SumTable::write(std::span<const std::int32_t> scales, std::size_t segment_rows,
-                            store::FileWriter& file) const {
-  const std::size_t keys = columns_.size() - scales.size();
   store::TableWriter table(file);
-  for (std::size_t first = 0; first < rows(); first += segment_rows) {
-    for (std::size_t c = 0; c < columns_.size(); ++c) {
-      const auto values = std::span(columns_[c]).subspan(first, std::min(segment_rows, rows() - first));
-      store::Numbers numbers{c < keys ? 0 : scales[c - keys], {values.begin(), values.end()}};
+  for (std::size_t first = 0; first < kept.size(); first += segment_rows) {
+    const auto groups = std::span(kept).subspan(first, std::min(segment_rows, kept.size() - first));
+    const std::vector<std::uint32_t> rows = scan::pick(row_of_group, groups);
+    for (const std::vector<std::uint32_t>& key : keys_) table.add(scan::pick(key, rows));
+    for (std::size_t s = 0; s < sums_.size(); ++s) {
+      store::Numbers numbers{
+          scales[s], sums_[s].empty() ? std::vector<std::int64_t>(groups.size()) : scan::pick(sums_[s], groups)};
       table.add(numbers);
     }
   }
-  return table.finish();
+  return {table.finish(), kept.size()};
 }
 
 }  // namespace ck::process

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,20 +8,33 @@
 
 namespace ck::process {
 
-/// Groups with sums that fit in 64 bits, in the order of their first key.
+/// Sums that fit in 64 bits, by the groups of some rows.
 class SumTable {
  public:
-  /// Adds up the rows that agree in the first `keys` columns, and leaves out the groups in which the column `count`
-  /// comes to zero. An empty column stands for zeros. Nothing if a sum overflows.
-  static std::optional<SumTable> of(std::span<const std::vector<std::int64_t>> columns, std::size_t keys,
-                                    std::size_t count);
+  /// `keys` goes by column, then by row.
+  SumTable(std::vector<std::vector<std::uint32_t>> keys, std::size_t sum_count);
 
-  std::size_t rows() const { return columns_.front().size(); }
-  /// `scales` goes by the columns after the keys. Returns the table's block.
-  std::size_t write(std::span<const std::int32_t> scales, std::size_t segment_rows, store::FileWriter& file) const;
+  /// Adds values to one sum, or subtracts them: each to the group of a row, from `first_row` on.
+  void add(std::size_t sum, std::size_t first_row, std::span<const std::int64_t> values, bool subtracts = false);
+  bool has_overflowed() const { return overflowed_; }
+
+  struct Written {
+    std::size_t block = 0;
+    std::size_t rows = 0;
+  };
+  /// Writes the keys and sums of the groups in which the sum `count` is not zero, in the order of their first key.
+  Written write(std::size_t count, std::span<const std::int32_t> scales, std::size_t segment_rows,
+                store::FileWriter& file) const;
 
  private:
-  std::vector<std::vector<std::int64_t>> columns_;
+  bool number_densely();
+
+  std::vector<std::vector<std::uint32_t>> keys_;
+  std::vector<std::uint32_t> groups_;  ///< By row.
+  std::size_t group_count_ = 1;
+  bool in_order_;
+  std::vector<std::vector<std::int64_t>> sums_;  ///< Each by group; empty while nothing was added.
+  bool overflowed_ = false;
 };
 
 }  // namespace ck::process

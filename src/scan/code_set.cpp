@@ -55,6 +55,19 @@ void CodeSet::restrict(const Filter& filter, std::span<const data::Runs* const> 
       keep(pieces.ranges[piece]);
   }
   ranges_ = std::move(kept);
+  count_codes();
+}
+
+void CodeSet::clip(store::Bounds bounds) {
+  ranges_ = {std::from_range, touching(bounds)};
+  if (!ranges_.empty()) {
+    ranges_.front().begin = std::max<std::uint32_t>(ranges_.front().begin, bounds.min);
+    ranges_.back().end = std::min<std::uint32_t>(ranges_.back().end, bounds.max + 1);
+  }
+  count_codes();
+}
+
+void CodeSet::count_codes() {
   codes_before_.resize(1);
   for (const Range& range : ranges_) codes_before_.push_back(codes_before_.back() + (range.end - range.begin));
 }

@@ -22,6 +22,8 @@ class CodeSet {
 
   /// `maps` leads from the codes to each of the filter's fields.
   void restrict(const Filter& filter, std::span<const data::Runs* const> maps);
+  /// Leaves out the codes beyond the bounds.
+  void clip(store::Bounds bounds);
   Pieces split(std::span<const data::Runs* const> maps) const;
 
   bool is_everything() const { return ranges_.size() == 1 && ranges_[0] == store::Range{0, code_count_}; }
@@ -33,6 +35,8 @@ class CodeSet {
   std::vector<std::uint64_t> to_bitmap() const;
 
  private:
+  void count_codes();
+
   std::uint32_t code_count_;
   std::vector<store::Range> ranges_;
   std::vector<std::uint32_t> codes_before_;  ///< By range, and once more for the end.

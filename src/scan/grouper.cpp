@@ -26,9 +26,21 @@ Axis make_axis(const Pass& pass, std::span<const std::size_t> groupings) {
   std::vector<const data::Runs*> maps;
   for (const std::size_t grouping : groupings) maps.push_back(pass.groupings[grouping].map);
   const auto condition = std::ranges::find(pass.conditions, first.column, &Pass::Condition::column);
-  if (condition != pass.conditions.end()) return {condition->codes, maps};
-  if (maps.size() == 1 && is_one_to_one(*first.map)) return Axis(first.code_count, first.map->members);
-  return {CodeSet(first.code_count), maps};
+  const bool is_filtered = condition != pass.conditions.end();
+  // One partition has few of the dates, and the fewer the groups, the likelier they index the totals directly.
+  store::Bounds bounds{first.code_count, 0};
+  for (const store::Segment& segment : pass.segments) {
+    bounds.min = std::min(bounds.min, segment.columns[first.column].low.bounds.min);
+    bounds.max = std::max(bounds.max, segment.columns[first.column].low.bounds.max);
+  }
+  const bool has_most = 2 * (bounds.max - bounds.min) > first.code_count;
+  if (!is_filtered && has_most && maps.size() == 1 && is_one_to_one(*first.map)) {
+    return Axis(first.code_count, first.map->members);
+  }
+  if (is_filtered && has_most) return {condition->codes, maps};
+  CodeSet codes = is_filtered ? condition->codes : CodeSet(first.code_count);
+  codes.clip(bounds);
+  return {codes, maps};
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ class File {
   mutable std::unique_ptr<BlockReader> reader_;
 };
 
-/// Writes one data file, from one thread at a time.
+/// Writes one data file. Several threads may add blocks at once.
 class FileWriter {
  public:
   explicit FileWriter(Folder& folder);
@@ -80,6 +80,7 @@ class FileWriter {
   /// Returns the block's number.
   template <typename T>
   std::size_t add(std::span<T> block) {
+    const std::scoped_lock lock(mutex_);
     return blocks_.add(std::as_bytes(block));
   }
   std::uint64_t size() const { return blocks_.size(); }
@@ -87,6 +88,7 @@ class FileWriter {
 
  private:
   std::shared_ptr<File> file_;
+  std::mutex mutex_;
   BlockWriter blocks_;
 };
 

@@ -38,6 +38,7 @@ class Reader {
     std::memcpy(&word, bytes_ + bit / 8, sizeof(word));
     return (word >> (bit % 8)) & mask_;
   }
+  HWY_INLINE void prefetch(std::size_t row) const { __builtin_prefetch(bytes_ + row * width_ / 8); }
 
  private:
   const std::byte* bytes_;
@@ -191,8 +192,18 @@ void read_one_by_one(const Packed& array, Rows rows, std::uint64_t base, T* HWY_
   if (array.width == 0) {
     std::fill_n(out, rows.count, static_cast<T>(base));
   } else if (rows.listed != nullptr) {
+    // Rows that lie far apart each wait for memory, unless they are asked for early.
+    constexpr std::size_t kAhead = 32;
+    std::size_t i = 0;
+    if (rows.count > kAhead && rows.listed[rows.count - 1] - rows.listed[0] > 8 * rows.count) {
+      for (std::size_t first = 0; first < kAhead; ++first) reader.prefetch(rows.listed[first]);
+      for (; i + kAhead < rows.count; ++i) {
+        reader.prefetch(rows.listed[i + kAhead]);
+        out[i] = static_cast<T>(base + reader[rows.listed[i]]);
+      }
+    }
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < rows.count; ++i) out[i] = static_cast<T>(base + reader[rows.listed[i]]);
+    for (; i < rows.count; ++i) out[i] = static_cast<T>(base + reader[rows.listed[i]]);
   } else {
     for (std::size_t i = 0; i < rows.count; ++i) out[i] = static_cast<T>(base + reader[rows.first + i]);
   }
@@ -267,8 +278,32 @@ std::size_t keep_rows(const Packed& array, const Rows& rows, const std::uint64_t
     const Rows batch{rows.listed != nullptr ? rows.listed + done : nullptr,
                      static_cast<std::uint32_t>(rows.first + done), std::min(kBatch, rows.count - done)};
     HWY_NAMESPACE::read_offsets(array, batch, offsets.data());
+    std::uint32_t i = 0;
+#if CK_VECTORS
+    // Where few rows pass, it pays to look at eight at once.
+    if (batch.listed == nullptr && kept * 16 <= done) {
+      const hn::CappedTag<std::uint32_t, 8> tag;
+      const hn::RebindToSigned<decltype(tag)> index_tag;
+      const auto* words = reinterpret_cast<const std::uint32_t*>(value_bitmap);
+      std::array<std::uint64_t, kBatch / 64> found{};
+      for (; i + 64 <= batch.count; i += 64) {
+        std::uint64_t bits = 0;
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < 64; lane += hn::Lanes(tag)) {
+          const auto values = hn::Add(hn::LoadU(tag, &offsets[i + lane]), hn::Set(tag, base));
+          const auto word = hn::GatherIndex(tag, words, hn::BitCast(index_tag, hn::ShiftRight<5>(values)));
+          const auto top = hn::Shl(word, hn::AndNot(values, hn::Set(tag, 31)));
+          bits |= hn::BitsFromMask(index_tag, hn::IsNegative(hn::BitCast(index_tag, top))) << lane;
+        }
+        found[i / 64] = bits;
+      }
+      const std::size_t count = HWY_NAMESPACE::list_rows(found.data(), i, out + kept);
+      for (std::uint32_t& row : std::span(out + kept, count)) row += batch.first;
+      kept += count;
+    }
+#endif
 #pragma GCC unroll 4
-    for (std::uint32_t i = 0; i < batch.count; ++i) {
+    for (; i < batch.count; ++i) {
       out[kept] = batch.listed != nullptr ? batch.listed[i] : batch.first + i;
       kept += passes(i);
     }

@@ -86,7 +86,6 @@ constexpr Field kLoadColumns[] = {
     {"LOAD_NUMBER", Long},
     {"LOADED_AT", Type::DateTime},
     {"ROWS", Long},
-    {"BYTES", Long},
     {"DISCARDED_ROWS", Long},
     {"UNKNOWN_ROWS", Long},
     {"QUERY"},
@@ -102,7 +101,6 @@ void list_loads(Answer& answer) {
                     {"LOAD_NUMBER", i + 1},
                     {"LOADED_AT", load.report.processed_at},
                     {"ROWS", load.report.rows},
-                    {"BYTES", load.report.bytes},
                     {"DISCARDED_ROWS", load.report.discarded_rows},
                     {"UNKNOWN_ROWS", load.report.unknown_rows},
                     {"QUERY", load.query}});
