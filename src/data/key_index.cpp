@@ -202,8 +202,17 @@ Column gather(const ColumnView& column, std::span<const std::uint32_t> rows) {
     for (std::size_t i = 0; i < rows.size(); ++i) to[i] = from[rows[i]];
   };
   if (column.type == DataType::Text) {
-    out.integers.reserve(rows.size());
-    for (const std::uint32_t row : rows) out.append_text(column.text(row));
+    // Neighbouring rows are copied together.
+    out.integers.resize(rows.size());
+    const auto start_of = [&](std::size_t row) { return row == 0 ? 0 : column.integers[row - 1]; };
+    for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+      const std::int64_t start = start_of(rows[first]);
+      const std::int64_t shift = static_cast<std::int64_t>(out.bytes.size()) - start;
+      do {
+        out.integers[end] = column.integers[rows[end]] + shift;
+      } while (++end < rows.size() && rows[end] == rows[end - 1] + 1);
+      out.bytes += column.bytes.substr(start, column.integers[rows[end - 1]] - start);
+    }
   } else {
     pick(column.integers, out.integers);
     pick(column.doubles, out.doubles);

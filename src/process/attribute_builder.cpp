@@ -69,6 +69,21 @@ AttributeBuilder::AttributeBuilder(const star::Dimension& dimension, star::Attri
     }
   }
   if (attribute_.discretization != star::Attribute::Discretization::None) discretize();
+  find_variants();
+}
+
+void AttributeBuilder::find_variants() {
+  has_variants_.resize(slots_);
+  if (index_.size() == rows_.size() && bucket_names_.size() == 0) return;
+  std::vector<std::uint32_t> first_rows(slots_, kAll);
+  for (const ColumnView& column : own_columns(rows_)) {
+    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+      const std::uint32_t slot = slot_of_key_[key_of_row_[row]];
+      if (slot == kAll) continue;
+      first_rows[slot] = std::min(first_rows[slot], row);
+      if (!identical(column, first_rows[slot], row)) has_variants_[slot] = true;
+    }
+  }
 }
 
 void AttributeBuilder::discretize() {
@@ -229,9 +244,8 @@ void AttributeBuilder::settle_disputes(std::span<const std::uint32_t> disputed_r
 
 data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> targets, KeyErrors& errors) {
   relate(targets, errors);
-  const std::vector<ColumnView> columns = own_columns(rows_);
   std::vector<std::uint32_t> winners(slots_, kAll);
-  std::vector<bool> disputed(slots_);
+  std::vector<bool> disputed = std::move(has_variants_);
   for (std::uint32_t row = 0; row < rows_.size(); ++row) {
     const std::uint32_t slot = slot_of_key_[key_of_row_[row]];
     if (slot == kAll &&
@@ -244,8 +258,7 @@ data::Members AttributeBuilder::choose(std::span<const AttributeBuilder* const> 
     const std::uint32_t first = winners[slot];
     if (first == kAll) {
       winners[slot] = row;
-    } else if (!std::ranges::all_of(columns, [&](const ColumnView& column) { return identical(column, first, row); }) ||
-               !std::ranges::all_of(related_, [&](const auto& members) { return members[first] == members[row]; })) {
+    } else if (!std::ranges::all_of(related_, [&](const auto& members) { return members[first] == members[row]; })) {
       disputed[slot] = true;
     }
   }

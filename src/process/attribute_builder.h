@@ -34,6 +34,7 @@ class AttributeBuilder {
 
  private:
   void discretize();
+  void find_variants();
   void keep_buckets(const ColumnView& limits, std::span<const std::uint32_t> samples);
   void relate(std::span<const AttributeBuilder* const> targets, KeyErrors& errors);
   void settle_disputes(std::span<const std::uint32_t> disputed_rows, std::vector<std::uint32_t>& winners,
@@ -51,6 +52,7 @@ class AttributeBuilder {
   /// A slot is a would-be member: a distinct key, or a bucket. `kAll` for a null key that makes no member.
   std::vector<std::uint32_t> slot_of_key_;
   std::uint32_t slots_ = 0;
+  std::vector<bool> has_variants_;  ///< By slot: its rows differ in more than their relationships.
   Column bucket_names_{DataType::Text};
   Column bucket_limits_;
   std::vector<std::vector<star::Member>> related_;  ///< By relationship, then by row.

@@ -38,6 +38,7 @@ void Folder::try_remove(const std::string& file_path) const noexcept {
 }
 
 File::~File() {
+  reader_.reset();
   const std::scoped_lock lock(folder_->mutex_);
   folder_->held_.erase(number_);
   if (uses == 0 && !folder_->detached_) folder_->try_remove(path());

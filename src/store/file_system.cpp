@@ -8,8 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <condition_variable>
 #include <cstdio>
 #include <filesystem>
+#include <mutex>
+#include <thread>
 
 #include "base/descriptor.h"
 
@@ -83,6 +86,28 @@ void require(const std::error_code& code, std::string_view action, const std::st
   fail_with_errno(action, path);
 }
 
+/// A removed file's pages and blocks are freed when it is last closed, which for a large one takes longer than a small
+/// commit. So that is left to a thread of its own, as long as it keeps up.
+void close_later(int descriptor) {
+  constexpr std::size_t kMaxWaiting = 128;
+  static std::mutex mutex;
+  static std::condition_variable_any woken;
+  static std::vector<int> waiting;
+  static const std::jthread closer([](const std::stop_token& stop) {
+    for (std::unique_lock lock(mutex); woken.wait(lock, stop, [] { return !waiting.empty(); }); lock.lock()) {
+      const int next = waiting.back();
+      waiting.pop_back();
+      lock.unlock();
+      ::close(next);
+    }
+  });
+  if (const std::scoped_lock lock(mutex); waiting.size() < kMaxWaiting) {
+    waiting.push_back(descriptor);
+    return woken.notify_one();
+  }
+  ::close(descriptor);
+}
+
 class LocalFileSystem : public FileSystem {
  public:
   std::unique_ptr<Output> create(const std::string& path) override { return std::make_unique<LocalOutput>(path); }
@@ -103,8 +128,10 @@ class LocalFileSystem : public FileSystem {
   }
 
   void remove(const std::string& path) override {
+    const int held = ::open(path.c_str(), O_PATH | O_CLOEXEC);
     std::error_code code;
     std::filesystem::remove_all(path, code);
+    if (held >= 0) close_later(held);
     require(code, "remove", path);
   }
 
