@@ -127,7 +127,7 @@ TEST_F(OutOfLine, ColumnsKeepTheirStoredTypes) {
                  bound(kSales, "<MeasureID>Amount</MeasureID>" + binding("sale", "item")) +
                  bound(kSales, "<MeasureID>Top</MeasureID>" + binding("sale", "item")))
            ->schema;
-  const auto is = [](std::string column, DataType type) {
+  const auto is = [](const std::string& column, DataType type) {
     return testing::AllOf(testing::Field(&star::Item::column, column), testing::Field(&star::Item::type, type));
   };
   EXPECT_THAT(schema.dimensions[0].attributes[0].keys[0], is("shade", DataType::Integer));
