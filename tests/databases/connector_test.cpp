@@ -78,8 +78,8 @@ TEST_P(ConnectorTest, ReadsEveryOrdinaryType) {
 }
 
 TEST_P(ConnectorTest, DecimalsAreExact) {
-  std::mt19937 random(1);
   for (const int places : {0, 1, 2, 3, 4, 7, 19, 30}) {
+    std::mt19937 random(places);
     std::vector<std::string> literals;
     std::vector<std::string> expected;
     for (int i = 0; i < 300; ++i) {
