@@ -14,7 +14,6 @@ dependencies:
   # Libraries
   - cli11=2.7
   - cpp-httplib=0.43.2
-  - croaring=4.7
   - expat=2.8
   - fmt=12
   - freetds=1.5

@@ -45,11 +45,13 @@ struct Reach {
       if (!reads) continue;
       objects.insert(keys.front());
       holders.insert_range(keys);
+      if (command->type == process::Command::Type::Default) defaults.insert(keys.front());
     }
   }
 
   std::set<std::string> objects;
   std::set<std::string> holders;  ///< The objects, and those that hold them.
+  std::set<std::string> defaults;  ///< The objects of `ProcessDefault`, which may well find nothing to load.
   // The keys of databases:
   std::set<std::string> databases;
   std::set<std::string> may_load_dimensions;
@@ -70,7 +72,8 @@ void BindingUse::expect(const assl::OutOfLine& given, std::span<const Process* c
     const bool is_direct = reach.holders.contains(keys.front()) || std::ranges::any_of(keys, is_processed);
     const auto& indirect = kind == Kind::Dimension ? reach.may_load_dimensions : reach.may_load_partitions;
     if (!is_direct && !indirect.contains(keys.back())) refuse_unused(binding);
-    unused_.emplace(keys.front(), binding);
+    const auto is_default = [&](const std::string& key) { return reach.defaults.contains(key); };
+    if (std::ranges::none_of(keys, is_default)) unused_.emplace(keys.front(), binding);
   }
   if (!reach.databases.empty()) return;
   const xml::Element& element = *(given.views.empty() ? given.data_sources : given.views).front();

@@ -34,9 +34,7 @@ class Source {
   /// The source and the job outlive them. Errors name the missing table or column, or the file, line and value.
   virtual std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) = 0;
   /// Fails where `read` would before its first row, but reads none. The types in which the columns would arrive.
-  virtual std::vector<DataType> describe(const Query& /*query*/, const Job& /*job*/) {
-    fail(ErrorKind::Unsupported, "This kind of source cannot check a query without running it.");
-  }
+  virtual std::vector<DataType> describe(const Query& query, const Job& job) = 0;
   /// Logs in, where there is a server, and says what the source is, such as `PostgreSQL 16.4`.
   virtual std::string identify(const Job& /*job*/) { return "Files"; }
   /// How many streams are worth reading at once. 0 means one for each core.
