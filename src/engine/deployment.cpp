@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "engine/data_changes.h"
 #include "model/cube/compare.h"
-#include "source/source.h"
+#include "source/database/address.h"
 
 namespace ck::engine {
 namespace {
@@ -26,6 +26,12 @@ std::string source_id(const xml::Element& database, const std::string& key) {
     }
   }
   fail(ErrorKind::NotFound, "The model has no data source '{}'. It has: {}.", key, join(names, ", "));
+}
+
+/// Empty if the data source is read through its own connection.
+std::string_view url_for(const std::map<std::string, std::string>& redirections, const std::string& id) {
+  const auto found = redirections.find(redirections.contains(id) ? id : "");
+  return found == redirections.end() ? std::string_view() : found->second;
 }
 
 /// Jobs make partitions that no project file lists, so even an empty one is a loss.
@@ -107,6 +113,7 @@ void Deployment::redirect(const Caller& caller) {
   // The URL for all sources also replaces those that earlier deployments gave by name.
   if (request_.sources.contains("")) redirections_.clear();
   for (const auto& [key, url] : request_.sources) {
+    source::check_url(url);
     redirections_[key.empty() ? key : source_id(database_, key)] = url;
     const std::string path = caller.local ? source::local_path(url) : "";
     if (!path.empty() && !std::ranges::contains(allowed_folders_, path)) allowed_folders_.push_back(path);
@@ -148,6 +155,11 @@ void Deployment::review(const data::Snapshot* before, const data::Snapshot& afte
                                   : change == Change::Altered ? "Change "
                                                               : "Delete ";
     impacts->push_back({path.ids, holdings.is_processed(path.ids), format("{}{}", verb, path.describe())});
+  }
+  for (const star::DataSource& source : after.schema().sources) {
+    if (url_for(redirections_, source.id) == url_for(live_->redirections, source.id)) continue;
+    impacts->push_back({edit().target.child(Kind::DataSource, source.id), false,
+                        format("Redirect data source '{}' to its new --source", source.name)});
   }
   for (const auto& [path, part] : retained_) {
     impacts->push_back(holdings.impact(format("Keep the server's {}", part), path));

@@ -22,6 +22,11 @@ std::string_view advice_on_markup(std::string_view text) {
   for (std::size_t at = text.find('&'); at != kEnd; at = text.find('&', at + 1)) {
     if (!text.substr(at, 10).contains(';')) return " Outside CDATA, write each & as &amp;.";
   }
+  // As in a query's `a < b`, `a <= b`, `a <> b` or `a<5`.
+  for (std::size_t at = text.find('<'); at != kEnd; at = text.find('<', at + 1)) {
+    if (text.substr(at + 1, 1).find_first_of(" =>'0123456789") == 0)
+      return " Outside CDATA, write each < in text as &lt;.";
+  }
   return "";
 }
 

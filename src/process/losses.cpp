@@ -1,5 +1,6 @@
 #include "process/losses.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -50,8 +51,8 @@ std::vector<std::string> describe_losses(const data::Snapshot& snapshot, std::sp
 
   std::vector<std::string> warnings;
   for (const auto& [fact, loss] : losses) {
-    const std::string group =
-        format("measure group '{}' of cube '{}'", schema.facts[fact].name, schema.facts[fact].cube_id);
+    const auto cube = std::ranges::find(snapshot.model()->cubes, schema.facts[fact].cube_id, &model::Cube::id);
+    const std::string group = format("measure group '{}' of cube '{}'", schema.facts[fact].name, cube->label.name);
     if (!loss.cleared.empty()) {
       warnings.push_back(format("Processing a dimension dropped the data of {} in {}. ProcessDefault loads it again.",
                                 listed("partition", loss.cleared), group));

@@ -32,8 +32,9 @@ class Checker {
   Checker(const star::Schema& schema, const Environment& environment, const Job& job)
       : schema_(schema), environment_(environment), job_(job) {}
 
-  /// `source` is the one to name if the queries cannot even be made.
-  void check(std::string_view kind, const std::string& object, star::SourceId source,
+  /// `source` is the one to name if the queries cannot even be made. `unsupported` says why processing refuses the
+  /// object, if it does.
+  void check(std::string_view kind, const std::string& object, star::SourceId source, const std::string& unsupported,
              const std::function<std::vector<SourceQuery>()>& make_queries) {
     std::vector<Finding> own;
     const auto report = [&](Verdict verdict, std::string message) {
@@ -41,7 +42,11 @@ class Checker {
       own.push_back({schema_.sources[source].name, kind, object, verdict, std::move(message)});
     };
     std::vector<SourceQuery> queries;
-    if (const auto error = attempt([&] { queries = make_queries(); })) report(Verdict::Failed, *error);
+    if (!unsupported.empty()) {
+      report(Verdict::Warning, unsupported);
+    } else if (const auto error = attempt([&] { queries = make_queries(); })) {
+      report(Verdict::Failed, *error);
+    }
     bool complete = true;
     for (const SourceQuery& query : queries) {
       source::Source* open = connection(source = query.source);
@@ -112,7 +117,7 @@ std::vector<Finding> check_sources(const model::Database& model, const Environme
   for (std::size_t d = 0; d < schema.dimensions.size(); ++d) {
     const star::Dimension& dimension = schema.dimensions[d];
     const star::TableId table = dimension.attributes[dimension.key].keys.front().table;
-    checker.check("Dimension", dimension.name, schema.tables[table].source,
+    checker.check("Dimension", dimension.name, schema.tables[table].source, dimension.unsupported,
                   [&] { return source_queries(schema, star::DimensionId(d)); });
   }
   for (const model::Cube& cube : model.cubes) {
@@ -120,6 +125,7 @@ std::vector<Finding> check_sources(const model::Database& model, const Environme
       const star::Fact& fact = schema.facts[group.fact];
       for (const star::Partition& partition : fact.partitions) {
         checker.check("Partition", format("{}/{}/{}", cube.label.name, fact.name, partition.name), partition.source,
+                      fact.unsupported.empty() ? partition.unsupported : fact.unsupported,
                       [&] { return std::vector{source_query(schema, group.fact, partition)}; });
       }
     }

@@ -45,7 +45,8 @@ std::string describe_review(const Step& step, const data::Snapshot& snapshot) {
   std::vector<std::string> parts;
   parts.reserve(at_risk.aggregations.size() + 1);
   for (const auto& aggregation : at_risk.aggregations) parts.push_back(format("aggregation '{}'", aggregation.name));
-  if (!at_risk.bitmaps.empty()) parts.push_back(format("{} bitmap index(es)", at_risk.bitmaps.size()));
+  if (!at_risk.bitmaps.empty())
+    parts.push_back(format("{} bitmap index{}", at_risk.bitmaps.size(), at_risk.bitmaps.size() == 1 ? "" : "es"));
   return format("Drop {} of {}, as far as members of dimension '{}' have moved or gone", join(parts, ", "),
                 describe_object(step, *snapshot.model()), snapshot.schema().dimensions[step.dimension].name);
 }

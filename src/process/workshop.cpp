@@ -65,7 +65,7 @@ void Workshop::attempt(const Step& step, const std::function<void()>& work) {
     return work();
   } catch (const Error& error) {
     const std::string_view cause = error.what();
-    const bool is_sentence = cause.ends_with('.') || cause.ends_with(".)");
+    const bool is_sentence = cause.ends_with('.') || cause.ends_with('?') || cause.ends_with(".)");
     failure =
         std::make_exception_ptr(Error(error.kind(), format("{}{} This stopped the processing of {}.", cause,
                                                            is_sentence ? "" : ".", describe_object(step, model))));

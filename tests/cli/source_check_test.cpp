@@ -85,6 +85,31 @@ TEST_F(SourceCheck, ADsnKeepsItsOwnSettings) {
   EXPECT_THAT(done({"exec", "-c", "SELECT FROM Retail", "--format", "csv"}), HasSubstr("10000"));
 }
 
+TEST_F(SourceCheck, SaysWhatProcessingWouldRefuse) {
+  home_.write("rows/item.csv", "id,name\n1,Bike\n");
+  home_.write("rows/sale.csv", "item,year,amount\n1,2023,5\n");
+  std::string model = xml::to_string(tools::Sketch(kShop).assl());
+  model.insert(model.rfind("</Partition>"), "<StorageMode>Rolap</StorageMode>");
+  model.insert(model.find("</Dimension>"), "<StorageMode>Rolap</StorageMode>");
+  done({"deploy", home_.write("shop.asdatabase", model), "--source", "rows"});
+  EXPECT_THAT(findings(0), AllOf(ContainsRegex("Item,Warning,[^\n]*ROLAP"), ContainsRegex("New,Warning,[^\n]*ROLAP")));
+}
+
+TEST_F(SourceCheck, AMistypedUrlDoesNotReplaceAWorkingSource) {
+  home_.write("rows/item.csv", "id,name\n1,Bike\n");
+  home_.write("rows/sale.csv", "item,year,amount\n1,2023,5\n");
+  home_.write("rows/fresh.csv", "item,amount\n1,7\n");
+  deploy("rows");
+  EXPECT_THAT(failed({"deploy", "shop.asdatabase", "--source", "postgresq://etl:hunter2@127.0.0.1/dw"}),
+              AllOf(HasSubstr("no connector for 'postgresq:'"), Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(failed({"deploy", "shop.asdatabase", "--source", "postgresql://etl:100%@127.0.0.1/dw"}),
+              HasSubstr("%25"));
+  EXPECT_THAT(done({"deploy", "shop.asdatabase", "--plan", "--source", "postgresql://etl:hunter2@127.0.0.1/dw"}),
+              AllOf(HasSubstr("Redirect data source"), Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(done({"deploy", "shop.asdatabase", "--plan", "--source", "rows"}), Not(HasSubstr("Redirect")));
+  EXPECT_THAT(findings(0), HasSubstr("Old,Passed"));
+}
+
 TEST_F(SourceCheck, ChecksFilesAlsoThroughAServer) {
   home_.write("rows/item.csv", "id,name\n1,Bike\n");
   home_.write("rows/sale.csv", "item,year,amount\n1,2023,5\n");

@@ -1,6 +1,7 @@
 #include "model/cube/lower.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "model/cube/annotations.h"
@@ -11,7 +12,16 @@
 namespace ck::assl {
 namespace {
 
+constexpr auto kErrorSettings = std::to_array<std::string_view>(
+    {"KeyErrorLimit", "KeyErrorLogFile", "KeyErrorAction", "KeyErrorLimitAction", "KeyNotFound", "KeyDuplicate",
+     "NullKeyConvertedToUnknown", "NullKeyNotAllowed", "CalculationError"});
+
 star::ErrorPolicy read_errors(const Object& configuration) {
+  for (const xml::Element& setting : configuration.element().children) {
+    if (std::ranges::contains(kErrorSettings, setting.name)) continue;
+    configuration.reject("<{}> is not a setting for errors. Those are {}.", setting.name,
+                         join(std::vector<std::string>(kErrorSettings.begin(), kErrorSettings.end()), ", "));
+  }
   using Reaction = star::ErrorPolicy::Reaction;
   star::ErrorPolicy policy;
   const auto read = [&](std::string_view property, Reaction& reaction) {

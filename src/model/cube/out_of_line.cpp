@@ -35,6 +35,31 @@ OutOfLine::Binding read_binding(const xml::Element& binding) {
   return {std::move(object), &binding};
 }
 
+/// The same for two bindings that set the same properties of the same thing.
+std::vector<std::string> subject_of(const xml::Element& binding) {
+  std::vector<std::string> parts;
+  parts.reserve(binding.children.size());
+  for (const xml::Element& child : binding.children) {
+    parts.push_back(child.name.ends_with("ID") ? child.name + '=' + ascii_lower(trim(child.text)) : child.name);
+  }
+  std::ranges::sort(parts);
+  return parts;
+}
+
+/// Only one of two such bindings could be read, so the rows of the other would be left out without a word.
+void reject_rivals(std::span<const OutOfLine::Binding> bindings) {
+  std::map<std::vector<std::string>, const xml::Element*> seen;
+  for (const auto& [object, element] : bindings) {
+    const auto [first, is_new] = seen.try_emplace(subject_of(*element), element);
+    if (is_new || xml::to_string(*first->second) == xml::to_string(*element)) continue;
+    fail(
+        ErrorKind::Invalid,
+        "The Bindings at lines {} and {} are both for {}, and only one can hold. Join their queries with UNION ALL, or "
+        "put each in a Process of its own.",
+        first->second->line, element->line, describe_within(object));
+  }
+}
+
 /// What the command leaves out stays as it is stored.
 xml::Element laid_over(const xml::Element& given, xml::Element stored) {
   for (const xml::Element& property : given.children) collection(stored, property.name) = property;
@@ -200,6 +225,7 @@ bool is_out_of_line(const xml::Element& child) {
 }
 
 void read_out_of_line(const xml::Element& command, OutOfLine& given) {
+  const std::size_t inherited = given.bindings.size();
   for (const xml::Element& child : command.children) {
     // Generated scripts write all three, and leave empty those that they do not use.
     if (child.children.empty()) continue;
@@ -208,6 +234,7 @@ void read_out_of_line(const xml::Element& command, OutOfLine& given) {
     if (child.name != "Bindings") continue;
     for (const xml::Element& binding : child.children) given.bindings.push_back(read_binding(binding));
   }
+  reject_rivals(std::span(given.bindings).subspan(inherited));
 }
 
 std::shared_ptr<const star::Overrides> lower_overrides(const OutOfLine& given, const xml::Element& database,

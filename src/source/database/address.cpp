@@ -17,12 +17,8 @@ bool mentions(std::string_view text, Options::Keywords words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return text.contains(word); });
 }
 
-Address from_url(Resolution& request, const std::string& scheme) {
-  const std::string_view url = request.location.url;
-  if (scheme == "odbc") {
-    request.options = Options::parse(url.substr(scheme.size() + 1), Syntax::Odbc);
-    return odbc_address(request);
-  }
+Options options_of(std::string_view url, const std::string& scheme) {
+  if (scheme == "odbc") return Options::parse(url.substr(scheme.size() + 1), Syntax::Odbc);
   if (scheme != "postgresql" && scheme != "postgres" && scheme != "sqlserver") {
     fail(
         ErrorKind::Unsupported,
@@ -30,7 +26,12 @@ Address from_url(Resolution& request, const std::string& scheme) {
         ".duckdb files.",
         scheme);
   }
-  request.options = Options::parse_url(url);
+  return Options::parse_url(url);
+}
+
+Address from_url(Resolution& request, const std::string& scheme) {
+  request.options = options_of(request.location.url, scheme);
+  if (scheme == "odbc") return odbc_address(request);
   return scheme == "sqlserver" ? sql_server_address(request, true) : postgres_address(request);
 }
 
@@ -80,6 +81,11 @@ Address resolve(const Location& location, const Access& access, const Machine& m
   Resolution request{location, access, machine};
   const std::string scheme = scheme_of(location.url);
   return scheme.empty() ? from_connection_string(request) : from_url(request, scheme);
+}
+
+void check_url(const std::string& url) {
+  const std::string scheme = scheme_of(url);
+  if (!scheme.empty() && local_path(url).empty()) options_of(url, scheme);
 }
 
 int take_common_options(Options& options) {

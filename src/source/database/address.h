@@ -41,6 +41,9 @@ struct Address {
 /// Touches no database server. Fails on a setting that cannot be honoured, and if a needed login is missing.
 Address resolve(const Location& location, const Access& access, const Machine& machine);
 
+/// Fails on a server's URL that no machine could resolve: a malformed one, or one whose scheme has no connector.
+void check_url(const std::string& url);
+
 // The steps of `resolve`.
 
 struct Resolution {
