@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "base/text.h"
 #include "model/cube/annotations.h"
 #include "model/cube/lowering.h"
 #include "model/cube/path.h"
