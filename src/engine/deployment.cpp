@@ -4,8 +4,10 @@
 #include <set>
 
 #include "base/text.h"
+#include "data/partition.h"
 #include "engine/data_changes.h"
 #include "model/cube/compare.h"
+#include "process/source_queries.h"
 #include "source/database/address.h"
 
 namespace ck::engine {
@@ -91,6 +93,30 @@ struct Holdings {
   std::set<std::string> answering;  ///< Cubes, and the database.
 };
 
+/// A project file still lists a partition that the server has merged into another, so a deployment brings it back.
+void warn_of_merged(const data::Snapshot& snapshot, const Job& job) {
+  for (std::size_t id = 0; id < snapshot.schema().facts.size(); ++id) {
+    const star::Fact& fact = snapshot.schema().facts[id];
+    const auto& stored = snapshot.partitions(star::FactId(id));
+    std::map<std::string_view, std::string_view> holders;  // The partition's name, by the origin of a load in it.
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      if (!stored[i]) continue;
+      for (const data::Load& load : stored[i]->loads) {
+        if (load.report.rows > 0) holders.emplace(load.query, fact.partitions[i].name);
+      }
+    }
+    std::vector<std::string> pairs;
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      const auto holder = stored[i] ? holders.end() : holders.find(process::origin_of(fact.partitions[i].rows));
+      if (holder != holders.end()) pairs.push_back(format("'{}' in '{}'", fact.partitions[i].name, holder->second));
+    }
+    if (pairs.empty()) continue;
+    job.emit({.text = format("In {}, the rows of unprocessed partitions are already in others: {}. Loading them would "
+                             "count those rows twice. Use Delete on them, or reload the others too.",
+                             path_of(*snapshot.model(), star::FactId(id)).describe(), some_of(pairs))});
+  }
+}
+
 }  // namespace
 
 Deployment::Deployment(const Deploy& request, const Caller& caller, const Definition* live)
@@ -144,6 +170,7 @@ void Deployment::review(const data::Snapshot* before, const data::Snapshot& afte
          some_of(losses));
   }
   warn_of_retained(differences, job);
+  warn_of_merged(after, job);
   if (impacts == nullptr) return;
   if (refused) job.emit({.text = "This deployment drops data, so it needs --allow-data-loss."});
 

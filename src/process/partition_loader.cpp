@@ -27,7 +27,7 @@ class PartitionLoad {
         object_(describe_object(step, workshop.model)),
         errors_(step.errors, workshop.job, workshop.environment.log_folder, object_) {
     const auto [source_id, rows] = rows_of(step, columns.schema);
-    load_.query = !rows.query.empty() ? rows.query : rows.schema.empty() ? rows.name : rows.schema + "." + rows.name;
+    load_.query = origin_of(rows);
     source::Source& source = workshop.source(step, source_id);
     width_ = workshop.width(source.concurrency());
     streams_ = source.read(columns.query(source_id, rows).query, workshop.job);
@@ -88,6 +88,11 @@ class PartitionLoad {
 };
 
 }  // namespace
+
+std::string origin_of(const source::Table& rows) {
+  if (!rows.query.empty()) return rows.query;
+  return rows.schema.empty() ? rows.name : rows.schema + "." + rows.name;
+}
 
 std::vector<data::Load> load_partitions(Workshop& workshop, std::span<const Step> steps) {
   std::map<star::FactId, FactEncoder> encoders;

@@ -17,4 +17,7 @@ struct SourceQuery {
 std::vector<SourceQuery> source_queries(const star::Schema& schema, star::DimensionId dimension);
 SourceQuery source_query(const star::Schema& schema, star::FactId fact, const star::Partition& partition);
 
+/// How a `data::Load` names these rows: by their query, or else their table.
+std::string origin_of(const source::Table& rows);
+
 }  // namespace ck::process
