@@ -66,13 +66,18 @@ class OutOfLine : public testing::Test {
 };
 
 TEST_F(OutOfLine, BindingsOfPartitionsLeaveTheSchemaAlone) {
-  const auto bindings = overrides(partition("old", "QueryBinding", "<QueryDefinition>SELECT 1</QueryDefinition>") +
-                                  partition("ALL", "DsvTableBinding", "<TableID>maker</TableID>") +
-                                  partition("Old", "TableBinding", "<DbTableName>late</DbTableName>"));
+  const auto bindings = overrides(partition("ALL", "DsvTableBinding", "<TableID>maker</TableID>") +
+                                  partition("old", "TableBinding", "<DbTableName>late</DbTableName>"));
   EXPECT_EQ(bindings->schema, nullptr);
   ASSERT_EQ(bindings->partitions.size(), 2);
   EXPECT_EQ(bindings->partitions.at({star::FactId(0), 0}).rows.query, "SELECT 1 AS id");
   EXPECT_EQ(bindings->partitions.at({star::FactId(0), 1}).rows, (source::Table{.name = "late"}));
+}
+
+TEST_F(OutOfLine, TwoBindingsOfOnePartitionAreRefused) {
+  const std::string both = partition("old", "QueryBinding", "<QueryDefinition>SELECT 1</QueryDefinition>") +
+                           partition("Old", "TableBinding", "<DbTableName>late</DbTableName>");
+  EXPECT_THAT([&] { overrides(both); }, testing::ThrowsMessage<Error>(HasSubstr("both for partition 'Old'")));
 }
 
 TEST_F(OutOfLine, WhatChangesNothingOverridesNothing) {
