@@ -93,27 +93,37 @@ struct Holdings {
   std::set<std::string> answering;  ///< Cubes, and the database.
 };
 
-/// A project file still lists a partition that the server has merged into another, so a deployment brings it back.
-void warn_of_merged(const data::Snapshot& snapshot, const Job& job) {
+/// A project file still lists a partition that the server has merged into another, and the next `ProcessDefault`
+/// would load its rows a second time. One that is going to be reloaded holds no merged rows for long.
+void refuse_merged(const data::Snapshot& snapshot, const std::vector<assl::Difference>& differences) {
+  std::set<std::string> created;
+  for (const auto& [change, path] : differences) {
+    if (change == Change::Created) created.insert(key_of(path.ids));
+  }
   for (std::size_t id = 0; id < snapshot.schema().facts.size(); ++id) {
     const star::Fact& fact = snapshot.schema().facts[id];
     const auto& stored = snapshot.partitions(star::FactId(id));
     std::map<std::string_view, std::string_view> holders;  // The partition's name, by the origin of a load in it.
     for (std::size_t i = 0; i < stored.size(); ++i) {
-      if (!stored[i]) continue;
+      if (!stored[i] || snapshot.is_rebound(star::FactId(id), i)) continue;
+      const std::string own = process::origin_of(fact.partitions[i].rows);
       for (const data::Load& load : stored[i]->loads) {
-        if (load.report.rows > 0) holders.emplace(load.query, fact.partitions[i].name);
+        if (load.report.rows > 0 && load.query != own) holders.emplace(load.query, fact.partitions[i].name);
       }
     }
+    const assl::NamedPath group = path_of(*snapshot.model(), star::FactId(id));
     std::vector<std::string> pairs;
-    for (std::size_t i = 0; i < stored.size(); ++i) {
-      const auto holder = stored[i] ? holders.end() : holders.find(process::origin_of(fact.partitions[i].rows));
-      if (holder != holders.end()) pairs.push_back(format("'{}' in '{}'", fact.partitions[i].name, holder->second));
+    for (const star::Partition& partition : fact.partitions) {
+      const auto holder = holders.find(process::origin_of(partition.rows));
+      if (holder == holders.end() || !created.contains(key_of(group.ids.child(Kind::Partition, partition.id))))
+        continue;
+      pairs.push_back(format("'{}' in '{}'", partition.name, holder->second));
     }
     if (pairs.empty()) continue;
-    job.emit({.text = format("In {}, the rows of unprocessed partitions are already in others: {}. Loading them would "
-                             "count those rows twice. Use Delete on them, or reload the others too.",
-                             path_of(*snapshot.model(), star::FactId(id)).describe(), some_of(pairs))});
+    fail(ErrorKind::Conflict,
+         "The model brings partitions to {} whose rows are already in others: {}. Loading them would count those rows "
+         "twice, so nothing was changed. Take them out of the model, or first reload the others with ProcessFull.",
+         group.describe(), some_of(pairs));
   }
 }
 
@@ -169,8 +179,8 @@ void Deployment::review(const data::Snapshot* before, const data::Snapshot& afte
          "then process again.",
          some_of(losses));
   }
+  refuse_merged(after, differences);
   warn_of_retained(differences, job);
-  warn_of_merged(after, job);
   if (impacts == nullptr) return;
   if (refused) job.emit({.text = "This deployment drops data, so it needs --allow-data-loss."});
 

@@ -7,6 +7,7 @@
 #include "data/key_index.h"
 #include "data/selection.h"
 #include "process/cleaning.h"
+#include "process/declared_types.h"
 #include "process/originals.h"
 
 namespace ck::process {
@@ -125,7 +126,8 @@ class DimensionRows::Reading {
            "The tables '{}' and '{}' are in different data sources, and joins across sources are not implemented.",
            root.definition.name, table.definition.name);
     }
-    const auto streams = workshop.source(step, root.source).read(query(schema).query, workshop.job);
+    const SourceQuery asked = query(schema);
+    const auto streams = workshop.source(step, root.source).read(asked.query, workshop.job);
     std::vector<std::vector<Column>> shares(std::max<std::size_t>(streams.size(), 1));
     for (auto& share : shares) {
       for (const star::Item& item : items_) share.push_back(column_for(item));
@@ -135,6 +137,7 @@ class DimensionRows::Reading {
       Column scratch;
       for (source::Batch batch; streams[s]->next(batch);) {
         workshop.job.cancellation.poll();
+        require_declared_types(asked, batch);
         for (std::size_t i = 0; i < items_.size(); ++i) {
           const ColumnView raw = batch.columns[places_[i]].view();
           const ColumnView cleaned = clean(raw, items_[i], scratch);

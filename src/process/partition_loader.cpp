@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "model/overrides.h"
+#include "process/declared_types.h"
 #include "process/fact_encoder.h"
 
 namespace ck::process {
@@ -30,7 +31,8 @@ class PartitionLoad {
     load_.query = origin_of(rows);
     source::Source& source = workshop.source(step, source_id);
     width_ = workshop.width(source.concurrency());
-    streams_ = source.read(columns.query(source_id, rows).query, workshop.job);
+    query_ = columns.query(source_id, rows);
+    streams_ = source.read(query_.query, workshop.job);
     unfinished_ = task_count();
   }
 
@@ -58,6 +60,7 @@ class PartitionLoad {
     FactEncoder::Scratch scratch;
     for (source::Batch batch; stream.next(batch);) {
       workshop_.job.cancellation.poll();
+      require_declared_types(query_, batch);
       rows_ += encoder_.encode(columns_, batch, errors_, scratch, *builder);
     }
     builder->mark_gap();
@@ -78,6 +81,7 @@ class PartitionLoad {
   const FactColumns& columns_;
   std::string object_;
   KeyErrors errors_;
+  SourceQuery query_;
   std::vector<std::unique_ptr<source::Stream>> streams_;
   std::vector<std::unique_ptr<SegmentBuilder>> builders_;  ///< By worker.
   std::size_t width_ = 1;
