@@ -19,8 +19,11 @@ constexpr std::string_view kPointerDraft = "CURRENT.new";
 struct Chain {
   std::uint64_t first = 1;
   std::uint64_t last = 0;
-  std::size_t changes = 0;  ///< Listed after the first.
+  std::int64_t allowance = 0;  ///< The cost of the first, less that of the others.
 };
+
+/// What a version file takes of the disk, and so of the time to open the store.
+std::int64_t cost_of(std::string_view record) { return 4096 + std::ssize(record); }
 
 void count_uses(const Entry* entry, int change) {
   if (entry == nullptr) return;
@@ -102,7 +105,7 @@ struct Store::State {
     in_doubt = false;
   }
 
-  void write_version(const Version& version, const Entries& listed) const {
+  RecordWriter record_of(const Version& version, const Entries& listed) const {
     RecordWriter record;
     record.add(version.number).add(version.committed_at.microseconds).add(folder->next_file).add(listed.size());
     for (const auto& [name, entry] : listed) {
@@ -111,7 +114,7 @@ struct Store::State {
       record.add(entry->bytes).add(entry->files.size());
       for (const auto& file : entry->files) record.add(file->number()).add(file->size());
     }
-    write_synced(folder->path_of(version.number, "version"), record);
+    return record;
   }
 
   /// Files get a use as they are met and lose it only after all has been read, so that a failure removes none.
@@ -133,7 +136,7 @@ struct Store::State {
       }
       change = met.emplace_back(entry);
     }
-    if (number != chain.first) chain.changes += changes.size();
+    chain.allowance += (number == chain.first ? 1 : -1) * cost_of(as_text(reader.block(0)));
     version.apply(changes);
   }
 
@@ -205,10 +208,14 @@ std::shared_ptr<const Version> Store::commit(Transaction& transaction) {
       if (file->uses == 0) state.files().sync(file->path());
     }
   }
-  // Listing everything once the changes outnumber the entries keeps the average cost in proportion to the change.
-  Chain next{state.chain.first, version->number, state.chain.changes + changes.size()};
-  if (next.changes >= version->size()) next = {version->number, version->number, 0};
-  state.write_version(*version, next.first == next.last ? version->entries() : changes);
+  // Listing everything once the changes outweigh the last such list keeps the average cost in proportion to the change.
+  RecordWriter record = state.record_of(*version, changes);
+  Chain next{state.chain.first, version->number, state.chain.allowance - cost_of(record.bytes)};
+  if (next.allowance < 0) {
+    record = state.record_of(*version, version->entries());
+    next = {version->number, version->number, cost_of(record.bytes)};
+  }
+  state.write_synced(state.folder->path_of(version->number, "version"), record);
   state.draft_pointer(next);
 
   // If the swap fails, either version may be the one on disk, and the files of both stay.

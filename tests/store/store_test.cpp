@@ -100,6 +100,21 @@ TEST_F(StoreTest, ACommitCostsWhatItChanges) {
   EXPECT_LT(disk_.bytes_written, 1000);
 }
 
+TEST_F(StoreTest, OldVersionsOfALargeEntryDoNotPileUp) {
+  Texts many;
+  for (int i = 0; i < 500; ++i) many["partition " + std::to_string(i)] = "rows";
+  commit(*std::make_unique<Store>(disk_, "db"), many);
+  for (int opening = 0; opening < 10; ++opening) {
+    Store store(disk_, "db");
+    for (int i = 0; i < 3; ++i) {
+      const auto transaction = store.begin();
+      transaction->put("partition 7", {std::string(100'000, 'x')});
+      store.commit(*transaction);
+    }
+  }
+  EXPECT_LE(std::ranges::count_if(disk_.names, [](const auto& entry) { return entry.first.ends_with(".version"); }), 2);
+}
+
 TEST_F(StoreTest, NoDamagedByteGoesUnnoticed) {
   {
     Store store(disk_, "db");
