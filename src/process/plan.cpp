@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "model/overrides.h"
 #include "process/indexes.h"
 
 namespace ck::process {
@@ -97,8 +98,24 @@ class Planner {
     refuse_if_unsupported(dimension.unsupported);
     if (!will_have(id)) action = Action::LoadDimension;
     const auto earlier = dimensions_.find(id);
-    if (earlier != dimensions_.end() && earlier->second.reads_source() && earlier->second.action <= action) return;
-    (dimensions_[id] = reading(action, command, dimension.errors)).dimension = id;
+    Step step = reading(action, command, dimension.errors);
+    step.dimension = id;
+    if (earlier == dimensions_.end() || !earlier->second.reads_source()) {
+      dimensions_[id] = std::move(step);
+      return;
+    }
+    if (action < earlier->second.action) std::swap(step, earlier->second);
+    require_covered(step, earlier->second);
+  }
+
+  /// A dimension is read once, and rows that only the dropped step would have added must not vanish with it.
+  void require_covered(const Step& dropped, const Step& kept) const {
+    const bool has_own_rows = dropped.overrides && dropped.overrides->schema && dropped.overrides != kept.overrides;
+    if (dropped.action != Action::ExtendDimension || !has_own_rows) return;
+    fail(ErrorKind::Invalid,
+         "ProcessAdd with bindings of its own cannot run together with another command that reads {}. Put it after "
+         "the Parallel element.",
+         describe_object(dropped, model_));
   }
 
   void plan_dimensions(const Command& command) {
