@@ -13,8 +13,9 @@ namespace {
 
 using Action = Step::Action;
 
-/// Keys go with their dimensions. Where all rows go, the codes start afresh, which rids them of dead values.
-void erase_keys(const Workshop& workshop, star::FactId id, const std::vector<bool>& erased_dimensions,
+/// Where all rows go, the codes start afresh, which rids them of dead values. Erasing the entry would not do that:
+/// loads of a column that has none go on with the dictionary in memory.
+void empty_keys(const Workshop& workshop, star::FactId id, const std::vector<bool>& erased_dimensions,
                 std::size_t erased_partitions) {
   const star::Fact& fact = workshop.schema.facts[id];
   const auto& keys = workshop.snapshot()->keys(id);
@@ -22,13 +23,10 @@ void erase_keys(const Workshop& workshop, star::FactId id, const std::vector<boo
     return link.kind != star::Link::Kind::Bridge && erased_dimensions[workshop.schema.roles[link.role].dimension];
   });
   const bool loses_rows = erased_partitions > 0 && erased_partitions == fact.partitions.size();
-  for (std::size_t c = 0; keys && c < keys->columns().size(); ++c) {
+  if (!keys || !(loses_dimension || loses_rows)) return;
+  for (std::size_t c = 0; c < keys->columns().size(); ++c) {
     const data::KeyColumn& column = *keys->columns()[c];
-    if (loses_dimension) {
-      workshop.transaction.erase(data::keys_entry(fact, c));
-    } else if (loses_rows && column.code_count() > 0) {
-      workshop.transaction.put(data::keys_entry(fact, c), column.emptied());
-    }
+    if (column.code_count() > 0) workshop.transaction.put(data::keys_entry(fact, c), column.emptied());
   }
 }
 
@@ -55,7 +53,7 @@ void erase_old_data(const Plan& plan, Workshop& workshop) {
     }
   }
   for (std::size_t f = 0; f < schema.facts.size(); ++f) {
-    erase_keys(workshop, star::FactId(f), erased_dimensions, erased_partitions[f]);
+    empty_keys(workshop, star::FactId(f), erased_dimensions, erased_partitions[f]);
   }
   workshop.refresh();
 }

@@ -29,7 +29,7 @@ void compact_rows(const Workshop& workshop, star::FactId fact, data::Partition& 
   data::Load* last = nullptr;
   for (data::Load& load : partition.loads) {
     if (!may_move(load) || std::ranges::none_of(load.pieces, is_small)) continue;
-    load.hash = hash_of(load);
+    keep_hash(load);
     std::ranges::copy_if(load.pieces, std::back_inserter(small), is_small);
     std::erase_if(load.pieces, is_small);
     last = &load;

@@ -42,21 +42,19 @@ std::uint64_t hash_segment(const store::Segment& segment) {
 
 }  // namespace
 
-std::uint64_t hash_of(const data::Load& load) {
+std::uint64_t keep_hash(data::Load& load) {
   if (load.hash) return *load.hash;
   const std::vector<store::Segment> segments = data::segments_of({&load, 1});
   std::atomic<std::uint64_t> sum = 0;
   parallel_for(segments.size(), [&](std::size_t, std::size_t s) { sum += hash_segment(segments[s]); });
-  return sum;
+  return load.hash.emplace(sum);
 }
 
-void refuse_repeated_load(const data::Load& added, const data::Partition& partition) {
-  std::optional<std::uint64_t> hash;
+void refuse_repeated_load(data::Load& added, data::Partition& partition) {
   for (std::size_t l = 0; l < partition.loads.size() && added.report.rows > 0; ++l) {
-    const data::Load& earlier = partition.loads[l];
+    data::Load& earlier = partition.loads[l];
     if (earlier.report.rows != added.report.rows || earlier.query != added.query) continue;
-    if (!hash) hash = hash_of(added);
-    if (hash_of(earlier) != *hash) continue;
+    if (keep_hash(earlier) != keep_hash(added)) continue;
     fail(ErrorKind::Conflict,
          "These {} rows were already loaded, by load {} of {} UTC from the same source query ({:.200}). Adding them "
          "again would count them twice, so nothing was changed. If that is meant, set the property AllowRepeatedAdd.",

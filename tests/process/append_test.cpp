@@ -1,5 +1,8 @@
 // Many appends, and transactions that load one fact table at the same time.
 
+#include <algorithm>
+
+#include "data/keys.h"
 #include "data/partition.h"
 #include "process/run.h"
 #include "scan/scanner.h"
@@ -49,10 +52,13 @@ class Appends : public testing::Test {
 
   std::unique_ptr<store::Transaction> load(Type type, std::size_t partition, const std::string& rows) {
     folder_.write("files/sale.csv", "shop,receipt,amount\n" + rows);
-    const process::Command command{.type = type, .partitions = {{kSales, partition}}};
+    return run({.type = type, .partitions = {{kSales, partition}}});
+  }
+
+  std::unique_ptr<store::Transaction> run(const process::Command& command) {
     auto transaction = store_.begin();
-    process::run(process::make_plan(*snapshot_, {&command, 1}, environment_.settings), snapshot_, environment_,
-                 *transaction, {});
+    outcome_ = process::run(process::make_plan(*snapshot_, {&command, 1}, environment_.settings), snapshot_,
+                            environment_, *transaction, {});
     return transaction;
   }
 
@@ -73,6 +79,7 @@ class Appends : public testing::Test {
       {.segment_rows = 64, .index_threshold = 0}, {{folder_.path()}, folder_.path()}, {{"", folder_.path("files")}}};
   store::Store store_{store::local_file_system(), folder_.path("db")};
   std::shared_ptr<const data::Snapshot> snapshot_ = std::make_shared<const data::Snapshot>(shops(), store_.current());
+  process::Outcome outcome_;  ///< Held past the commit, as the engine holds it.
 };
 
 TEST_F(Appends, AreCompactedAndStillRecognised) {
@@ -95,6 +102,25 @@ TEST_F(Appends, AreCompactedAndStillRecognised) {
   commit(*load(Type::Add, 0, "1,r4,0.25\n1,r4,\n3,s4,4.5\n"));
   commit(*load(Type::Add, 0, "1,r4,4.5\n1,r4,0\n3,s4,0.25\n"));
   EXPECT_EQ(total(0), "1826.5");
+}
+
+// A staging table that is read in batches of one size makes every earlier load a suspect.
+TEST_F(Appends, HashEachLoadOnce) {
+  for (int batch = 0; batch < 3; ++batch) {
+    std::string rows;
+    for (int row = 0; row < 100; ++row) rows += ck::format("1,r{},{}\n", row, batch);
+    commit(*load(Type::Add, 0, rows));
+  }
+  const auto& loads = snapshot_->partitions(kSales)[0]->loads;
+  EXPECT_EQ(std::ranges::count_if(loads, [](const data::Load& one) { return one.hash.has_value(); }), 3);
+}
+
+TEST_F(Appends, LeaveNoKeysBehindAFullRebuild) {
+  for (int night = 0; night < 3; ++night) {
+    folder_.write("files/sale.csv", ck::format("shop,receipt,amount\n1,r{},1\n", night));
+    commit(*run({.type = Type::Full, .dimensions = {star::DimensionId(0)}, .partitions = {{kSales, 0}, {kSales, 1}}}));
+    EXPECT_EQ(snapshot_->keys(kSales)->code_count(1), 1);
+  }
 }
 
 TEST_F(Appends, RunTogetherAndAgreeOnNewKeys) {
