@@ -40,6 +40,7 @@ class Planner {
   Planner(const data::Snapshot& snapshot, std::span<const Command> commands, const Settings& settings)
       : snapshot_(snapshot), schema_(snapshot.schema()), model_(*snapshot.model()), settings_(settings) {
     for (const Command& command : commands) require_applicable(command.type, command.object);
+    for (const Command& command : commands) plan_dimension_clearing(command);
     for (const Command& command : commands) plan_dimensions(command);
     for (const Command& command : commands) plan_prerequisites(command);
     plan_side_effects();
@@ -118,12 +119,16 @@ class Planner {
          describe_object(dropped, model_));
   }
 
+  void plan_dimension_clearing(const Command& command) {
+    if (command.type != Type::Clear) return;
+    for (const star::DimensionId id : command.dimensions)
+      dimensions_[id] = {.action = Action::ClearDimension, .dimension = id};
+  }
+
   void plan_dimensions(const Command& command) {
     for (const star::DimensionId id : command.dimensions) {
-      const bool is_current = snapshot_.dimension(id) && !snapshot_.is_rebound(id);
-      if (command.type == Type::Clear) {
-        if (!dimensions_.contains(id)) dimensions_[id] = {.action = Action::ClearDimension, .dimension = id};
-      } else if (command.type == Type::Update) {
+      const bool is_current = will_have(id) && !snapshot_.is_rebound(id);
+      if (command.type == Type::Update) {
         read_dimension(id, Action::UpdateDimension, command);
       } else if (command.type == Type::Add) {
         if (!snapshot_.dimension(id)) refuse_unprocessed(command, {.dimension = id});
