@@ -73,13 +73,6 @@ void DimensionChange::compare(AttributeId id) {
   }
 }
 
-bool DimensionChange::is_structural() const {
-  return std::ranges::any_of(attributes_, [](const Attribute& attribute) {
-    return attribute.deleted != kAll || !attribute.added.empty() ||
-           !std::ranges::all_of(attribute.moved, &std::vector<Member>::empty);
-  });
-}
-
 // Where a member's old and new paths part, a member has moved, so only those need following.
 bool DimensionChange::regroups(AttributeId from, AttributeId to) const {
   if (has_deleted(from)) return true;

@@ -24,8 +24,6 @@ class DimensionChange {
   /// Fails, naming the member and its parents, if a member with a rigid relationship moved or is gone.
   void require_rigid_relationships_kept() const;
 
-  /// Whether any member came, went or moved.
-  bool is_structural() const;
   bool has_deleted(star::AttributeId attribute) const { return attributes_[attribute].deleted != star::kAll; }
   /// By their new numbers.
   const std::vector<star::Member>& added(star::AttributeId attribute) const { return attributes_[attribute].added; }

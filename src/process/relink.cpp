@@ -59,7 +59,7 @@ void relink_column(const Workshop& workshop, star::FactId fact, std::size_t colu
   const std::vector<std::size_t> places = keys.layout().links_of(column);
   const auto change_of = [&](std::size_t place) {
     const auto found = changes.find(workshop.schema.roles[workshop.schema.facts[fact].links[place].role].dimension);
-    return found != changes.end() && found->second.is_structural() ? &found->second : nullptr;
+    return found != changes.end() ? &found->second : nullptr;
   };
   if (stored.code_count() == 0 || std::ranges::none_of(places, change_of)) return;
   const Linker linker(*workshop.snapshot(), fact, column);
@@ -67,6 +67,7 @@ void relink_column(const Workshop& workshop, star::FactId fact, std::size_t colu
   const DimensionChange* change = change_of(places.front());
   const bool has_added = change != nullptr && !change->added(direct.link->granularity).empty();
   const bool has_deleted = change != nullptr && change->has_deleted(direct.link->granularity);
+  // A reference may change although no member came, went or moved: its target may tell apart two spellings of a key.
   if (!has_added && !has_deleted && places.size() == 1) return;
 
   data::Links links = stored.read_links();
