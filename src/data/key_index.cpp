@@ -208,9 +208,9 @@ Column gather(const ColumnView& column, std::span<const std::uint32_t> rows) {
     for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
       const std::int64_t start = start_of(rows[first]);
       const std::int64_t shift = static_cast<std::int64_t>(out.bytes.size()) - start;
-      do {
+      for (; end < rows.size() && rows[end] == rows[first] + (end - first); ++end) {
         out.integers[end] = column.integers[rows[end]] + shift;
-      } while (++end < rows.size() && rows[end] == rows[end - 1] + 1);
+      }
       out.bytes += column.bytes.substr(start, column.integers[rows[end - 1]] - start);
     }
   } else {

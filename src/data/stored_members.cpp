@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "data/key_index.h"
 #include "store/file.h"
 
@@ -118,18 +119,22 @@ std::vector<Member> StoredMembers::find_origins(const Members& others, std::span
     if (successors[member] != kAll) origins[successors[member]] = member;
   }
   const std::vector<std::uint32_t> row_of = patch_.empty() ? std::vector<std::uint32_t>() : from_stretches(rows());
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    const ColumnView now = columns[c]->view();
-    const ColumnView base = base_[c].view(*base_file_);
-    const ColumnView patch = patch_.empty() ? base : patch_[c].view(*patch_file_);
-    for (Member member = 0; member < origins.size(); ++member) {
-      if (origins[member] == kAll) continue;
-      const std::uint32_t row = row_of.empty() ? origins[member] : row_of[origins[member]];
-      const bool same =
-          row < base_size_ ? identical(now, member, base, row) : identical(now, member, patch, row - base_size_);
-      if (!same) origins[member] = kAll;
+  constexpr std::size_t kChunk = 1 << 15;
+  parallel_for(origins.size() / kChunk + 1, [&](std::size_t, std::size_t chunk) {
+    const std::size_t end = std::min(origins.size(), (chunk + 1) * kChunk);
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const ColumnView now = columns[c]->view();
+      const ColumnView base = base_[c].view(*base_file_);
+      const ColumnView patch = patch_.empty() ? base : patch_[c].view(*patch_file_);
+      for (std::size_t member = chunk * kChunk; member < end; ++member) {
+        if (origins[member] == kAll) continue;
+        const std::uint32_t row = row_of.empty() ? origins[member] : row_of[origins[member]];
+        const bool same =
+            row < base_size_ ? identical(now, member, base, row) : identical(now, member, patch, row - base_size_);
+        if (!same) origins[member] = kAll;
+      }
     }
-  }
+  });
   return origins;
 }
 

@@ -50,7 +50,7 @@ struct Reach {
   }
 
   std::set<std::string> objects;
-  std::set<std::string> holders;  ///< The objects, and those that hold them.
+  std::set<std::string> holders;   ///< The objects, and those that hold them.
   std::set<std::string> defaults;  ///< The objects of `ProcessDefault`, which may well find nothing to load.
   // The keys of databases:
   std::set<std::string> databases;

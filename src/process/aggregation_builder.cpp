@@ -23,6 +23,16 @@ constexpr std::uint64_t kFewRows = 1 << 20;
 
 store::Numbers numbers_of(const scan::Totals& totals, std::span<const std::uint32_t> rows) {
   store::Numbers numbers{totals.exact ? totals.scale : store::ColumnSegment::kFloating};
+  if (totals.exact && totals.present.empty()) {
+    numbers.low.resize(rows.size());
+    bool fits = true;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      numbers.low[i] = static_cast<std::int64_t>(totals.numbers[rows[i]].units);
+      fits &= numbers.low[i] == totals.numbers[rows[i]].units;
+    }
+    if (fits) return numbers;
+    numbers.clear();
+  }
   for (const std::uint32_t row : rows) {
     if (!totals.present.empty() && totals.present[row] == 0) {
       numbers.append_null();

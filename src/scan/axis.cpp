@@ -57,6 +57,14 @@ void Axis::build_table(std::uint32_t code_count) {
   table_ = std::move(table);
 }
 
+std::vector<star::Member> Axis::members(std::size_t map, std::span<const std::uint32_t> ordinals) const {
+  std::vector<star::Member> found(ordinals.begin(), ordinals.end());
+  const std::span<const star::Member> by_ordinal = members_.empty() ? code_members_ : members_[map];
+  if (by_ordinal.empty()) return found;
+  for (star::Member& member : found) member = by_ordinal[member];
+  return found;
+}
+
 std::optional<std::uint32_t> Axis::constant(store::Bounds bounds) const {
   if (size_ == 1) return 0;
   const auto first = std::ranges::partition_point(ranges_, [&](store::Range range) { return range.end <= bounds.min; });

@@ -18,10 +18,7 @@ class Axis {
       : size_(code_count), code_members_(members) {}
 
   std::uint32_t size() const { return size_; }
-  star::Member member(std::size_t map, std::uint32_t ordinal) const {
-    if (!members_.empty()) return members_[map][ordinal];
-    return code_members_.empty() ? ordinal : code_members_[ordinal];
-  }
+  std::vector<star::Member> members(std::size_t map, std::span<const std::uint32_t> ordinals) const;
   /// The ordinal, if all passing codes within the bounds have the same.
   std::optional<std::uint32_t> constant(store::Bounds bounds) const;
   /// Adds `stride` times the ordinal of each code `base + offsets[i]` to `groups[i]`.

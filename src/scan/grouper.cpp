@@ -142,15 +142,27 @@ std::vector<std::uint32_t> Grouper::adopt(const Grouper& other, std::span<const 
 
 std::vector<std::vector<star::Member>> Grouper::members(std::span<const std::uint32_t> groups,
                                                         std::size_t groupings) const {
-  std::vector<std::vector<star::Member>> members(groupings, std::vector<star::Member>(groups.size()));
-  const bool has_one_digit = space_.digits.size() == 1;
+  std::vector<std::vector<star::Member>> members(groupings);
+  std::vector<std::uint32_t> ordinals(groups.size());
   for (const auto& digit : space_.digits) {
+    const std::uint32_t size = digit.axis.size();
+    const auto stride = static_cast<std::uint32_t>(digit.stride);
+    const bool is_last = &digit == &space_.digits.back();
+    // Division is slow, and slower still in 64 bits, so it is done only where it tells something.
     for (std::size_t i = 0; i < groups.size(); ++i) {
       const std::uint64_t key = space_.dense_size > 0 ? groups[i] : table_.key(groups[i])[digit.word];
-      const auto ordinal = static_cast<std::uint32_t>(has_one_digit ? key : key / digit.stride % digit.axis.size());
-      for (std::size_t map = 0; map < digit.groupings.size(); ++map) {
-        members[digit.groupings[map]][i] = digit.axis.member(map, ordinal);
+      if (size == 1) {
+        ordinals[i] = 0;
+      } else if ((key | digit.stride) >> 32 != 0) {
+        ordinals[i] = static_cast<std::uint32_t>(key / digit.stride % size);
+      } else {
+        const std::uint32_t rest =
+            stride == 1 ? static_cast<std::uint32_t>(key) : static_cast<std::uint32_t>(key) / stride;
+        ordinals[i] = is_last ? rest : rest % size;
       }
+    }
+    for (std::size_t map = 0; map < digit.groupings.size(); ++map) {
+      members[digit.groupings[map]] = digit.axis.members(map, ordinals);
     }
   }
   return members;

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "base/descriptor.h"
+#include "base/parallel.h"
 
 namespace ck::store {
 namespace {
@@ -122,6 +123,13 @@ class LocalFileSystem : public FileSystem {
   }
 
   void sync(const std::string& path) override { Descriptor(path, O_RDONLY).sync(); }
+
+  /// A disk serves the flushes that wait together as one.
+  void sync_all(std::span<const std::string> paths) override {
+    constexpr std::size_t kMany = 16;
+    parallel_for(paths.size(), paths.size() < kMany ? worker_count() : kMany,
+                 [&](std::size_t, std::size_t place) { sync(paths[place]); });
+  }
 
   void rename(const std::string& from, const std::string& to) override {
     if (std::rename(from.c_str(), to.c_str()) != 0) fail_with_errno("rename", from);

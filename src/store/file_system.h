@@ -37,6 +37,9 @@ class FileSystem {
   virtual std::unique_ptr<Contents> read(const std::string& path) = 0;
   /// Makes a file's bytes, or a folder's list of names, survive a loss of power.
   virtual void sync(const std::string& path) = 0;
+  virtual void sync_all(std::span<const std::string> paths) {
+    for (const std::string& path : paths) sync(path);
+  }
   virtual void rename(const std::string& from, const std::string& to) = 0;
   /// A file, or a folder with all it holds. It need not exist.
   virtual void remove(const std::string& path) = 0;

@@ -86,15 +86,16 @@ struct Store::State {
   FileSystem& files() const { return folder->file_system; }
   std::string path(std::string_view name) const { return format("{}/{}", folder->path, name); }
 
-  void write_synced(const std::string& file_path, const RecordWriter& record) const {
+  void write(const std::string& file_path, const RecordWriter& record) const {
     BlockWriter writer(files().create(file_path));
     writer.add(as_bytes(record.bytes));
     writer.finish();
-    files().sync(file_path);
   }
 
-  void draft_pointer(const Chain& next) const {
-    write_synced(path(kPointerDraft), RecordWriter().add(next.first).add(next.last));
+  /// Syncs it along with `written`, the files that it will lead to.
+  void draft_pointer(const Chain& next, std::vector<std::string> written = {}) const {
+    write(written.emplace_back(path(kPointerDraft)), RecordWriter().add(next.first).add(next.last));
+    files().sync_all(written);
     files().sync(folder->path);
   }
 
@@ -202,10 +203,11 @@ std::shared_ptr<const Version> Store::commit(Transaction& transaction) {
   const Entries changes = version->changes_since(*base);
   if (changes.empty()) return base;
 
+  std::vector<std::string> written;
   for (const auto& [name, entry] : changes) {
     if (!entry) continue;
     for (const auto& file : entry->files) {
-      if (file->uses == 0) state.files().sync(file->path());
+      if (file->uses == 0) written.push_back(file->path());
     }
   }
   // Listing everything once the changes outweigh the last such list keeps the average cost in proportion to the change.
@@ -215,8 +217,8 @@ std::shared_ptr<const Version> Store::commit(Transaction& transaction) {
     record = state.record_of(*version, version->entries());
     next = {version->number, version->number, cost_of(record.bytes)};
   }
-  state.write_synced(state.folder->path_of(version->number, "version"), record);
-  state.draft_pointer(next);
+  state.write(written.emplace_back(state.folder->path_of(version->number, "version")), record);
+  state.draft_pointer(next, std::move(written));
 
   // If the swap fails, either version may be the one on disk, and the files of both stay.
   for (const auto& [name, entry] : changes) count_uses(entry.get(), +1);

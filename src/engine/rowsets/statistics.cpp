@@ -79,16 +79,11 @@ void list_slices(Answer& answer) {
 }
 
 constexpr Field kLoadColumns[] = {
-    {"DATABASE_NAME"},
-    {"CUBE_NAME"},
-    {"MEASURE_GROUP_NAME"},
-    {"PARTITION_NAME"},
-    {"LOAD_NUMBER", Long},
-    {"LOADED_AT", Type::DateTime},
-    {"ROWS", Long},
-    {"DISCARDED_ROWS", Long},
-    {"UNKNOWN_ROWS", Long},
-    {"QUERY"},
+    {"DATABASE_NAME"},      {"CUBE_NAME"},
+    {"MEASURE_GROUP_NAME"}, {"PARTITION_NAME"},
+    {"LOAD_NUMBER", Long},  {"LOADED_AT", Type::DateTime},
+    {"ROWS", Long},         {"DISCARDED_ROWS", Long},
+    {"UNKNOWN_ROWS", Long}, {"QUERY"},
 };
 
 void list_loads(Answer& answer) {
