@@ -192,10 +192,12 @@ void read_one_by_one(const Packed& array, Rows rows, std::uint64_t base, T* HWY_
   if (array.width == 0) {
     std::fill_n(out, rows.count, static_cast<T>(base));
   } else if (rows.listed != nullptr) {
-    // Rows that lie far apart each wait for memory, unless they are asked for early.
+    // Rows that lie far apart each wait for memory, unless they are asked for early. The processor foresees nearer
+    // ones.
+    constexpr std::size_t kSparseGap = 80;
     constexpr std::size_t kAhead = 32;
     std::size_t i = 0;
-    if (rows.count > kAhead && rows.listed[rows.count - 1] - rows.listed[0] > 8 * rows.count) {
+    if (rows.count > kAhead && rows.listed[rows.count - 1] - rows.listed[0] > kSparseGap * rows.count) {
       for (std::size_t first = 0; first < kAhead; ++first) reader.prefetch(rows.listed[first]);
       for (; i + kAhead < rows.count; ++i) {
         reader.prefetch(rows.listed[i + kAhead]);
