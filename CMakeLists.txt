@@ -68,7 +68,9 @@ add_layer(dax ON semantic)
 
 add_layer(process ON scan)
 
-add_layer(engine ON mdx dax process USES ${SODIUM_LIBRARY})
+add_layer(refresh ON process)
+
+add_layer(engine ON mdx dax refresh USES ${SODIUM_LIBRARY})
 
 add_layer(xmla ON engine)
 
@@ -94,7 +96,7 @@ add_subdirectory(tools EXCLUDE_FROM_ALL)
 enable_testing()
 add_custom_target(tests)
 add_suite(store ck_store hwy::hwy)
-foreach(layer base sql source model data scan semantic mdx dax process)
+foreach(layer base sql source model data scan semantic mdx dax process refresh)
   add_suite(${layer} ck_${layer})
 endforeach()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

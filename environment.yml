@@ -29,10 +29,13 @@ dependencies:
   - libsodium=1.0
   - mimalloc=3.2
   - nlohmann_json=3.12
+  - openssl=3
   - tbb-devel=2023
+  - tomlplusplus=3
   - unixodbc=2.3
   - xxhash=0.8
   - zlib=1.3
+  - zstd=1.5
   # Tests
   - duckdb-cli=1.5.1
   - gtest=1.18

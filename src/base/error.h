@@ -22,6 +22,7 @@ enum class ErrorKind : std::uint8_t {
   Duplicate,      ///< A repeated or blank value in a column of a tabular model that must be unique.
   Slice,          ///< A row outside its partition's slice.
   Conflict,       ///< A deadlock, or a change that the stored data rules out: a rigid relationship, a repeated append.
+  Refused,        ///< A refresh that would lose data, or whose result fails one of the database's checks.
   Storage,        ///< The data folder cannot be read or written, or is damaged.
   Denied,         ///< The caller lacks the right.
   Limit,          ///< A stated limit of size or nesting was passed.

@@ -17,6 +17,7 @@ struct Event {
     ScanFacts,        ///< A scan of the fact table `object` read `rows` fact rows, after pruning.
     ScanAggregation,  ///< A scan of `object` read `rows` rows of the aggregation named by `text`.
     CacheHit,         ///< A scan of `object` was answered from earlier results.
+    Decision,         ///< A refresh has chosen the step `object`, for the reason `text`.
     Warning,          ///< `text` goes to the caller with the answer.
   };
   Kind kind = Kind::Warning;

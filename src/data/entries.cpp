@@ -196,14 +196,19 @@ Signature read_signature(store::RecordReader& record) { return {record.number(),
 void write_report(const Report& report, store::RecordWriter& record) {
   record.add(report.processed_at.microseconds).add(report.rows);
   record.add(report.discarded_rows).add(report.unknown_rows).add(report.duplicate_keys);
+  record.add(report.stamp).add(report.fingerprint ? 1 : 0);
+  if (report.fingerprint) record.add(report.fingerprint->rows).add(report.fingerprint->sum);
 }
 
 Report read_report(store::RecordReader& record) {
-  return {.processed_at = {static_cast<std::int64_t>(record.number())},
-          .rows = record.number(),
-          .discarded_rows = record.number(),
-          .unknown_rows = record.number(),
-          .duplicate_keys = record.number()};
+  Report report{.processed_at = {static_cast<std::int64_t>(record.number())},
+                .rows = record.number(),
+                .discarded_rows = record.number(),
+                .unknown_rows = record.number(),
+                .duplicate_keys = record.number(),
+                .stamp = record.number()};
+  if (record.number() != 0) report.fingerprint = {record.number(), record.number()};
+  return report;
 }
 
 }  // namespace ck::data

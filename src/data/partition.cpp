@@ -29,6 +29,9 @@ void transfer(Io& io, Stored& partition) {
     io.report(load.report);
     io.optional(load.hash);
     if (is_tabular) io.number(load.serial);
+    io.choice(load.origin);
+    io.choice(load.doubt);
+    io.text(load.bookmark);
     io.list(load.pieces, [&](auto& piece) {
       table(piece.table);
       io.number(piece.rows);
@@ -63,6 +66,7 @@ struct Writer {
   std::map<const store::File*, std::size_t> places;
 
   void number(std::uint64_t value) { record.add(value); }
+  void choice(auto value) { record.add(std::to_underlying(value)); }
   void text(const std::string& value) { record.add(value); }
   void report(const Report& value) { write_report(value, record); }
   void optional(const std::optional<std::uint64_t>& value) { record.add(value ? 1 : 0).add(value.value_or(0)); }
@@ -86,6 +90,7 @@ struct Reader {
   void number(T& value) {
     value = static_cast<T>(record.number());
   }
+  void choice(auto& value) { number(value); }
   void text(std::string& value) { value = record.text(); }
   void report(Report& value) { value = read_report(record); }
   void optional(std::optional<std::uint64_t>& value) {
@@ -153,7 +158,11 @@ const Aggregation* Partition::aggregation(std::span<const Grain> grains) const {
 Report Partition::report() const {
   Report total{.processed_at = processed_at, .rows = rows(), .aggregations = aggregations.size()};
   std::set<const store::File*> files;
+  total.fingerprint.emplace();
+  if (loads.size() == 1) total.stamp = loads.front().report.stamp;
   for (const Load& load : loads) {
+    if (!load.report.fingerprint) total.fingerprint.reset();
+    if (total.fingerprint && load.report.fingerprint) *total.fingerprint += *load.report.fingerprint;
     total.discarded_rows += load.report.discarded_rows;
     total.unknown_rows += load.report.unknown_rows;
     for (const Piece& piece : load.pieces) {

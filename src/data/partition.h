@@ -66,12 +66,20 @@ struct Piece {
 
 /// One reading of the source whose rows are in a partition.
 struct Load {
+  /// Where its rows came from. Only `Own` rows are sure to come back when the partition is reloaded.
+  enum class Origin : std::uint8_t { Own, Overridden, Merged };
+  /// Why loading the same source rows now would end otherwise: the error configuration judged them by other members.
+  enum class Doubt : std::uint8_t { None, MemberDeleted, RowsDiscarded };
+
   std::string query;  ///< Or the table's name.
   Report report;
   /// Of its rows. While it is absent, `pieces` holds exactly those rows; compaction sets it before it moves any.
   std::optional<std::uint64_t> hash;
   std::vector<Piece> pieces;
   std::uint64_t serial = 0;  ///< In a tabular model: higher than that of any earlier load.
+  Origin origin = Origin::Own;
+  Doubt doubt = Doubt::None;
+  std::string bookmark;  ///< What a refresh policy noted of the source: a watermark, or a polled value.
 };
 
 std::vector<store::Segment> segments_of(std::span<const Load> loads);

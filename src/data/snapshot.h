@@ -8,6 +8,7 @@
 
 #include "base/value.h"
 #include "model/model.h"
+#include "source/fingerprint.h"
 
 namespace ck::store {
 class Transaction;
@@ -35,6 +36,9 @@ struct Report {
   std::uint64_t unknown_rows = 0;  ///< Sent to the unknown member because of a key error.
   std::uint64_t duplicate_keys = 0;
   std::uint64_t aggregations = 0;
+  /// Of exactly the source rows that were read. Absent where that is not known, as after `ProcessAdd` on a dimension.
+  std::optional<source::Fingerprint> fingerprint;
+  source::Stamp stamp = source::kNoStamp;
 };
 
 /// That a cube was processed after its dimensions were last loaded in full. Without it the cube does not answer.

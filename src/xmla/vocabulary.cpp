@@ -34,6 +34,7 @@ constexpr auto kCodes = std::to_array<Code>({
     {ErrorKind::Storage, 0xC1FF'0005},
     {ErrorKind::Denied, 0xC1FF'0006},
     {ErrorKind::Limit, 0xC1FF'0007},
+    {ErrorKind::Refused, 0xC1FF'0009},
 });
 
 struct TypeName {
