@@ -2,26 +2,24 @@
 
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "http/client.h"
 #include "model/cube/edit.h"
 
 namespace ck::cli {
-namespace {
 
-bool may_create_database(const engine::Request& request) {
+bool Client::may_create_database(const engine::Request& request) {
   const auto* command = std::get_if<engine::Command>(&request.body);
   if (command != nullptr) return assl::is_edit(command->element) || command->element.name == "Batch";
   if (const auto* statement = std::get_if<engine::Statement>(&request.body)) return statement->is_command();
   return std::holds_alternative<engine::Deploy>(request.body);
 }
 
-}  // namespace
-
-engine::Response Client::send(const engine::Request& request) {
+engine::Response Client::send(const engine::Request& request, bool may_create_folder) {
   if (!connection_ && remote()) connection_ = http::connect(target_.server, target_.user, target_.password);
   if (!connection_) {
-    if (!may_create_database(request) && ::access(target_.folder.c_str(), F_OK) != 0) {
+    if (!may_create_folder && ::access(target_.folder.c_str(), F_OK) != 0) {
       fail(ErrorKind::NotFound, "There is no data folder at '{}'. Name one with --data, or deploy a model first.",
            target_.folder);
     }
@@ -53,6 +51,22 @@ void Client::plan(engine::Request request) {
   }
   if (!steps.rows.empty() || format_ != Format::Table) print(steps, format_);
   report(steps.rows.empty() ? "No data would be loaded or dropped. Nothing was changed." : "Nothing was changed.");
+}
+
+engine::Rowset Client::operate(std::string name, json::Value arguments, bool is_plan) {
+  json::Value command = json::object();
+  command.add(std::move(name), std::move(arguments));
+  engine::Request request{.body = engine::Statement{json::write(command, false)}};
+  if (is_plan) request.properties.set("ImpactAnalysis", "true");
+  try {
+    return send(request, false).rowset();
+  } catch (const Error& error) {
+    // The place is in text that the user never wrote.
+    const std::string_view cause = error.what();
+    if (!cause.starts_with("Line 1, column ") || !cause.contains(": ")) throw;
+    const std::string_view rest = cause.substr(cause.find(": ") + 2);
+    fail(error.kind(), "{}{}", ascii_upper(rest.substr(0, 1)), rest.substr(1));
+  }
 }
 
 void Client::report(std::string_view line) const {

@@ -5,6 +5,7 @@
 
 #include "cli/table.h"
 #include "engine/connection.h"
+#include "model/tabular/json.h"
 
 namespace ck::cli {
 
@@ -26,13 +27,18 @@ class Client {
   bool remote() const { return !target_.server.empty(); }
 
   /// Shows progress, stops on SIGINT or SIGTERM, and prints the warnings. Errors stay in the response.
-  engine::Response send(const engine::Request& request);
+  engine::Response send(const engine::Request& request) { return send(request, may_create_database(request)); }
   /// Sends the request for its impact alone, and prints that.
   void plan(engine::Request request);
+  /// Sends one of engine/operations.h, and throws its error. With `is_plan` nothing is changed.
+  engine::Rowset operate(std::string name, json::Value arguments, bool is_plan = false);
   /// A line that only the format for people has.
   void report(std::string_view line) const;
 
  private:
+  static bool may_create_database(const engine::Request& request);
+  engine::Response send(const engine::Request& request, bool may_create_folder);
+
   Target target_;
   Format format_;
   std::unique_ptr<engine::Connection> connection_;

@@ -5,10 +5,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/design.h"
 #include "cli/export.h"
 #include "cli/terminal.h"
+#include "cli/validators.h"
 #include "http/server.h"
 #include "source/passwords.h"
 
@@ -17,9 +19,6 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
-
-/// An empty argument is usually an unset shell variable, and must not pass for "all" or "the default".
-const CLI::Validator kNotEmpty([](const std::string& text) { return trim(text).empty() ? "it is empty" : ""; }, "");
 
 const CLI::Validator kHost(
     [](const std::string& text) {
@@ -61,8 +60,10 @@ class CommandLine {
     app_.set_version_flag("--version", "cubekiln " CUBEKILN_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer("Run `cubekiln COMMAND --help` for a command's options.");
+    const Command program(&app_, std::bind_front(&CommandLine::add_client_command_to, this));
     add_server_commands();
     add_deploy();
+    add_refresh(program);
     add_process();
     add_exec();
     add_export();
@@ -111,9 +112,13 @@ class CommandLine {
         ->check(kHost);
   }
 
-  CLI::App* add_client_command(const std::string& name, const std::string& description,
-                               const std::function<void(Client&)>& action, CLI::App* parent = nullptr) {
-    CLI::App* command = (parent != nullptr ? parent : &app_)->add_subcommand(name, description);
+  CLI::App* add_client_command(const std::string& name, const std::string& description, const Command::Action& action) {
+    return add_client_command_to(name, description, action, &app_);
+  }
+
+  CLI::App* add_client_command_to(const std::string& name, const std::string& description,
+                                  const Command::Action& action, CLI::App* parent) {
+    CLI::App* command = parent->add_subcommand(name, description);
     CLI::Option* folder = add_folder(command);
     command->add_option("--server", target_.server, "Work on a server, as CUBEKILN_USER with CUBEKILN_PASSWORD")
         ->type_name("URL")
@@ -262,7 +267,7 @@ class CommandLine {
   void add_source() {
     CLI::App* source = app_.add_subcommand("source", "Check a database's data sources")->require_subcommand(1);
     const auto action = [this](Client& client) { check_sources(client, database_); };
-    add_client_command("test", "Try the logins and every query, without loading rows", action, source)
+    add_client_command_to("test", "Try the logins and every query, without loading rows", action, source)
         ->add_option("DATABASE", database_, "Its name or ID")
         ->required()
         ->check(kNotEmpty);

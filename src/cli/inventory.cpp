@@ -6,6 +6,7 @@
 
 #include "base/collation.h"
 #include "base/text.h"
+#include "model/spellings.h"
 
 namespace ck::cli {
 namespace {
@@ -53,15 +54,11 @@ std::string database_id(const Inventory& inventory, std::string_view wanted) {
        names.empty() ? "None is deployed" : "These are deployed: " + join(names, ", "), damage);
 }
 
-/// Every way to refer to the item that ends in `suffix`, which spells the steps below `step`.
-void add_spellings(const Item& item, std::size_t step, const std::string& suffix, std::vector<std::string>& spellings) {
-  for (const std::string& part : {item.names[step], item.path.steps[step].id}) {
-    const std::string spelling = Collation().fold(part) + suffix;
-    if (std::ranges::contains(spellings, spelling)) continue;
-    spellings.push_back(spelling);
-    spellings.push_back(ck::format("{}:{}", word_for(item), spelling));
-    if (step > 1) add_spellings(item, step - 1, "/" + spelling, spellings);
-  }
+std::vector<std::string> spellings_of(const Item& item) {
+  std::vector<model::NameAndId> path;
+  for (std::size_t step = 1; step < item.names.size(); ++step)
+    path.push_back({item.names[step], item.path.steps[step].id});
+  return model::spellings_of(word_for(item), path);
 }
 
 }  // namespace
@@ -91,9 +88,7 @@ std::vector<Item> Inventory::resolve(const std::vector<std::string>& references)
   for (const std::string& reference : references) matches[Collation().fold(reference)];
   for (std::size_t index = 0; index < items_.size(); ++index) {
     if (items_[index].path.kind() == Kind::Database) continue;
-    std::vector<std::string> spellings;
-    add_spellings(items_[index], items_[index].names.size() - 1, "", spellings);
-    for (const std::string& spelling : spellings) {
+    for (const std::string& spelling : spellings_of(items_[index])) {
       if (const auto entry = matches.find(spelling); entry != matches.end()) entry->second.push_back(index);
     }
   }

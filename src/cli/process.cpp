@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/inventory.h"
-#include "cli/refresh.h"
+#include "cli/process_tabular.h"
 #include "cli/terminal.h"
 #include "model/cube/annotations.h"
 

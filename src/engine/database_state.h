@@ -64,6 +64,7 @@ class DatabaseState {
   const std::shared_ptr<const Definition>& definition() const { return definition_; }
   const model::Database& model() const { return *definition_->model; }
   const data::Snapshot& snapshot() const { return *snapshot_; }
+  const std::shared_ptr<const data::Snapshot>& shared_snapshot() const { return snapshot_; }
   const std::shared_ptr<const scan::Scanner>& scanner() const { return scanner_; }
   /// Null unless the model is tabular.
   const std::shared_ptr<const scan::TableScanner>& table_scanner() const { return table_scanner_; }

@@ -299,6 +299,18 @@ std::vector<process::PartitionRef> Draft::run(const process::Plan& plan, std::si
   return std::move(outcome.outdated);
 }
 
+process::Outcome Draft::try_out(const process::Plan& plan, std::size_t max_parallel, const Job& job) {
+  if (plan.empty()) return {shared_snapshot()};
+  process::Outcome outcome = process::run(plan, shared_snapshot(), environment(max_parallel), transaction(), job);
+  set_snapshot(outcome.snapshot);
+  return outcome;
+}
+
+void Draft::put(const std::string& name, store::Entry entry) {
+  transaction().put(name, std::move(entry));
+  outdate_snapshot();
+}
+
 void Draft::merge(process::PartitionRef target, std::span<const process::PartitionRef> sources, const Job& job) {
   const auto before = shared_snapshot();
   set_snapshot(process::merge(target, sources, before, environment(0), transaction(), job, !slot_).snapshot);

@@ -63,6 +63,13 @@ class Draft {
   void run(const process::RefreshPlan& plan, std::size_t max_parallel, const Job& job);
   void merge(process::Refresh::Partition target, std::span<const std::size_t> sources, const Job& job);
 
+  /// As `run`, but a dry run does the work too, in files that are never committed.
+  process::Outcome try_out(const process::Plan& plan, std::size_t max_parallel, const Job& job);
+  /// For what is noted beside the data, or about it.
+  void put(const std::string& name, store::Entry entry);
+  /// Where its sources are.
+  process::Environment environment(std::size_t max_parallel) const;
+
   bool has_changes() const { return transaction_ || deletes_damaged_ || is_edited(); }
   bool is_edited() const { return definition_ != (base_.state ? base_.state->definition() : nullptr); }
   /// Of the data that the edits have cost, and that no later command has brought back.
@@ -81,7 +88,6 @@ class Draft {
   store::Transaction& transaction();
   void set_snapshot(std::shared_ptr<const data::Snapshot> snapshot);
   void outdate_snapshot();
-  process::Environment environment(std::size_t max_parallel) const;
   /// Returns the snapshot from before the edits, or null.
   std::shared_ptr<const data::Snapshot> lower_edits(const Job& job);
 

@@ -11,6 +11,7 @@
 #include "engine/connection.h"
 #include "engine/data_folder.h"
 #include "engine/lazy_builder.h"
+#include "engine/operations.h"
 #include "engine/outline.h"
 #include "engine/query.h"
 #include "engine/rowsets/discover.h"
@@ -193,6 +194,7 @@ class Execution {
     if (json::is_json(text)) {
       const json::Value command = json::parse(statement.text);
       visit_->describe(outline(command));
+      if (is_operation(command)) return operate(command);
       return run_command(command, command_context());
     }
     if (!text.empty()) {
@@ -205,6 +207,16 @@ class Execution {
     // This is how clients open a connection, and so the time to tell them of a wrong database name.
     if (request_.session == Request::Session::Begin && !properties_.get("Catalog").empty()) view().current();
     return single({});
+  }
+
+  /// Its failure comes with the warnings, as that of any command does.
+  Response operate(const json::Value& command) {
+    const CommandContext context = command_context();
+    try {
+      return single(run_operation(command, context, view()));
+    } catch (const std::exception&) {
+      return single({.error = current_error()});
+    }
   }
 
   Response answer(const Deploy& deployment) {

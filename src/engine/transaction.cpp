@@ -252,6 +252,13 @@ void Transaction::merge(const TmslMerge& merge, const Job& job) {
   holding(merge.target, job).refresher.merge(merge, job);
 }
 
+Draft& Transaction::take(const assl::Path& path, const Job& job) {
+  acquire({path, LockMode::Write}, job);
+  Draft& draft = settled(path, job).draft;
+  draft.expect(path);
+  return draft;
+}
+
 void Transaction::clear_cache(const assl::Path& object) {
   std::optional<Draft> stand_in;
   look_at(object, stand_in).expect(object);

@@ -41,6 +41,8 @@ class Transaction {
   void edit(const TmslEdit& edit, const Job& job);
   void refresh(const Refreshes& refreshes, const Job& job);
   void merge(const TmslMerge& merge, const Job& job);
+  /// Locks a database against all other writers, and gives its settled draft. Fails if there is none.
+  Draft& take(const assl::Path& path, const Job& job);
   void clear_cache(const assl::Path& object);
   Rowset design(const design::Command& command, std::optional<design::Progress>& progress, const Job& job);
   void lock(const Lock& lock, const Job& job);

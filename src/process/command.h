@@ -44,7 +44,8 @@ struct Command {
   std::optional<star::ErrorPolicy> errors;  ///< Overrides the objects' own.
   std::shared_ptr<const star::Overrides> overrides;
   bool allow_repeated_add = false;
-  bool is_mended = false;  ///< Of an update: the caller will build the indexes that it outdates, before the commit.
+  bool is_mended = false;    ///< Of an update: the caller will build the indexes that it outdates, before the commit.
+  bool may_decline = false;  ///< Of an update: one that would break a rigid relationship is left undone, and no error.
 };
 
 /// `ProcessFull` and so on.

@@ -72,7 +72,8 @@ class Planner {
             .errors = command.errors.value_or(own),
             .overrides = command.overrides,
             .allow_repeated_add = command.allow_repeated_add,
-            .is_mended = command.is_mended};
+            .is_mended = command.is_mended,
+            .may_decline = command.may_decline};
   }
 
   const data::Partition* stored(PartitionRef id) const { return snapshot_.partitions(id.fact)[id.index].get(); }

@@ -39,6 +39,7 @@ struct Step {
   std::shared_ptr<const star::Overrides> overrides;
   bool allow_repeated_add = false;
   bool is_mended = false;  ///< As in the command; also set on the reviews of its update.
+  bool may_decline = false;
 
   /// Which of `cube`, `dimension` and `partition` the step changes. A review also names the updated dimension.
   Target target() const;

@@ -30,8 +30,9 @@ struct Environment {
 };
 
 struct Outcome {
-  std::shared_ptr<const data::Snapshot> snapshot;  ///< Of what the transaction holds afterwards.
-  std::vector<PartitionRef> outdated;              ///< Those that an update left without some of their indexes.
+  std::shared_ptr<const data::Snapshot> snapshot;     ///< Of what the transaction holds afterwards.
+  std::vector<PartitionRef> outdated;                 ///< Those that an update left without some of their indexes.
+  std::map<star::DimensionId, std::string> declined;  ///< The updates that were left undone, with the cause.
 };
 
 // Each of these takes a snapshot that shows what the transaction holds now. After an error the transaction must be

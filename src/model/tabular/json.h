@@ -53,6 +53,8 @@ struct Value {
 };
 
 Value string(std::string text);
+inline Value boolean(bool value) { return {.kind = Value::Kind::Boolean, .text = value ? "true" : "false"}; }
+inline Value number(std::int64_t value) { return {.kind = Value::Kind::Number, .text = std::to_string(value)}; }
 inline Value object() { return {.kind = Value::Kind::Object}; }
 inline Value array() { return {.kind = Value::Kind::Array}; }
 

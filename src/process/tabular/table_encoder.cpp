@@ -6,6 +6,7 @@
 #include "data/tabular/entries.h"
 #include "process/cleaning.h"
 #include "process/tabular/key_order.h"
+#include "process/tabular/source_queries.h"
 
 namespace ck::process {
 
@@ -24,15 +25,7 @@ std::shared_ptr<const data::Domain> dictionary_for(const data::Tables& tables, C
 
 TableEncoder::TableEncoder(const data::Tables& tables, tabular::TableId table, bool keeps_rows)
     : model_(tables.model()) {
-  const auto storage_of = [&](ColumnId column) { return model_.columns[column].storage; };
-  std::vector<ColumnId> read = model_.tables[table].columns;
-  std::erase_if(read, [&](ColumnId column) {
-    return model_.columns[column].kind != tabular::Column::Kind::Data || storage_of(column) == data::kNoStorage;
-  });
-  // The order must not depend on the definition's, so that a load's hash does not.
-  std::ranges::stable_sort(read, {}, storage_of);
-  read.erase(std::ranges::unique(read, {}, storage_of).begin(), read.end());
-
+  const std::vector<ColumnId> read = loaded_columns(model_, table);
   std::vector<std::shared_ptr<const data::Domain>> dictionaries(read.size());
   parallel_for(read.size(),
                [&](std::size_t, std::size_t c) { dictionaries[c] = dictionary_for(tables, read[c], keeps_rows); });

@@ -28,13 +28,12 @@ class Sources {
   Reading open(const RefreshStep& step, const TableEncoder& encoder) const {
     const tabular::Model& model = step.command->overrides ? *step.command->overrides : model_;
     const tabular::Partition& partition = model.tables[step.partition.table].partitions[step.partition.index];
-    std::vector<source::DeclaredColumn> columns;
+    std::vector<source::DeclaredColumn> columns = source_columns(model, loaded_columns(model_, step.partition.table));
     std::vector<std::size_t> places;
     for (const ColumnId id : encoder.columns()) {
       require_one_source(model, id);
       const std::string& name = model.columns[id].source_column;
       places.push_back(std::ranges::find(columns, name, &source::DeclaredColumn::name) - columns.begin());
-      if (places.back() == columns.size()) columns.push_back({name, model.columns[id].type});
     }
     Reading reading{describe_object(step, model_), origin_of(model, partition), encoder.coded_columns(),
                     places.size() - encoder.coded_columns()};

@@ -1,0 +1,77 @@
+#include "engine/operations.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "engine/draft.h"
+#include "engine/objects.h"
+#include "engine/refresh/operations.h"
+#include "engine/transaction.h"
+
+namespace ck::engine {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  Result (*run)(const Operation&);
+};
+
+constexpr auto kOperations = std::to_array<Entry>({
+    {"refreshChanges", refresh_changes},
+});
+
+const Entry* find_entry(const json::Value& command) {
+  if (command.children.size() != 1) return nullptr;
+  const auto found = std::ranges::find_if(
+      kOperations, [&](const Entry& entry) { return equals_ignoring_case(entry.name, command.children[0].name); });
+  return found != kOperations.end() ? &*found : nullptr;
+}
+
+refresh::Subject subject_of(const Definition& definition, std::shared_ptr<const data::Snapshot> snapshot) {
+  return {std::move(snapshot), definition.assl, definition.tree.get()};
+}
+
+}  // namespace
+
+std::shared_ptr<const DatabaseState> Operation::database() const {
+  const std::string& name = arguments.required("database").string();
+  if (auto named = server.find(name)) return named;
+  for (const auto& state : server.databases) {
+    if (equals_ignoring_case(state->model().id, name)) return state;
+  }
+  refuse_database_name(name, server.databases, server.damaged);
+}
+
+void Operation::change_database(const std::function<void(Draft&)>& work) const {
+  const assl::Path path = database_path(database()->model().id);
+  if (context.dry_run) {
+    std::vector<Impact> impacts;
+    return work(Transaction(context.catalog, context.session.listing(context.catalog), impacts).take(path, job()));
+  }
+  SessionWork::Turn turn(context.session, context.catalog, job());
+  try {
+    if (turn.is_explicit()) {
+      fail(ErrorKind::Invalid, "{} commits by itself, so it cannot follow BeginTransaction.", arguments.name);
+    }
+    work(turn.transaction().take(path, job()));
+    turn.conclude();
+  } catch (const std::exception&) {
+    turn.abort(current_error().what());
+    throw;
+  }
+}
+
+bool is_operation(const json::Value& command) { return find_entry(command) != nullptr; }
+
+Result run_operation(const json::Value& command, const CommandContext& context, const ServerView& server) {
+  return find_entry(command)->run({command.children[0], context, server});
+}
+
+refresh::Subject subject_of(const DatabaseState& database) {
+  return subject_of(*database.definition(), database.shared_snapshot());
+}
+
+refresh::Subject subject_of(Draft& draft) { return subject_of(*draft.definition(), draft.shared_snapshot()); }
+
+}  // namespace ck::engine
