@@ -295,8 +295,8 @@ void Deployment::warn_of_retained(const std::vector<assl::Difference>& differenc
   bool overlaps = false;
   for (const auto& [path, part] : retained_) {
     const std::string id(path.ids.id(Kind::DataSource));
-    if (!id.empty() && !part.empty() && !is_redirected(id)) warn_of_connection(path.describe(), job);
-    if (path.kind() != Kind::Partition) continue;
+    if (!id.empty() && part.starts_with("connection") && !is_redirected(id)) warn_of_connection(path.describe(), job);
+    if (path.kind() != Kind::Partition || !part.empty()) continue;
     partitions.push_back(path.describe());
     overlaps |= widened.contains(key_of(path.ids.parent()));
   }

@@ -206,6 +206,16 @@ void Draft::remove_partitions(std::string_view table, std::span<const std::strin
   tmsl::remove_partitions(*edits_->tree, table, partitions, seconds_now());
 }
 
+xml::Element& Draft::amend_assl() {
+  begin_edits();
+  return edits_->assl.value();
+}
+
+tmsl::Object& Draft::amend_tree() {
+  begin_edits();
+  return edits_->tree.value();
+}
+
 void Draft::deploy(const Deploy& request, const tmsl::Object* tree, const Caller& caller, const Job& job) {
   settle(job);
   const std::shared_ptr<const Definition> live = definition_;

@@ -35,6 +35,9 @@ class Draft {
   void edit(const tmsl::Edit& edit);
   /// Of a table in a database for TMSL, whose rows have moved to another.
   void remove_partitions(std::string_view table, std::span<const std::string> partitions);
+  /// The definition as edited so far, for a change on which no data depends. Each is for its kind of database.
+  xml::Element& amend_assl();
+  tmsl::Object& amend_tree();
   /// `tree` is what the request's `bim` holds, or null if it has none.
   void deploy(const Deploy& request, const tmsl::Object* tree, const Caller& caller, const Job& job);
   /// Lowers the edited definition, and drops the data that it no longer describes.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/cube/object.h"
+#include "model/cube/path.h"
 
 namespace ck::assl {
 
@@ -10,13 +11,30 @@ bool read_annotation_flag(std::string_view name, std::string_view value) {
   fail(ErrorKind::Invalid, "The annotation {} is '{}', but it must be true or false.", name, value);
 }
 
-bool annotation_flag(const xml::Element& object, std::string_view name) {
+bool is_own_annotation(std::string_view name) { return ascii_lower(name).starts_with("cubekiln."); }
+
+const xml::Element* find_annotation(const xml::Element& object, std::string_view name) {
   for (const xml::Element& annotation : object.items("Annotations")) {
-    if (equals_ignoring_case(annotation.child_text("Name"), name)) {
-      return read_annotation_flag(name, annotation.child_text("Value"));
-    }
+    if (equals_ignoring_case(annotation.child_text("Name"), name)) return &annotation;
   }
-  return false;
+  return nullptr;
+}
+
+void set_annotation(xml::Element& object, std::string_view name, const std::optional<std::string>& text) {
+  std::vector<xml::Element>& all = collection(object, "Annotations").children;
+  std::erase_if(all, [&](const xml::Element& one) { return equals_ignoring_case(one.child_text("Name"), name); });
+  if (text) {
+    xml::Element& added = all.emplace_back(xml::Element{object.space, object.prefix, "Annotation"});
+    set_property(added, "Name", name);
+    set_property(added, "Value", *text);
+  } else if (all.empty()) {
+    std::erase_if(object.children, [](const xml::Element& child) { return child.name == "Annotations"; });
+  }
+}
+
+bool annotation_flag(const xml::Element& object, std::string_view name) {
+  const xml::Element* annotation = find_annotation(object, name);
+  return annotation != nullptr && read_annotation_flag(name, annotation->child_text("Value"));
 }
 
 }  // namespace ck::assl

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "model/cube/annotations.h"
 #include "model/cube/object.h"
 #include "model/cube/passwords.h"
 
@@ -36,6 +37,7 @@ class Retention {
       : live_(live), database_(database), root_(NamedPath().child(Kind::Database, database)) {}
 
   std::vector<Retained> run() && {
+    keep_annotations(live_, database_, root_);
     pair_up(live_, database_, root_, Kind::Cube,
             [&](const xml::Element& live, xml::Element& cube, const NamedPath& path) {
               pair_up(live, cube, path, Kind::MeasureGroup,
@@ -92,6 +94,22 @@ class Retention {
     std::vector<xml::Element>& all = collection(parent, name).children;
     std::ranges::move(kept, std::back_inserter(all));
     return std::span(all).last(kept.size());
+  }
+
+  /// Of the object and of the major objects in it.
+  void keep_annotations(const xml::Element& live, xml::Element& object, const NamedPath& path) {
+    for (const xml::Element& annotation : live.items("Annotations")) {
+      const std::string_view name = annotation.child_text("Name");
+      if (!is_own_annotation(name) || find_annotation(object, name) != nullptr) continue;
+      collection(object, "Annotations").children.push_back(annotation);
+      retained_.push_back({path, format("annotation {} of ", name)});
+    }
+    for (const KindInfo& kind : kinds()) {
+      if (kind.parent != path.kind()) continue;
+      pair_up(live, object, path, kind.kind, [&](const xml::Element& old, xml::Element& child, const NamedPath& at) {
+        keep_annotations(old, child, at);
+      });
+    }
   }
 
   void keep_partitions(const xml::Element& live, xml::Element& group, const NamedPath& path, const xml::Element& cube) {

@@ -15,7 +15,7 @@ struct Retained {
 };
 
 /// Adds to a database from a file what belongs to the server that runs it: partitions, with the aggregation designs and
-/// data sources that they use; role members; and connections.
+/// data sources that they use; role members; connections; and `Cubekiln.*` annotations.
 std::vector<Retained> retain(const xml::Element& live, xml::Element& database);
 
 }  // namespace ck::assl

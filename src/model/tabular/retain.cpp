@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/cube/annotations.h"
 #include "model/tabular/identity.h"
 #include "model/tabular/passwords.h"
 
@@ -41,13 +42,18 @@ bool mentions(std::string_view text, std::string_view name) {
 
 class Retention {
  public:
-  Retention(const Object& live, Object& model) : live_(live), model_(model) {}
+  Retention(const Object& live, Object& database)
+      : live_database_(live), live_(model_of(live)), database_(database), model_(database.edit("model").front()) {}
 
   std::vector<std::string> run() && {
     for (Object& table : edit("tables")) {
       const Object* old = twin_of(table, live_);
-      if (old != nullptr && reads_source(*old) && reads_source(table)) keep_partitions(*old, table);
+      if (old == nullptr) continue;
+      keep_annotations(*old, table, describe(table));
+      if (reads_source(*old) && reads_source(table)) keep_partitions(*old, table);
     }
+    // The database and its model share their settings.
+    for (const Object* old : {&live_, &live_database_}) keep_annotations(*old, model_, "the model", &database_);
     for (Object& source : edit("dataSources")) {
       if (const Object* old = live_.find("dataSources", source.name())) keep_connection(*old, source);
     }
@@ -67,6 +73,18 @@ class Retention {
   /// Without adding a collection that is missing.
   std::span<Object> edit(std::string_view collection) {
     return model_.has(collection) ? model_.edit(collection) : std::span<Object>();
+  }
+
+  /// Ours, unless the object or its `partner` has its own.
+  void keep_annotations(const Object& live, Object& object, std::string_view words, const Object* partner = nullptr) {
+    for (const Object& annotation : live.children("annotations")) {
+      const auto is_in = [&](const Object* holder) {
+        return holder != nullptr && holder->find("annotations", annotation.name()) != nullptr;
+      };
+      if (!assl::is_own_annotation(annotation.name()) || is_in(&object) || is_in(partner)) continue;
+      object.add("annotations", annotation);
+      retained_.push_back(ck::format("annotation {} of {}", annotation.name(), words));
+    }
   }
 
   void note_uses(const Object& object) {
@@ -102,7 +120,8 @@ class Retention {
     std::vector<Object> all;
     for (const Object& partition : live.children("partitions")) {
       if (const auto own = unplaced.extract(fold_name(partition.name()))) {
-        all.push_back(*own.mapped());
+        keep_annotations(partition, all.emplace_back(*own.mapped()),
+                         ck::format("{} of {}", describe(partition), describe(table)));
         continue;
       }
       retained_.push_back(ck::format("{} of {}", describe(partition), describe(table)));
@@ -144,7 +163,9 @@ class Retention {
     if (listed.size() > before) retained_.push_back("members of " + describe(role));
   }
 
-  const Object& live_;
+  const Object& live_database_;
+  const Object& live_;  ///< Its model.
+  Object& database_;
   Object& model_;
   std::unordered_set<std::string> used_;  ///< The names that kept objects refer to.
   std::string m_text_;                    ///< Theirs.
@@ -155,7 +176,7 @@ class Retention {
 
 std::vector<std::string> retain(const Object& live, Object& database) {
   if (database.child("model") == nullptr) database.add("model", Object(Type::Model));
-  return Retention(model_of(live), database.edit("model").front()).run();
+  return Retention(live, database).run();
 }
 
 }  // namespace ck::tmsl
