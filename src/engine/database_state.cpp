@@ -6,6 +6,7 @@
 #include "engine/tabular/definition.h"
 #include "mdx/prepared_cube.h"
 #include "model/cube/deletion.h"
+#include "model/roles.h"
 #include "model/tabular/from_assl.h"
 #include "scan/scanner.h"
 #include "scan/tabular/log.h"
@@ -19,6 +20,9 @@ std::shared_ptr<const Definition> lowered(Definition definition, std::span<const
   } else {
     definition.model = std::make_shared<const model::Database>(assl::lower_edited(definition.assl, edited));
   }
+  definition.roles =
+      std::make_shared<const model::Roles>(definition.tree ? model::read_roles(*definition.tree, *definition.model)
+                                                           : model::read_roles(definition.assl, *definition.model));
   definition.objects = std::make_shared<const Objects>(*definition.model);
   return std::make_shared<const Definition>(std::move(definition));
 }

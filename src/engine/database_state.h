@@ -23,6 +23,9 @@ class PreparedCube;
 namespace ck::dax {
 class Program;
 }
+namespace ck::model {
+struct Role;
+}
 namespace ck::tmsl {
 class Object;
 }
@@ -31,6 +34,7 @@ namespace ck::engine {
 
 class Objects;
 class TableObjects;
+class Views;
 
 /// What was deployed. States share it until a command changes it.
 struct Definition {
@@ -42,7 +46,8 @@ struct Definition {
   std::vector<std::string> allowed_folders;         ///< Granted by local deployments.
   DateTime created_at;
   DateTime updated_at;
-  std::shared_ptr<const Objects> objects;  ///< Of `model`.
+  std::shared_ptr<const Objects> objects;                 ///< Of `model`.
+  std::shared_ptr<const std::vector<model::Role>> roles;  ///< Of `model`. See model/roles.h.
   /// The database object of a tabular model of level 1200 or more, with its passwords. Null for any other.
   std::shared_ptr<const tmsl::Object> tree;
   // Null unless `model` is tabular:
@@ -68,7 +73,9 @@ class DatabaseState {
   const std::shared_ptr<const scan::Scanner>& scanner() const { return scanner_; }
   /// Null unless the model is tabular.
   const std::shared_ptr<const scan::TableScanner>& table_scanner() const { return table_scanner_; }
-  /// The cube at this position in `model().cubes`, made ready for queries on first use.
+  /// What callers who are not administrators see of this version.
+  const Views& views() const { return *views_; }
+  /// The cube at this position in `model().cubes`, as an administrator sees it, made ready for queries on first use.
   std::shared_ptr<const mdx::PreparedCube> cube(std::size_t index, const Job& job) const;
 
  private:
@@ -78,6 +85,7 @@ class DatabaseState {
   std::shared_ptr<const scan::Scanner> scanner_;
   std::shared_ptr<const scan::TableScanner> table_scanner_;
   std::unique_ptr<CubeSlot[]> cubes_;
+  std::shared_ptr<const Views> views_;
 };
 
 }  // namespace ck::engine
