@@ -10,7 +10,7 @@ namespace ck::refresh {
 
 /// What is to happen to one part, and why.
 struct Verdict {
-  enum class Action : std::uint8_t { Keep, Load, Append };
+  enum class Action : std::uint8_t { Keep, Load, Append, Update };  ///< Only dimensions are updated.
 
   const Part* part = nullptr;
   Action action = Action::Keep;
@@ -22,6 +22,9 @@ struct Verdict {
   std::optional<std::string> rows;
   /// Saved as the `data::Load::bookmark` of the partition's last load, in the same commit. It may be set on any action.
   std::optional<std::string> bookmark;
+  /// It lies outside a policy's window, so the source need not have its rows any more. If it must be reloaded, it may
+  /// not shrink.
+  bool is_history = false;
 };
 
 /// One line of a plan, or of the report of a run.

@@ -38,7 +38,7 @@ bool counts_as_check(const Step& step) { return is_check(step) || step.keyword =
 
 void expect_known_options(const Step& step) {
   constexpr std::string_view kOptions[] = {"flat", "formatted", "unique", "exact", "ordered", "unordered",
-                                           "kept", "serial",    "losing", "2",     "3",       "4"};
+                                           "kept", "serial", "losing", "plan", "2", "3", "4"};
   for (const std::string& option : step.options) {
     if (!std::ranges::contains(kOptions, option)) fail(ErrorKind::Invalid, "There is no option '{}'.", option);
   }
@@ -71,6 +71,12 @@ engine::Discover discover(const Step& step) {
     }
   }
   return request;
+}
+
+/// `text` is the operation's name, then its other members.
+engine::Statement operation(const std::string& text, const std::string& database) {
+  const std::size_t end = std::min(text.find_first_of(" \n"), text.size());
+  return {format(R"({{"{}": {{"database": "{}", {}}}}})", text.substr(0, end), database, text.substr(end))};
 }
 
 }  // namespace
@@ -161,6 +167,7 @@ void Player::send(const Step& step) {
   engine::Request request{.body = body(step)};
   request.properties = properties_;
   if (step.has("flat")) request.properties.set("Format", "Tabular");
+  if (step.has("plan")) request.properties.set("ImpactAnalysis", "true");
   outcome_ = world_.send(std::move(request));
   // A change that was refused, or only analysed, is not part of the model that later changes start from.
   const bool changes = step.keyword == "alter" || step.keyword == "deploy";
@@ -210,6 +217,7 @@ decltype(engine::Request::body) Player::body(const Step& step) {
   if (auto tabular = tabular_body(step)) return std::move(*tabular);
   if (step.keyword == "mdx") return engine::Statement{step.text()};
   if (step.keyword == "discover") return discover(step);
+  if (step.keyword == "own") return operation(located(step), tmsl_.database);
   if (step.keyword == "value" || step.keyword == "set") {
     const std::string cube = quote(sketch_.first_cube_name(), '[', ']');
     if (step.keyword == "set")
