@@ -9,9 +9,9 @@
 #include "cli/commands.h"
 #include "cli/design.h"
 #include "cli/export.h"
+#include "cli/serve.h"
 #include "cli/terminal.h"
 #include "cli/validators.h"
-#include "http/server.h"
 #include "source/passwords.h"
 
 namespace ck::cli {
@@ -151,7 +151,7 @@ class CommandLine {
     CLI::App* command = app_.add_subcommand(name, description);
     add_folder(command);
     add_memory(command);
-    command->add_option("--listen", serve_.listen, "The address to serve on; port 0 picks a free one")
+    command->add_option("--listen", serve_.server.listen, "The address to serve on; port 0 picks a free one")
         ->type_name("HOST:PORT")
         ->capture_default_str();
     command->callback([this, action] {
@@ -165,11 +165,13 @@ class CommandLine {
     add_server_command("demo", "Build a sample cube and tabular model, and query them; then serve, if on a terminal",
                        demo);
     CLI::App* command = add_server_command("serve", "Answer XMLA over HTTP", serve);
-    command->add_option("--allow-files", serve_.allowed_folders, "Let every database read source files in this folder")
+    command
+        ->add_option("--allow-files", serve_.engine.allowed_folders,
+                     "Let every database read source files in this folder")
         ->allow_extra_args(false)
         ->check(CLI::ExistingDirectory);
-    add_hosts(command, serve_.allowed_hosts);
-    command->add_flag("--behind-proxy", serve_.behind_proxy, "Listen beyond loopback, behind a proxy that adds TLS");
+    add_hosts(command, serve_.engine.allowed_hosts);
+    add_serve_options(Command(command, {}), serve_);
   }
 
   void add_deploy() {
@@ -292,7 +294,7 @@ class CommandLine {
   CLI::App app_{"Cubekiln, an Analysis Services server for Linux.", "cubekiln"};
   Target target_{.folder = "./cubekiln-data"};
   std::string format_ = "table";
-  ServeOptions serve_{.listen = http::ServerOptions().listen};
+  ServeOptions serve_;
   DeployOptions deploy_;
   std::vector<std::string> sources_;
   ProcessOptions process_;

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "cli/inventory.h"
 #include "cli/terminal.h"
-#include "http/server.h"
 #include "mdx/cell_set.h"
 #include "model/cube/load.h"
 #include "model/tabular/bim.h"
@@ -159,21 +158,6 @@ void status(Client& client, const std::string& database) {
   for (const Inventory::Item& item : inventory.items()) {
     if (const Value& error = inventory.at(item, "ERROR"); !error.is_null()) tell("Warning: " + to_text(error));
   }
-}
-
-void serve(const ServeOptions& options) {
-  // From here on a signal means a clean stop, even one that comes before the server is up.
-  interruption();
-  engine::Engine engine({.folder = options.folder,
-                         .allowed_folders = options.allowed_folders,
-                         .background_listener = tell_if_warning,
-                         .allowed_hosts = options.allowed_hosts});
-  {
-    const http::Server server(engine, {.listen = options.listen, .behind_proxy = options.behind_proxy});
-    say(ck::format("Serving {} at {}\n{}\nPress Ctrl+C to stop.", engine.folder(), server.url(), server.login_hint()));
-    wait_for_interruption();
-  }
-  tell("Stopped.");
 }
 
 }  // namespace ck::cli

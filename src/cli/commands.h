@@ -51,15 +51,7 @@ void sessions(Client& client);
 /// The session is given by its SPID or its ID.
 void cancel(Client& client, const std::string& session);
 
-struct ServeOptions {
-  std::string folder;
-  std::string listen;
-  std::vector<std::string> allowed_folders;
-  std::vector<std::string> allowed_hosts;
-  bool behind_proxy = false;
-};
-/// Returns after SIGINT or SIGTERM.
-void serve(const ServeOptions& options);
+struct ServeOptions;
 void demo(const ServeOptions& options);
 
 }  // namespace ck::cli

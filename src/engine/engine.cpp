@@ -294,7 +294,7 @@ std::unique_ptr<Engine> Engine::try_open(const Options& options) {
 
 Engine::~Engine() = default;
 
-Response Engine::execute(const Request& request, const Caller& caller, const Job& job) {
+Response Engine::execute(const Request& request, const Caller& caller, const Job& job, RowSink*) {
   return Execution(state_->catalog, state_->sessions, request, caller, job).run(state_->watchdog);
 }
 

@@ -18,11 +18,19 @@ class FileSystem;
 namespace ck::engine {
 
 class DatabaseState;
+class RowSink;
+struct RequestReport;
 
 struct SessionLimits {
   std::size_t count = 10'000;
   std::int64_t idle_seconds = 3600;
   std::function<DateTime()> clock;  ///< Empty means the system's. Any thread may call it.
+};
+
+struct QueryLimits {
+  std::int64_t seconds = 3600;  ///< Also for a schema rowset. 0 means no limit.
+  std::size_t cells = 50'000'000;
+  std::size_t rows = 20'000'000;
 };
 
 struct Options {
@@ -34,6 +42,9 @@ struct Options {
   /// Hears the events of work that belongs to no request, whose failures are warnings.
   std::function<void(const Event&)> background_listener;
   std::vector<std::string> allowed_hosts;  ///< As in `source::Access`.
+  QueryLimits queries;
+  /// Hears of each request as it ends. Any thread may call it, several at once.
+  std::function<void(const RequestReport&)> request_listener;
 };
 
 /// The databases of one data folder, and the sessions that use them. Safe for any number of threads: queries never
@@ -48,7 +59,11 @@ class Engine {
   ~Engine();
 
   /// Never throws: errors and warnings are in the response. The job's listener hears every event as well.
-  Response execute(const Request& request, const Caller& caller, const Job& job);
+  /// `Subscribe` needs a sink, and returns only once it is cancelled or its trace has ended.
+  Response execute(const Request& request, const Caller& caller, const Job& job, RowSink* sink = nullptr);
+
+  /// In the text format of Prometheus.
+  std::string metrics() const;
 
   /// Waits for the lazy aggregations that no open transaction holds up, unless the job is cancelled.
   void finish_background_work(const Job& job);

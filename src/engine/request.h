@@ -92,6 +92,7 @@ struct Caller {
   std::string user;
   bool local = false;  ///< Has the data folder's own rights: runs in this process, or came through its socket.
   ServerMode mode = ServerMode::Both;  ///< By the address that it used.
+  std::string host;                    ///< Its IP address, if it came over the network.
 };
 
 }  // namespace ck::engine

@@ -14,6 +14,9 @@
 namespace ck::engine {
 
 struct Options;
+namespace traces {
+class Traces;
+}
 
 /// Tools compare this with the versions of Analysis Services to decide what to send.
 inline constexpr std::string_view kServerVersion = "16.0.43.21";
@@ -32,6 +35,8 @@ struct SessionInfo {
   std::string last_command;  ///< Its beginning, without anything that could be a password. Empty if there was none.
   DateTime last_command_started_at;
   std::optional<DateTime> last_command_ended_at;
+  std::string host;         ///< As in `Caller`.
+  std::string application;  ///< What the client calls itself.
 };
 
 /// A lock that a transaction holds or waits for.
@@ -72,6 +77,7 @@ struct ServerView {
   std::function<std::vector<SessionInfo>()> sessions;
   std::function<std::vector<LockInfo>()> locks;
   const Options* options = nullptr;
+  const traces::Traces* traces = nullptr;
 
   /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;

@@ -4,15 +4,12 @@
 
 #include <cstdlib>
 
-#include "base/memory.h"
 #include "base/text.h"
-#include "base/watchdog.h"
 #include "engine/data_folder.h"
 #include "engine/users.h"
 #include "http/basic_login.h"
 #include "http/wire.h"
-#include "xmla/request.h"
-#include "xmla/response.h"
+#include "http/xmla_route.h"
 
 namespace ck::http {
 namespace {
@@ -49,8 +46,14 @@ struct Server::State {
   State(engine::Engine& served, const ServerOptions& options)
       : engine(served), address(allowed_address(options)), users(engine.folder(), chosen_password(options)) {}
 
-  Reply route(const Incoming& incoming, bool local);
-  std::string answer(const Incoming& incoming, const engine::Caller& caller);
+  /// Answers a caller who has logged in.
+  using Route = std::function<Reply(const Incoming&, engine::Caller)>;
+
+  Reply answer(const Incoming& incoming, bool local);
+  /// Empty if nothing is served at the path.
+  Route route_to(std::string_view path);
+  /// The caller, or the reply that turns the request away.
+  std::variant<engine::Caller, Reply> identify(const Incoming& incoming, bool local);
 
   engine::Engine& engine;
   Address address;
@@ -58,63 +61,60 @@ struct Server::State {
   std::string url;
   std::string login_hint;
   Cancellation stopping;
-  Watchdog watchdog;
+  XmlaRoute xmla{engine, stopping};
   std::optional<Listener> network;
   std::optional<Listener> socket_file;
 };
 
-Reply Server::State::route(const Incoming& incoming, bool local) {
+Reply Server::State::answer(const Incoming& incoming, bool local) {
   if (incoming.path == "/healthz") return {.body = "ok\n"};
-  const std::optional<engine::ServerMode> mode = mode_at(incoming.path);
-  if (!mode) return {404, "There is nothing here. XMLA is served at /xmla.\n"};
-  if (incoming.method != "POST")
+  const Route route = route_to(incoming.path);
+  if (!route) return {404, "There is nothing here. XMLA is served at /xmla.\n"};
+  if (mode_at(incoming.path) && incoming.method != "POST") {
     return {.status = 405, .body = "XMLA requests are sent with POST.\n", .headers = {{"Allow", "POST"}}};
+  }
   // A browser that remembers the login would add it to a request that any web page makes.
   if (const std::string site = incoming.header("Sec-Fetch-Site"); site == "cross-site" || site == "same-site") {
     return {403, "Web pages of other origins may not use this server.\n"};
   }
-  std::optional<std::string> user;
-  if (local) {
-    user = engine::kAdministrator;
-  } else if (const std::optional<Login> login = read_login(incoming.header("Authorization"))) {
-    user = users.log_in(login->user, login->password);
-  }
-  if (!user) {
-    return {.status = 401,
-            .body = "A valid user and password are needed.\n",
-            .headers = {{"WWW-Authenticate", R"(Basic realm="Cubekiln", charset="UTF-8")"}}};
-  }
-  // Faults go with status 200 too, as olap4j loses their text otherwise.
-  return {200, answer(incoming, {*user, local, *mode}), "text/xml; charset=utf-8"};
+  std::variant<engine::Caller, Reply> caller = identify(incoming, local);
+  if (Reply* refusal = std::get_if<Reply>(&caller)) return std::move(*refusal);
+  std::get<engine::Caller>(caller).host = incoming.peer;
+  return route(incoming, std::get<engine::Caller>(std::move(caller)));
 }
 
-std::string Server::State::answer(const Incoming& incoming, const engine::Caller& caller) {
-  try {
-    const std::string body = incoming.read_body();
-    Job job{Cancellation(&stopping)};
-    // The text of an answer can be far larger than the answer. The engine has a claim of its own for its work.
-    Cancellation unheeded;
-    const memory::Claim claim(unheeded);
-    const engine::Request request = xmla::read_request(body);
-    const Watchdog::Watch watch(watchdog, [&] {
-      if (incoming.client_is_gone()) job.cancellation.cancel();
-    });
-    return xmla::write_response(request, engine.execute(request, caller, job));
-  } catch (const std::exception&) {
-    return xmla::write_fault(engine::current_error());
+Server::State::Route Server::State::route_to(std::string_view path) {
+  if (const std::optional<engine::ServerMode> mode = mode_at(path)) {
+    return [this, mode](const Incoming& incoming, engine::Caller caller) {
+      caller.mode = *mode;
+      return xmla.answer(incoming, caller);
+    };
   }
+  return {};
+}
+
+std::variant<engine::Caller, Reply> Server::State::identify(const Incoming& incoming, bool local) {
+  if (local) return engine::Caller{std::string(engine::kAdministrator), true};
+  if (const std::optional<Login> login = read_login(incoming.header("Authorization"))) {
+    if (std::optional<std::string> user = users.log_in(login->user, login->password)) return engine::Caller{*user};
+  }
+  return Reply{.status = 401,
+               .body = "A valid user and password are needed.\n",
+               .headers = {{"WWW-Authenticate", R"(Basic realm="Cubekiln", charset="UTF-8")"}}};
 }
 
 Server::Server(engine::Engine& engine, const ServerOptions& options)
     : state_(std::make_unique<State>(engine, options)) {
   State& state = *state_;
   // The flags decline binary XML and compression.
-  const Headers headers = {{"X-Transport-Caps-Negotiation-Flags", "0,0,0,0,0"}, {"X-Content-Type-Options", "nosniff"}};
-  state.network.emplace(state.address, options.max_body_bytes, headers,
-                        [&state](const Incoming& incoming) { return state.route(incoming, false); });
-  state.socket_file.emplace(Address{.host = engine.folder() + engine::kSocketFile, .is_file = true},
-                            options.max_body_bytes, headers,
-                            [&state](const Incoming& incoming) { return state.route(incoming, true); });
+  ListenerOptions listening{
+      .address = state.address,
+      .max_body_bytes = options.max_body_bytes,
+      .max_connections = options.max_connections,
+      .headers = {{"X-Transport-Caps-Negotiation-Flags", "0,0,0,0,0"}, {"X-Content-Type-Options", "nosniff"}}};
+  state.network.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, false); });
+  listening.address = {.host = engine.folder() + engine::kSocketFile, .is_file = true};
+  state.socket_file.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, true); });
   state.url = format("http://{}/xmla", Address{state.address.host, state.network->port()}.to_string());
 
   const std::string chosen = chosen_password(options);

@@ -13,6 +13,7 @@ struct ServerOptions {
   /// For the first start in a data folder. Empty means `CUBEKILN_ADMIN_PASSWORD`, or without that a random one.
   std::string admin_password;
   std::size_t max_body_bytes = std::size_t{128} << 20;
+  std::size_t max_connections = 512;
 };
 
 /// Serves an engine over HTTP, on threads of its own, from construction to destruction. The destructor cancels the

@@ -6,6 +6,8 @@
 #define CPPHTTPLIB_EXPECT_100_THRESHOLD 0
 #include <httplib.h>
 
+#include <filesystem>
+#include <future>
 #include <list>
 
 #include "base/descriptor.h"
@@ -19,23 +21,37 @@ constexpr int kReadSeconds = 60;
 constexpr int kWriteSeconds = 300;
 constexpr int kConnectSeconds = 10;
 constexpr int kAnswerSeconds = 20 * 24 * 3600;  // About the most that the library's milliseconds can hold.
+/// So many connections beyond the limit are told of it. Any more are closed at once.
+constexpr std::size_t kSurplusConnections = 64;
+/// How long a client may hold up the end of the listener.
+constexpr auto kPatienceAtEnd = std::chrono::seconds(2);
+
+/// Whether this thread's connection is beyond the limit.
+thread_local bool is_surplus = false;
 
 /// The library's pools leave connections waiting behind idle ones.
 class ThreadPerConnection : public httplib::TaskQueue {
  public:
+  ThreadPerConnection(std::size_t limit, std::atomic<std::size_t>& open) : limit_(limit), open_(open) {}
+
   bool enqueue(std::function<void()> serve) override {
     workers_.remove_if([](const Worker& worker) { return worker.done.load(); });
-    if (workers_.size() >= Listener::kMaxConnections) return false;
+    if (workers_.size() >= limit_ + kSurplusConnections) return false;
+    const bool admitted = open_ < limit_;
+    open_ += admitted;
     Worker& worker = workers_.emplace_back();
     try {
-      worker.thread = std::jthread([&worker, serve = std::move(serve)] {
+      worker.thread = std::jthread([this, &worker, admitted, serve = std::move(serve)] {
+        is_surplus = !admitted;
         try {
           serve();
         } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it ends this connection, not the server.
         }
+        open_ -= admitted;
         worker.done = true;
       });
     } catch (const std::system_error&) {
+      open_ -= admitted;
       workers_.pop_back();
       return false;
     }
@@ -49,6 +65,8 @@ class ThreadPerConnection : public httplib::TaskQueue {
     std::atomic<bool> done = false;
     std::jthread thread;
   };
+  std::size_t limit_;
+  std::atomic<std::size_t>& open_;
   std::list<Worker> workers_;
 };
 
@@ -69,6 +87,28 @@ class Endpoint {
   std::optional<Descriptor> folder_;
 };
 
+/// Breaks the connections that were accepted at this port or socket file. The library does not tell its sockets, so
+/// they are looked for among the process's descriptors.
+void cut_connections(const std::string& host, int port, bool is_file) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable)) {
+    // The number may come to mean another socket at any time. A copy cannot.
+    const int socket = ::fcntl(std::stoi(entry.path().filename()), F_DUPFD_CLOEXEC, 0);
+    if (socket < 0) continue;
+    sockaddr_un name{};
+    socklen_t size = sizeof name;
+    std::string ip;
+    int local_port = 0;
+    if (::getsockname(socket, reinterpret_cast<sockaddr*>(&name), &size) == 0) {
+      httplib::detail::get_local_ip_and_port(socket, ip, local_port);
+      if (is_file ? name.sun_family == AF_UNIX && host == name.sun_path : local_port == port) {
+        ::shutdown(socket, SHUT_RDWR);
+      }
+    }
+    ::close(socket);
+  }
+}
+
 void answer(const Listener::Handler& handler, const httplib::Request& request, httplib::Response& response,
             const httplib::ContentReader* reader) {
   bool unread = reader != nullptr && !request.is_multipart_form_data();
@@ -80,29 +120,52 @@ void answer(const Listener::Handler& handler, const httplib::Request& request, h
     }
     return body;
   };
-  Reply reply = handler({request.method, request.path, [&](const char* name) { return request.get_header_value(name); },
-                         read_body, request.is_connection_closed});
+  Reply reply = handler({.method = request.method,
+                         .path = request.path,
+                         .peer = request.remote_addr,
+                         .parameters = {request.params.begin(), request.params.end()},
+                         .header = [&](const char* name) { return request.get_header_value(name); },
+                         .read_body = read_body,
+                         .client_is_gone = request.is_connection_closed});
   // A client that is still sending does not look for the reply, and its connection could not be used again.
   if (unread) (*reader)([](const char*, std::size_t) { return true; });
   response.status = reply.status;
   response.headers.insert(reply.headers.begin(), reply.headers.end());
-  response.set_content(std::move(reply.body), reply.content_type);
+  if (!reply.stream) return response.set_content(std::move(reply.body), reply.content_type);
+  response.set_chunked_content_provider(
+      reply.content_type, [stream = std::move(reply.stream)](std::size_t, httplib::DataSink& sink) {
+        // To the library, an empty piece is the end.
+        stream([&](std::string_view piece) { return piece.empty() || sink.write(piece.data(), piece.size()); });
+        sink.done();
+        return true;
+      });
 }
 
 }  // namespace
 
 struct Listener::State {
   Endpoint endpoint;
+  bool is_file = false;
   Handler handler;
+  std::atomic<std::size_t> open_connections = 0;
   httplib::Server server;
   int port = 0;
-  std::jthread thread;
+  std::future<void> listening;
 };
 
-Listener::Listener(const Address& address, std::size_t max_body_bytes, const Headers& headers, Handler handler)
-    : state_(new State{Endpoint(address), std::move(handler)}) {  // NOLINT(modernize-make-unique): cannot be moved.
+Listener::Listener(const ListenerOptions& options, Handler handler)
+    : state_(new State{Endpoint(options.address), options.address.is_file}) {  // NOLINT(modernize-make-unique)
+  const Address& address = options.address;
+  const std::size_t max_body_bytes = options.max_body_bytes;
+  const std::size_t max_connections = options.max_connections;
+  state_->handler = [max_connections, handler = std::move(handler)](const Incoming& incoming) -> Reply {
+    if (!is_surplus) return handler(incoming);
+    return {.status = httplib::ServiceUnavailable_503,
+            .body = format("The server has {} open connections, which is its limit.\n", max_connections),
+            .headers = {{"Retry-After", "1"}}};
+  };
   httplib::Server& server = state_->server;
-  server.new_task_queue = [] { return new ThreadPerConnection; };
+  server.new_task_queue = [=, this] { return new ThreadPerConnection(max_connections, state_->open_connections); };
   if (address.is_file) server.set_address_family(AF_UNIX);
   server.set_tcp_nodelay(!address.is_file);
   // The default, SO_REUSEPORT, would let a second server share the port unnoticed.
@@ -113,12 +176,14 @@ Listener::Listener(const Address& address, std::size_t max_body_bytes, const Hea
   server.set_keep_alive_timeout(kIdleSeconds).set_keep_alive_max_count(1'000'000'000);
   server.set_read_timeout(kReadSeconds).set_write_timeout(kWriteSeconds);
   server.set_payload_max_length(max_body_bytes);
-  server.set_default_headers({headers.begin(), headers.end()});
+  server.set_default_headers({options.headers.begin(), options.headers.end()});
 
   // Reading the body ourselves also lifts the library's 8 KB limit on what curl labels as a form.
-  server.Post(".*", [this](const auto& request, auto& response, const httplib::ContentReader& reader) {
+  const auto with_body = [this](const httplib::Request& request, httplib::Response& response,
+                                const httplib::ContentReader& reader) {
     answer(state_->handler, request, response, &reader);
-  });
+  };
+  server.Post(".*", with_body).Delete(".*", with_body);
   const auto without_body = [this](const httplib::Request& request, httplib::Response& response) {
     answer(state_->handler, request, response, nullptr);
   };
@@ -127,7 +192,9 @@ Listener::Listener(const Address& address, std::size_t max_body_bytes, const Hea
   server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
     const bool is_get =
         (request.method == "GET" || request.method == "HEAD") && !httplib::detail::expect_content(request);
-    if (is_get || request.method == "POST") return httplib::Server::HandlerResponse::Unhandled;
+    if (is_get || request.method == "POST" || request.method == "DELETE") {
+      return httplib::Server::HandlerResponse::Unhandled;
+    }
     response.status = httplib::MethodNotAllowed_405;
     return httplib::Server::HandlerResponse::Handled;
   });
@@ -149,16 +216,22 @@ Listener::Listener(const Address& address, std::size_t max_body_bytes, const Hea
   if (any_port ? state_->port < 0 : !server.bind_to_port(host, state_->port)) {
     fail_with_errno("listen on", address.to_string());
   }
-  state_->thread = std::jthread([&server] { server.listen_after_bind(); });
+  state_->listening = std::async(std::launch::async, [&server] { server.listen_after_bind(); });
   server.wait_until_ready();
 }
 
 Listener::~Listener() {
   state_->server.stop();
-  state_->thread.join();
+  // A handler that is still at work may yet want to answer, so connections are cut only after a while.
+  if (state_->listening.wait_for(kPatienceAtEnd) == std::future_status::timeout) {
+    cut_connections(state_->endpoint.host, state_->port, state_->is_file);
+  }
+  state_->listening.wait();
 }
 
 int Listener::port() const { return state_->port; }
+
+std::size_t Listener::open_connections() const { return state_->open_connections; }
 
 struct Channel::State {
   State(const Address& to) : address(to), endpoint(to), client(endpoint.host, std::max(to.port, 1)) {}
@@ -183,8 +256,23 @@ Channel::Channel(const Address& address, const Headers& headers) : state_(std::m
 
 Channel::~Channel() = default;
 
-Reply Channel::post(const std::string& path, const Headers& headers, const std::string& xml) {
-  httplib::Result result = state_->client.Post(path, {headers.begin(), headers.end()}, xml, "text/xml; charset=utf-8");
+Reply Channel::post(const std::string& path, const Headers& headers, const std::string& xml, const Receiver& receive) {
+  httplib::Request request;
+  request.method = "POST";
+  request.path = path;
+  request.headers = {headers.begin(), headers.end()};
+  request.set_header("Content-Type", "text/xml; charset=utf-8");
+  request.body = xml;
+  std::string body;
+  bool passes_on = false;
+  request.response_handler = [&](const httplib::Response& response) {
+    passes_on = receive && response.status == httplib::OK_200;
+    return true;
+  };
+  request.content_receiver = [&](const char* bytes, std::size_t size, std::size_t, std::size_t) {
+    return passes_on ? receive({bytes, size}) : (body.append(bytes, size), true);
+  };
+  httplib::Result result = state_->client.send(request);
   if (!result &&
       (result.error() == httplib::Error::Connection || result.error() == httplib::Error::ConnectionTimeout)) {
     fail(ErrorKind::NotFound, "No server answers at {}.", state_->address.to_string());
@@ -194,7 +282,7 @@ Reply Channel::post(const std::string& path, const Headers& headers, const std::
          httplib::to_string(result.error()));
   }
   return {result->status,
-          std::move(result->body),
+          std::move(body),
           result->get_header_value("Content-Type"),
           {result->headers.begin(), result->headers.end()}};
 }

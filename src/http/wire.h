@@ -28,33 +28,46 @@ struct Address {
 
 /// A request whose headers have arrived.
 struct Incoming {
-  std::string_view method;
-  std::string_view path;
+  std::string_view method;                              ///< `GET`, `HEAD`, `POST` or `DELETE`.
+  std::string_view path;                                ///< Decoded.
+  std::string_view peer;                                ///< The client's IP address. Empty on a socket file.
+  Headers parameters;                                   ///< Of the URL's query, decoded.
   std::function<std::string(const char* name)> header;  ///< "" if it is absent.
   /// Fails if the body is cut short or too long. A body that the handler does not read is thrown away.
   std::function<std::string()> read_body;
   std::function<bool()> client_is_gone;  ///< Any thread may ask.
 };
 
+/// Takes the next piece of a body. False means that no more can be taken.
+using Receiver = std::function<bool(std::string_view)>;
+
 struct Reply {
   int status = 200;
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
   Headers headers;
+  /// In place of `body`: sends it piece by piece, for as long as it likes. It runs after the handler, on its thread.
+  std::function<void(const Receiver&)> stream;
+};
+
+struct ListenerOptions {
+  Address address;  ///< Port 0 picks a free one.
+  std::size_t max_body_bytes = 0;
+  std::size_t max_connections = 0;  ///< Further ones are answered with status 503.
+  Headers headers;                  ///< They go with every reply.
 };
 
 /// Accepts connections from construction to destruction, and gives each a thread.
 class Listener {
  public:
-  static constexpr std::size_t kMaxConnections = 512;
   using Handler = std::function<Reply(const Incoming&)>;
 
-  /// Port 0 picks a free one. `headers` go with every reply.
-  Listener(const Address& address, std::size_t max_body_bytes, const Headers& headers, Handler handler);
-  /// Waits for the handlers that are running.
+  Listener(const ListenerOptions& options, Handler handler);
+  /// Waits for the handlers that are running. A client that is slow to send or to read is cut off.
   ~Listener();
 
   int port() const;
+  std::size_t open_connections() const;
 
  private:
   struct State;
@@ -68,8 +81,9 @@ class Channel {
   Channel(const Address& address, const Headers& headers);
   ~Channel();
 
-  /// Waits as long as the server takes. Fails if there is no reply.
-  Reply post(const std::string& path, const Headers& headers, const std::string& xml);
+  /// Waits as long as the server takes. Fails if there is no reply. The body of a reply with status 200 goes to
+  /// `receive` as it arrives, if that is given.
+  Reply post(const std::string& path, const Headers& headers, const std::string& xml, const Receiver& receive = {});
   /// Makes a `post` that is running on another thread fail.
   void abort();
 

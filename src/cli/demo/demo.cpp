@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/demo/warehouse.h"
 #include "cli/inventory.h"
+#include "cli/serve.h"
 #include "cli/terminal.h"
 #include "engine/engine.h"
 
