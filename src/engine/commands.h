@@ -17,6 +17,7 @@ struct CommandContext {
   bool session_lasts = false;  ///< Beyond this request.
   bool dry_run = false;
   bool allow_repeated_add = false;
+  jobs::Jobs* jobs = nullptr;
 };
 
 // These throw if the command cannot start. Later errors are in the response, and have rolled their transaction back.

@@ -14,6 +14,9 @@
 namespace ck::store {
 class FileSystem;
 }
+namespace ck::engine::jobs {
+class Jobs;
+}
 
 namespace ck::engine {
 
@@ -39,6 +42,7 @@ struct Options {
   std::vector<std::string> allowed_folders;  ///< Any database may read source files under these.
   store::FileSystem* file_system = nullptr;  ///< Null means the local one. It outlives the engine.
   SessionLimits sessions;
+  std::function<DateTime()> clock;  ///< Of jobs and schedules. Empty means the system's. Any thread may call it.
   /// Hears the events of work that belongs to no request, whose failures are warnings.
   std::function<void(const Event&)> background_listener;
   std::vector<std::string> allowed_hosts;  ///< As in `source::Access`.
@@ -72,6 +76,7 @@ class Engine {
   std::shared_ptr<const DatabaseState> database(std::string_view name) const;
   /// Absolute.
   const std::string& folder() const;
+  jobs::Jobs& jobs();
 
  private:
   struct State;
