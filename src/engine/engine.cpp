@@ -70,6 +70,11 @@ Options resolved(Options options) {
   return options;
 }
 
+access::Rights rights_of(const Caller& caller) {
+  const bool administers = caller.steward_of.empty() && (caller.local || caller.user == kAdministrator);
+  return access::Rights({.name = caller.user, .server_administrator = administers}, caller.steward_of);
+}
+
 /// One request on its way through the engine.
 class Execution {
  public:
@@ -163,7 +168,9 @@ class Execution {
             listing->damaged,
             [this] { return sessions_.list(); },
             [this] { return catalog_.locks().list(); },
-            &catalog_.options()};
+            &catalog_.options(),
+            nullptr,
+            rights_of(caller_)};
   }
 
   Response single(Result result) {
@@ -306,6 +313,16 @@ std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) con
   const auto listing = state_->catalog.listing();
   return ServerView{{}, properties, {}, state_->options.settings, listing->databases, listing->damaged}.current();
 }
+
+std::shared_ptr<const DatabaseState> Engine::database(std::string_view name, const Caller& caller,
+                                                      access::Need need) const {
+  const auto listing = state_->catalog.listing();
+  auto found = ServerView{caller, {}, {}, state_->options.settings, listing->databases, listing->damaged}.named(name);
+  rights(caller).require(need, *found, "This request");
+  return found;
+}
+
+access::Rights Engine::rights(const Caller& caller) const { return rights_of(caller); }
 
 const std::string& Engine::folder() const { return state_->options.folder; }
 

@@ -8,6 +8,7 @@
 
 #include "base/events.h"
 #include "base/settings.h"
+#include "engine/access/rights.h"
 #include "engine/request.h"
 #include "engine/response.h"
 
@@ -23,6 +24,7 @@ namespace ck::engine {
 class DatabaseState;
 class RowSink;
 struct RequestReport;
+class Users;
 
 struct SessionLimits {
   std::size_t count = 10'000;
@@ -74,6 +76,12 @@ class Engine {
 
   /// The latest committed state of the database with this name. Fails if there is none.
   std::shared_ptr<const DatabaseState> database(std::string_view name) const;
+  /// Likewise for a caller, by name or else by ID. One that the caller may not see does not exist; one on which it
+  /// lacks this right fails with `ErrorKind::Denied`.
+  std::shared_ptr<const DatabaseState> database(std::string_view name, const Caller& caller, access::Need need) const;
+  /// What the caller may do at this moment.
+  access::Rights rights(const Caller& caller) const;
+  Users& users();
   /// Absolute.
   const std::string& folder() const;
   jobs::Jobs& jobs();

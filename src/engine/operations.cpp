@@ -35,12 +35,7 @@ refresh::Subject subject_of(const Definition& definition, std::shared_ptr<const 
 }  // namespace
 
 std::shared_ptr<const DatabaseState> Operation::database() const {
-  const std::string& name = arguments.required("database").string();
-  if (auto named = server.find(name)) return named;
-  for (const auto& state : server.databases) {
-    if (equals_ignoring_case(state->model().id, name)) return state;
-  }
-  refuse_database_name(name, server.databases, server.damaged);
+  return server.named(arguments.required("database").string());
 }
 
 void Operation::change_database(const std::function<void(Draft&)>& work) const {

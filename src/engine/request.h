@@ -51,8 +51,11 @@ struct Deploy {
 /// XMLA's `PropertyList`. Names ignore case. Those that the engine acts on:
 ///   AllowRepeatedAdd  `true` lets `ProcessAdd` or an `add` refresh repeat an earlier load exactly
 ///   Catalog           the database's name; without it, queries use the first database
+///   CustomData        what `CUSTOMDATA()` answers
+///   EffectiveUserName the user whom an administrator acts as
 ///   Format            `Tabular` flattens an MDX query's answer into a rowset
 ///   ImpactAnalysis    `true` or `1` answers a command or deployment with a rowset of its steps, and changes nothing
+///   Roles             the only roles that count, with commas between them
 ///   Timeout           seconds
 class Properties {
  public:
@@ -93,6 +96,9 @@ struct Caller {
   bool local = false;  ///< Has the data folder's own rights: runs in this process, or came through its socket.
   ServerMode mode = ServerMode::Both;  ///< By the address that it used.
   std::string host;                    ///< Its IP address, if it came over the network.
+  /// For what the server does on a database's orders, such as its schedules: that database's ID. The caller is then its
+  /// administrator and nothing else, and `user` is only a label.
+  std::string steward_of;
 };
 
 }  // namespace ck::engine

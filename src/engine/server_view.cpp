@@ -19,6 +19,14 @@ std::shared_ptr<const DatabaseState> ServerView::find(std::string_view name) con
   return nullptr;
 }
 
+std::shared_ptr<const DatabaseState> ServerView::named(std::string_view name) const {
+  if (auto found = find(name)) return found;
+  for (const auto& database : databases) {
+    if (equals_ignoring_case(database->model().id, name)) return database;
+  }
+  refuse_database_name(name, databases, damaged);
+}
+
 std::shared_ptr<const DatabaseState> ServerView::current() const {
   const std::string_view name = properties.get("Catalog");
   if (auto found = name.empty() ? nullptr : find(name)) return found;

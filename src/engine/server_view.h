@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/events.h"
+#include "engine/access/rights.h"
 #include "engine/database_state.h"
 #include "engine/request.h"
 #include "model/cube/path.h"
@@ -17,6 +18,8 @@ struct Options;
 namespace traces {
 class Traces;
 }
+class Sessions;
+class Users;
 
 /// Tools compare this with the versions of Analysis Services to decide what to send.
 inline constexpr std::string_view kServerVersion = "16.0.43.21";
@@ -78,9 +81,17 @@ struct ServerView {
   std::function<std::vector<LockInfo>()> locks;
   const Options* options = nullptr;
   const traces::Traces* traces = nullptr;
+  access::Rights rights;  ///< `databases` and `damaged` have only those that these reach.
+  /// Those that the caller knows of, but on which it lacks the right that this request needs.
+  std::vector<std::shared_ptr<const DatabaseState>> withheld;
+  access::Need need = access::Need::Login;
+  Users* users = nullptr;
+  Sessions* open_sessions = nullptr;
 
   /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;
+  /// By name or else by ID. Fails if there is none.
+  std::shared_ptr<const DatabaseState> named(std::string_view name) const;
   /// The database that the `Catalog` property names, or without it the first. Fails if there is none.
   std::shared_ptr<const DatabaseState> current() const;
 };
