@@ -55,6 +55,11 @@ class DimensionLoader {
                                              dimension_.attributes[dimension_.parent_child->attribute]);
     }
     contents_.report = errors_.finish(contents_.attributes[dimension_.key].count());
+    // An extended dimension also has members that these rows lack.
+    if (extended_ == nullptr) {
+      contents_.report.fingerprint = rows_.tally().fingerprint;
+      contents_.report.stamp = rows_.tally().stamp;
+    }
     return std::move(contents_);
   }
 

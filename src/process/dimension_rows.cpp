@@ -113,7 +113,7 @@ class DimensionRows::Reading {
     return result;
   }
 
-  void read(const Workshop& workshop, const Step& step) {
+  source::Tally read(const Workshop& workshop, const Step& step) {
     const star::Schema& schema = workshop.source_schema(step);
     const star::Table& root = schema.tables[selection_.tables().front()];
     const auto url_of = [&](star::SourceId id) {
@@ -133,10 +133,10 @@ class DimensionRows::Reading {
       for (const star::Item& item : items_) share.push_back(column_for(item));
     }
     std::vector originals(shares.size(), std::vector<Originals>(items_.size()));
+    std::vector<source::Tally> tallies(streams.size());
     parallel_for(streams.size(), workshop.width(0), [&](std::size_t, std::size_t s) {
       Column scratch;
-      for (source::Batch batch; streams[s]->next(batch);) {
-        workshop.job.cancellation.poll();
+      tallies[s] = source::read_through(*streams[s], workshop.job, [&](const source::Batch& batch) {
         require_declared_types(asked, batch);
         for (std::size_t i = 0; i < items_.size(); ++i) {
           const ColumnView raw = batch.columns[places_[i]].view();
@@ -144,7 +144,7 @@ class DimensionRows::Reading {
           shares[s][i].append(cleaned);
           originals[s][i].append(raw, cleaned);
         }
-      }
+      });
     });
     columns_ = std::move(shares.front());
     originals_ = std::move(originals.front());
@@ -155,6 +155,7 @@ class DimensionRows::Reading {
       }
       shares[s].clear();
     }
+    return source::tally_of_streams(tallies);
   }
 
  private:
@@ -213,8 +214,10 @@ std::vector<SourceQuery> source_queries(const star::Schema& schema, star::Dimens
 }
 
 void DimensionRows::read(const Workshop& workshop, const Step& step) {
+  std::vector<source::Tally> tallies(readings_.size());
   parallel_for(readings_.size(), workshop.width(0),
-               [&](std::size_t, std::size_t r) { readings_[r]->read(workshop, step); });
+               [&](std::size_t, std::size_t r) { tallies[r] = readings_[r]->read(workshop, step); });
+  tally_ = source::tally_of_queries(tallies);
   for (std::size_t a = 0; a < attributes_.size(); ++a) {
     if (reading_of_[a] == nullptr) continue;
     attributes_[a] = bind_attribute(*reading_of_[a], a);

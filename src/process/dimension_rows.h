@@ -6,6 +6,7 @@
 #include "process/key_errors.h"
 #include "process/source_queries.h"
 #include "process/workshop.h"
+#include "source/changes/tally.h"
 
 namespace ck::process {
 
@@ -38,6 +39,7 @@ class DimensionRows {
 
   std::vector<SourceQuery> queries() const;
   void read(const Workshop& workshop, const Step& step);
+  const source::Tally& tally() const { return tally_; }
 
   /// There are none for a parent attribute.
   const AttributeRows& of(star::AttributeId attribute) const { return attributes_[attribute]; }
@@ -57,6 +59,7 @@ class DimensionRows {
   std::vector<AttributeRows> attributes_;
   AttributeRows::Columns unjoined_keys_;  ///< Of the key attribute; empty if its rows need no join.
   std::string joined_tables_;
+  source::Tally tally_;
 };
 
 }  // namespace ck::process

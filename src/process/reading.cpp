@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/parallel.h"
+#include "source/changes/tally.h"
 
 namespace ck::process {
 namespace {
@@ -11,7 +12,11 @@ namespace {
 class Progress {
  public:
   Progress(const Workshop& workshop, Reading& reading, data::Load& load)
-      : workshop_(workshop), reading_(reading), load_(load), unfinished_(task_count()) {}
+      : workshop_(workshop),
+        reading_(reading),
+        load_(load),
+        tallies_(reading.streams.size()),
+        unfinished_(task_count()) {}
 
   /// A table with no files has no streams, yet its load must begin and end.
   std::size_t task_count() const { return std::max<std::size_t>(reading_.streams.size(), 1); }
@@ -19,23 +24,22 @@ class Progress {
 
   void run(std::size_t task, std::size_t worker) {
     if (!begun_.test_and_set()) workshop_.job.emit({Event::Kind::StepBegin, reading_.object});
-    if (task < reading_.streams.size()) read(*reading_.streams[task], builders_[worker]);
+    if (task < reading_.streams.size()) tallies_[task] = read(*reading_.streams[task], builders_[worker]);
     if (--unfinished_ == 0) finish();
   }
 
  private:
-  void read(source::Stream& stream, std::unique_ptr<SegmentBuilder>& builder) {
+  source::Tally read(source::Stream& stream, std::unique_ptr<SegmentBuilder>& builder) {
     if (!builder) {
       builder = std::make_unique<SegmentBuilder>(reading_.key_columns, reading_.value_columns,
                                                  workshop_.environment.settings.segment_rows, workshop_.transaction);
     }
     const auto encode =
         reading_.encode;  // NOLINT(performance-unnecessary-copy-initialization): it holds scratch memory.
-    for (source::Batch batch; stream.next(batch);) {
-      workshop_.job.cancellation.poll();
-      rows_ += encode(batch, *builder);
-    }
+    const source::Tally tally = source::read_through(
+        stream, workshop_.job, [&](const source::Batch& batch) { rows_ += encode(batch, *builder); });
     builder->mark_gap();
+    return tally;
   }
 
   void finish() {
@@ -46,6 +50,9 @@ class Progress {
     }
     load_.query = reading_.query;
     load_.report = reading_.report(rows_);
+    const source::Tally tally = source::tally_of_streams(tallies_);
+    load_.report.fingerprint = tally.fingerprint;
+    load_.report.stamp = tally.stamp;
     workshop_.job.emit({Event::Kind::StepEnd, reading_.object, "", rows_});
   }
 
@@ -53,6 +60,7 @@ class Progress {
   Reading& reading_;
   data::Load& load_;
   std::vector<std::unique_ptr<SegmentBuilder>> builders_;  ///< By worker.
+  std::vector<source::Tally> tallies_;                     ///< By stream.
   std::atomic_flag begun_;
   std::atomic<std::size_t> unfinished_;
   std::atomic<std::uint64_t> rows_ = 0;

@@ -27,6 +27,8 @@ struct Environment {
 
   /// Where a data source is read from, after redirection. `schema` is the model's or that of the overrides.
   source::Location locate(const star::Schema& schema, star::SourceId id, const star::Overrides* overrides) const;
+  /// How many things to work on at once, if so many would help. 0 asks for one on each core.
+  std::size_t width(std::size_t wanted) const;
 };
 
 struct Outcome {

@@ -54,9 +54,9 @@ source::Source& Workshop::source(const Step& step, star::SourceId id) const {
   });
 }
 
-std::size_t Workshop::width(std::size_t wanted) const {
+std::size_t Environment::width(std::size_t wanted) const {
   wanted = memory::affordable_streams(wanted == 0 ? worker_count() : wanted);
-  return environment.max_parallel > 0 ? std::min(wanted, environment.max_parallel) : wanted;
+  return max_parallel > 0 ? std::min(wanted, max_parallel) : wanted;
 }
 
 void Workshop::attempt(const Step& step, const std::function<void()>& work) {

@@ -22,8 +22,7 @@ class Workshop {
   const star::Schema& source_schema(const Step& step) const;
   /// Connects on first use.
   source::Source& source(const Step& step, star::SourceId id) const;
-  /// How many things to work on at once, if so many would help.
-  std::size_t width(std::size_t wanted) const;
+  std::size_t width(std::size_t wanted) const { return environment.width(wanted); }
 
   /// Runs part of a step. An error gains the step's object, and stops the other steps.
   void attempt(const Step& step, const std::function<void()>& work);

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/column.h"
 #include "base/events.h"
+#include "source/fingerprint.h"
 #include "source/query.h"
 #include "sql/type.h"
 
@@ -29,6 +31,14 @@ class Stream {
   virtual ~Stream() = default;
   /// Refills the batch, reusing its memory. False at the end.
   virtual bool next(Batch& batch) = 0;
+
+  /// In place of `next`, for all of its rows: also adds them to a fingerprint, in the way that `probe` would.
+  virtual bool next_into(Batch& batch, Fingerprint& fingerprint);
+  /// In place of reading: the fingerprint of its rows, which the source computes. Nothing if only reading tells.
+  virtual std::optional<Fingerprint> probe() { return std::nullopt; }
+  /// Before the first `next`, it stands for the rows to come. After the last, it stands for those that came, and is
+  /// absent if what they came from may have changed meanwhile.
+  virtual Stamp stamp() { return kNoStamp; }
 };
 
 /// A column of a table or query, as the source has it.
