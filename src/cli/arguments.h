@@ -61,5 +61,6 @@ class Command {
 
 // Each of these is in the file of its command.
 void add_refresh(const Command& program);
+void add_check(const Command& program);
 
 }  // namespace ck::cli

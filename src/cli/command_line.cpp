@@ -64,6 +64,7 @@ class CommandLine {
     add_server_commands();
     add_deploy();
     add_refresh(program);
+    add_check(program);
     add_process();
     add_exec();
     add_export();

@@ -19,6 +19,10 @@ struct Entry {
 
 constexpr auto kOperations = std::to_array<Entry>({
     {"refreshChanges", refresh_changes},
+    {"addCheck", add_check},
+    {"removeCheck", remove_check},
+    {"listChecks", list_checks},
+    {"runChecks", run_checks},
 });
 
 const Entry* find_entry(const json::Value& command) {

@@ -6,5 +6,9 @@ namespace ck::engine {
 
 // Each is listed in engine/operations.cpp.
 Result refresh_changes(const Operation& operation);
+Result add_check(const Operation& operation);
+Result remove_check(const Operation& operation);
+Result list_checks(const Operation& operation);
+Result run_checks(const Operation& operation);
 
 }  // namespace ck::engine
