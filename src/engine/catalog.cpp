@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "engine/data_folder.h"
+#include "engine/history/history.h"
 #include "engine/stored_definition.h"
 #include "model/cube/path.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::size_t kReadableLength = 40;
 constexpr std::size_t kHashBytes = 8;
+constexpr std::string_view kCacheEntry = "refresh/sightings";
 
 bool is_folder_name(std::string_view name) {
   const std::size_t dash = name.rfind('-');
@@ -59,18 +61,22 @@ std::shared_ptr<const Listing> Listing::with(ByFolder changed) const {
 }
 
 Catalog::Catalog(const Options& options)
-    : options_(options), query_logs_(*options.file_system, options.folder + kQueryLogsFolder) {
+    : options_(options),
+      query_logs_(*options.file_system, options.folder + kQueryLogsFolder),
+      history_(std::make_unique<history::History>(options.folder + kHistoryFolder)) {
   for (const std::string& name : options_.file_system->list(options_.folder + kDatabasesFolder)) {
     if (is_folder_name(name)) open(*slot(name));
   }
 }
+
+Catalog::~Catalog() = default;
 
 std::string Catalog::path_of(const Slot& slot) const {
   return format("{}{}/{}", options_.folder, kDatabasesFolder, slot.folder);
 }
 
 void Catalog::open_store(Slot& slot) const {
-  slot.store = std::make_unique<store::Store>(*options_.file_system, path_of(slot));
+  slot.store = std::make_unique<store::Store>(*options_.file_system, path_of(slot), options_.kept_versions);
 }
 
 void Catalog::open(Slot& slot) {
@@ -114,14 +120,18 @@ std::shared_ptr<Catalog::Slot> Catalog::slot(const std::string& folder) {
 
 std::shared_ptr<const DatabaseState> Catalog::commit(Slot& slot, store::Transaction& transaction,
                                                      const std::shared_ptr<const Definition>& definition,
-                                                     const data::Snapshot* own) {
+                                                     const data::Snapshot* own, store::Commit kind, const Job& job) {
   const std::lock_guard lock(slot.committing);
   const memory::Scope whole = memory::must_finish();  // What is stored must also be published.
   const auto before = slot.store->current();
   data::rebase(transaction, before);
   auto published = listing()->find(slot.folder).state;
-  if (slot.store->commit(transaction) == before && published) return published;
-  return publish(slot, definition, own);
+  const store::Entries changes = transaction.preview()->changes_since(*before);
+  if (changes.size() == 1 && changes.contains(kCacheEntry)) kind = store::Commit::Amendment;
+  if (slot.store->commit(transaction, kind) == before && published) return published;
+  auto state = publish(slot, definition, own);
+  if (kind == store::Commit::NewVersion) history_->note_commit(job, *state);
+  return state;
 }
 
 std::shared_ptr<const DatabaseState> Catalog::publish(Slot& slot, const std::shared_ptr<const Definition>& definition,
@@ -129,7 +139,7 @@ std::shared_ptr<const DatabaseState> Catalog::publish(Slot& slot, const std::sha
   auto snapshot = std::make_shared<const data::Snapshot>(definition->model, slot.store->current(), previous);
   auto state = std::make_shared<const DatabaseState>(definition, std::move(snapshot), options_.settings,
                                                      query_logs_.of(slot.folder));
-  show(slot, {state});
+  show(slot, {.state = state, .kept = slot.store->kept()});
   return state;
 }
 
@@ -143,6 +153,28 @@ void Catalog::remove(Slot& slot) {
   query_logs_.forget(slot.folder);
   show(slot, {});
   slot.store.reset();
+}
+
+void Catalog::move_out(Slot& slot, const std::string& path) {
+  try {
+    slot.store->move_to(path);
+  } catch (const std::exception&) {
+    open(slot);
+    throw;
+  }
+  show(slot, {});
+  slot.store.reset();
+  for (const std::string& folder : {path.substr(0, path.rfind('/')), options_.folder + kDatabasesFolder}) {
+    options_.file_system->sync(folder);
+  }
+}
+
+void Catalog::move_in(Slot& slot, const std::string& path) {
+  options_.file_system->rename(path, path_of(slot));
+  open(slot);
+  for (const std::string& folder : {options_.folder + kDatabasesFolder, path.substr(0, path.rfind('/'))}) {
+    options_.file_system->sync(folder);
+  }
 }
 
 void Catalog::show(const Slot& slot, Published published) {

@@ -25,8 +25,8 @@ std::unique_ptr<store::FileSystem::Lock> claim_data_folder(store::FileSystem& fi
   const auto holds = [&](const char* part) { return std::ranges::contains(names, std::string_view(part).substr(1)); };
   // A folder that holds somebody's other files keeps its permissions, and none of those files may be taken for ours.
   if (names.empty()) make_private_folder(file_system, folder);
-  for (const char* part :
-       {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kUsersFile, kAdminPasswordFile}) {
+  for (const char* part : {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kHistoryFolder,
+                           kUsersFile, kAdminPasswordFile}) {
     if (holds(part) && !holds(kLockFile)) {
       fail(ErrorKind::Storage, "'{}{}' is in the way: '{}' is not a data folder, as it has no '{}'. Choose another.",
            folder, part, folder, kLockFile + 1);
@@ -35,7 +35,8 @@ std::unique_ptr<store::FileSystem::Lock> claim_data_folder(store::FileSystem& fi
   auto lock = file_system.try_lock(folder + kLockFile);
   if (!lock) return nullptr;
   for (const char* part : {kScratchFolder, kRunFolder}) file_system.remove(folder + part);
-  for (const char* part : {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder}) {
+  for (const char* part :
+       {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kHistoryFolder}) {
     make_private_folder(file_system, folder + part);
   }
   return lock;

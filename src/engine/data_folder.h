@@ -11,6 +11,9 @@ namespace ck::engine {
 inline constexpr const char* kLockFile = "/cubekiln.lock";
 inline constexpr const char* kDatabasesFolder = "/databases";  ///< A store for each database.
 inline constexpr const char* kQueryLogsFolder = "/query-logs";
+inline constexpr const char* kHistoryFolder = "/history";
+inline constexpr const char* kBackupsFolder = "/backups";    ///< Made when it is first needed, like the next.
+inline constexpr const char* kDetachedFolder = "/detached";  ///< The stores of detached databases.
 inline constexpr const char* kUsersFile = "/users";
 inline constexpr const char* kAdminPasswordFile = "/admin-password";
 inline constexpr const char* kLogsFolder = "/logs";                ///< For key error logs.

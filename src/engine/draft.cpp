@@ -228,6 +228,17 @@ void Draft::deploy(const Deploy& request, const tmsl::Object* tree, const Caller
   deployment.review(before.get(), *definition_, snapshot(), job, impacts_);
 }
 
+void Draft::replace(const std::function<std::shared_ptr<const Definition>(store::Transaction&)>& fill) {
+  if (base_.damage) throw Error(ErrorKind::Storage, base_.damage->error);
+  edits_.reset();
+  definition_ = fill(transaction());
+  is_replaced_ = true;
+  // The dictionaries in memory may have handed out other codes than the new entries hold, under the same lineage. A
+  // snapshot that descends from no other starts without them, and without all else that was derived from the old data.
+  snapshot_.reset();
+  outdate_snapshot();
+}
+
 void Draft::settle(const Job& job) {
   if (!edits_) return;
   const auto before = lower_edits(job);
@@ -338,18 +349,18 @@ void Draft::merge(process::Refresh::Partition target, std::span<const std::size_
 }
 
 void Draft::warn_of_edits(const Job& job) {
-  if (is_edited() && base_.state && definition_)
+  if (is_edited() && !is_replaced_ && base_.state && definition_)
     engine::warn_of_edits(base_.state->snapshot(), snapshot(), deletes_, job);
 }
 
-std::shared_ptr<const DatabaseState> Draft::commit() {
+std::shared_ptr<const DatabaseState> Draft::commit(store::Commit kind, const Job& job) {
   if (!definition_) {
     transaction_.reset();
     if (base_.state || deletes_damaged_) catalog_.remove(*slot_);
     return nullptr;
   }
   if (is_edited()) store_definition(*definition_, transaction());
-  auto state = catalog_.commit(*slot_, transaction(), definition_, snapshot_.get());
+  auto state = catalog_.commit(*slot_, transaction(), definition_, snapshot_.get(), kind, job);
   owes_store_ = false;
   return state;
 }

@@ -40,6 +40,9 @@ class Draft {
   tmsl::Object& amend_tree();
   /// `tree` is what the request's `bim` holds, or null if it has none.
   void deploy(const Deploy& request, const tmsl::Object* tree, const Caller& caller, const Job& job);
+  /// Puts another database in the place of all that there is. `fill` gets the store's transaction with its entries as
+  /// they are, leaves it with the new ones, and returns their definition. The caller has the database alone.
+  void replace(const std::function<std::shared_ptr<const Definition>(store::Transaction&)>& fill);
   /// Lowers the edited definition, and drops the data that it no longer describes.
   void settle(const Job& job);
   /// Fails unless the object exists.
@@ -75,10 +78,11 @@ class Draft {
 
   bool has_changes() const { return transaction_ || deletes_damaged_ || is_edited(); }
   bool is_edited() const { return definition_ != (base_.state ? base_.state->definition() : nullptr); }
+  bool is_replaced() const { return is_replaced_; }
   /// Of the data that the edits have cost, and that no later command has brought back.
   void warn_of_edits(const Job& job);
   /// Returns what is then published, or null if the database is gone.
-  std::shared_ptr<const DatabaseState> commit();
+  std::shared_ptr<const DatabaseState> commit(store::Commit kind, const Job& job);
 
  private:
   const xml::Element* assl() const;
@@ -113,6 +117,7 @@ class Draft {
   };
   std::optional<Edits> edits_;  ///< Those since then.
   bool deletes_damaged_ = false;
+  bool is_replaced_ = false;
   bool deletes_ = false;  ///< Some command was told to delete, so what is gone is no surprise.
 
   bool owes_store_ = false;  ///< It has made one, or tried to, which must go again unless the database is published.

@@ -10,6 +10,7 @@
 #include "engine/commands.h"
 #include "engine/connection.h"
 #include "engine/data_folder.h"
+#include "engine/history/recorder.h"
 #include "engine/lazy_builder.h"
 #include "engine/operations.h"
 #include "engine/outline.h"
@@ -86,8 +87,11 @@ class Execution {
         properties_(request.properties),
         job_{Cancellation(&outer.cancellation), [this, &outer](const Event& event) {
                if (event.kind == Event::Kind::Warning) warnings_.add({event.text, event.key_error});
+               if (recorder_) recorder_->hear(event);
                outer.emit(event);
-             }} {}
+             }} {
+    if (is_command(request)) recorder_.emplace(catalog, job_, caller, properties_);
+  }
 
   Response run(Watchdog& watchdog) {
     Response response;
@@ -97,6 +101,7 @@ class Execution {
     } catch (const std::exception&) {
       response = Response::fault(current_error());
     }
+    if (recorder_) recorder_->finish(response);
     // A command that could not start has failed like any other, and what follows it must not commit.
     if (visit_ && response.shape == Response::Shape::Fault && is_command(request_) && !cancels_) {
       visit_->work().abort(response.error()->what());
@@ -160,23 +165,30 @@ class Execution {
     std::erase_if(databases, [&](const auto& database) {
       return caller_.mode == (database->model().tabular ? ServerMode::Multidimensional : ServerMode::Tabular);
     });
-    return {caller_,
-            properties_,
-            job_,
-            catalog_.options().settings,
-            std::move(databases),
-            listing->damaged,
-            [this] { return sessions_.list(); },
-            [this] { return catalog_.locks().list(); },
-            &catalog_.options(),
-            nullptr,
-            rights_of(caller_)};
+    ServerView view{caller_,
+                    properties_,
+                    job_,
+                    catalog_.options().settings,
+                    std::move(databases),
+                    listing->damaged,
+                    [this] { return sessions_.list(); },
+                    [this] { return catalog_.locks().list(); },
+                    &catalog_.options(),
+                    nullptr,
+                    rights_of(caller_)};
+    view.catalog = &catalog_;
+    return view;
   }
 
   Response single(Result result) {
     Response response;
     response.results.emplace_back(std::move(result)).warnings = warnings_.take();
     return response;
+  }
+
+  /// It comes before any check of the command, so that the history has those that are turned away too.
+  void record(const auto& command) {
+    if (recorder_) recorder_->begin(history::summary_of(command), visit_->work());
   }
 
   CommandContext command_context() {
@@ -201,6 +213,7 @@ class Execution {
     if (json::is_json(text)) {
       const json::Value command = json::parse(statement.text);
       visit_->describe(outline(command));
+      record(command);
       if (is_operation(command)) return operate(command);
       return run_command(command, command_context());
     }
@@ -228,6 +241,7 @@ class Execution {
 
   Response answer(const Deploy& deployment) {
     visit_->describe("<Deploy/>");
+    record(deployment);
     return run_deployment(deployment, caller_, command_context());
   }
 
@@ -235,6 +249,7 @@ class Execution {
     cancels_ = command.element.name == "Cancel";
     if (!cancels_) {
       visit_->describe(outline(command.element));
+      record(command.element);
       return run_command(command.element, command_context());
     }
     const Cancel cancel = read_cancel(command.element);
@@ -251,6 +266,7 @@ class Execution {
   Job job_;
   std::string session_id_;
   std::optional<Sessions::Visit> visit_;  ///< Only a `Discover` can be without.
+  std::optional<history::Recorder> recorder_;
   bool cancels_ = false;
 };
 

@@ -56,7 +56,7 @@ void LazyBuilder::build(const assl::Path& partition) {
     if (id && database->model().schema.facts[id->fact].partitions[id->index].lazy &&
         database->snapshot().partitions(id->fact)[id->index] && catalog_.lazy().contains(partition)) {
       transaction.process(std::get<Parallel>(task.action), job);
-      transaction.commit(job);
+      transaction.commit(job, store::Commit::Amendment);
     }
   } catch (const std::exception&) {
     const Error error = claim.exceeded() ? Error(ErrorKind::Limit, memory::shortage_message()) : current_error();

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "engine/draft.h"
+#include "engine/history/history.h"
 #include "engine/objects.h"
 #include "engine/refresh/operations.h"
 #include "engine/transaction.h"
@@ -48,6 +49,7 @@ void Operation::change_database(const std::function<void(Draft&)>& work) const {
     std::vector<Impact> impacts;
     return work(Transaction(context.catalog, context.session.listing(context.catalog), impacts).take(path, job()));
   }
+  context.catalog.history().note_change(job(), *database());
   SessionWork::Turn turn(context.session, context.catalog, job());
   try {
     if (turn.is_explicit()) {

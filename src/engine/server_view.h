@@ -14,6 +14,7 @@
 
 namespace ck::engine {
 
+class Catalog;
 struct Options;
 namespace traces {
 class Traces;
@@ -87,6 +88,7 @@ struct ServerView {
   access::Need need = access::Need::Login;
   Users* users = nullptr;
   Sessions* open_sessions = nullptr;
+  const Catalog* catalog = nullptr;  ///< For the history and kept versions.
 
   /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;

@@ -25,6 +25,11 @@ std::shared_ptr<const Listing> SessionWork::listing(const Catalog& catalog) {
   return shown_.empty() ? catalog.listing() : catalog.listing()->with(shown_);
 }
 
+Listing::ByFolder SessionWork::uncommitted() const {
+  const std::lock_guard lock(mutex_);
+  return shown_;
+}
+
 void SessionWork::abort(const std::string& reason) {
   {
     const std::lock_guard lock(mutex_);

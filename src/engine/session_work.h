@@ -23,6 +23,8 @@ class SessionWork {
 
   /// The databases as this session sees them.
   std::shared_ptr<const Listing> listing(const Catalog& catalog);
+  /// Those that an explicit transaction works on, as of its last command.
+  Listing::ByFolder uncommitted() const;
   /// Rolls back an open transaction: now, or when the command that is running has ended.
   void abort(const std::string& reason);
 

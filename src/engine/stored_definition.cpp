@@ -1,6 +1,7 @@
 #include "engine/stored_definition.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <set>
 
@@ -220,6 +221,12 @@ Definition load_definition(const store::Version& version) {
   }
   for (auto count = record.number(); count > 0; --count) definition.allowed_folders.emplace_back(record.text());
   return definition;
+}
+
+bool same_definition(const store::Version& left, const store::Version& right) {
+  return std::ranges::all_of(std::array{kIndexEntry, kDeploymentEntry}, [&](const char* name) {
+    return required_entry(left, name)->bytes == required_entry(right, name)->bytes;
+  });
 }
 
 }  // namespace ck::engine

@@ -16,5 +16,7 @@ namespace ck::engine {
 void store_definition(const Definition& definition, store::Transaction& transaction);
 /// Without its `model`.
 Definition load_definition(const store::Version& version);
+/// Whether two versions hold the same one, with the same times, redirections and folders.
+bool same_definition(const store::Version& left, const store::Version& right);
 
 }  // namespace ck::engine

@@ -252,9 +252,13 @@ void Transaction::merge(const TmslMerge& merge, const Job& job) {
   holding(merge.target, job).refresher.merge(merge, job);
 }
 
-Draft& Transaction::take(const assl::Path& path, const Job& job) {
+Draft& Transaction::claim(const assl::Path& path, const Job& job) {
   acquire({path, LockMode::Write}, job);
-  Draft& draft = settled(path, job).draft;
+  return settled(path, job).draft;
+}
+
+Draft& Transaction::take(const assl::Path& path, const Job& job) {
+  Draft& draft = claim(path, job);
   draft.expect(path);
   return draft;
 }
@@ -317,7 +321,7 @@ Listing::ByFolder Transaction::own_databases() {
   return own;
 }
 
-void Transaction::commit(const Job& job) {
+void Transaction::commit(const Job& job, store::Commit kind) {
   settle(job);
   if (start_) return;
   LockSet locks;
@@ -335,8 +339,9 @@ void Transaction::commit(const Job& job) {
     if (draft.has_changes()) {
       database->processor.warn_of_losses(job);
       draft.warn_of_edits(job);
-      const auto state = draft.commit();
-      if (state && draft.is_edited()) find_lazy_work(*state, catalog_.options().settings, lazy);
+      const auto state = draft.commit(kind, job);
+      if (state && (draft.is_edited() || draft.is_replaced()))
+        find_lazy_work(*state, catalog_.options().settings, lazy);
     }
     catalog_.lazy().update(lazy);
   }

@@ -43,6 +43,8 @@ class Transaction {
   void merge(const TmslMerge& merge, const Job& job);
   /// Locks a database against all other writers, and gives its settled draft. Fails if there is none.
   Draft& take(const assl::Path& path, const Job& job);
+  /// The same where there need not be one.
+  Draft& claim(const assl::Path& path, const Job& job);
   void clear_cache(const assl::Path& object);
   Rowset design(const design::Command& command, std::optional<design::Progress>& progress, const Job& job);
   void lock(const Lock& lock, const Job& job);
@@ -52,7 +54,7 @@ class Transaction {
   void settle(const Job& job);
   /// The databases that a settled transaction works on, with its own changes and those that others have committed.
   Listing::ByFolder own_databases();
-  void commit(const Job& job);
+  void commit(const Job& job, store::Commit kind = store::Commit::NewVersion);
 
  private:
   struct Database;

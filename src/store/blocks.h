@@ -51,6 +51,9 @@ class BlockReader {
 
   /// Aligned to 64 bytes. A block's checksum is verified the first time that it is asked for.
   Bytes block(std::size_t number) const;
+  std::size_t block_count() const { return places_.size(); }
+  /// The checksum of its blocks' sizes and checksums, which stands for all that it holds.
+  std::uint64_t digest() const { return checksum(std::as_bytes(places_)); }
   /// Checksums cannot tell a sound file from another that was copied over it.
   void expect_size(std::uint64_t size) const;
 

@@ -9,9 +9,16 @@ std::string Folder::path_of(std::uint64_t number, std::string_view extension) co
 }
 
 std::shared_ptr<File> Folder::file(std::uint64_t number, std::uint64_t size) {
+  std::shared_ptr<Space> space;  // Letting go of it takes the lock.
   const std::scoped_lock lock(mutex_);
-  auto found = held_[number].lock();
-  if (!found) held_[number] = found = std::make_shared<File>(shared_from_this(), number, size);
+  // The number may by now be that of another store's file.
+  if (detached_) fail(ErrorKind::NotFound, "The store in '{}' is no longer there.", path);
+  Held& held = held_[number];
+  auto found = held.file.lock();
+  if (found) return found;
+  space = held.space.lock();
+  if (!space) held.space = space = std::make_shared<Space>(shared_from_this(), number, size);
+  held.file = found = std::make_shared<File>(space);
   return found;
 }
 
@@ -20,7 +27,7 @@ void Folder::detach() {
   {
     const std::scoped_lock lock(mutex_);
     detached_ = true;
-    for (const auto& [number, held] : held_) files.push_back(held.lock());
+    for (const auto& [number, held] : held_) files.push_back(held.file.lock());
   }
   for (const auto& held : files) {
     try {
@@ -37,18 +44,17 @@ void Folder::try_remove(const std::string& file_path) const noexcept {
   }
 }
 
-File::~File() {
-  reader_.reset();
-  const std::scoped_lock lock(folder_->mutex_);
-  folder_->held_.erase(number_);
-  if (uses == 0 && !folder_->detached_) folder_->try_remove(path());
+Space::~Space() {
+  const std::scoped_lock lock(folder->mutex_);
+  folder->held_.erase(number);
+  if (uses == 0 && !folder->detached_) folder->try_remove(folder->path_of(number, "data"));
 }
 
 const BlockReader& File::reader() const {
   if (!open_.load(std::memory_order_acquire)) {
     const std::scoped_lock lock(opening_);
-    if (!reader_) reader_ = std::make_unique<BlockReader>(folder_->file_system, path());
-    reader_->expect_size(size_);
+    if (!reader_) reader_ = std::make_unique<BlockReader>(space_->folder->file_system, path());
+    reader_->expect_size(size());
     open_.store(true, std::memory_order_release);
   }
   return *reader_;
@@ -66,7 +72,7 @@ FileWriter::FileWriter(Folder& folder)
     : file_(folder.file(folder.next_file++, 0)), blocks_(folder.file_system.create(file_->path())) {}
 
 std::shared_ptr<const File> FileWriter::finish() {
-  file_->size_ = blocks_.finish();
+  file_->space()->size = blocks_.finish();
   return std::move(file_);
 }
 

@@ -20,6 +20,7 @@ struct Entry {
 
   /// The file's place in `files`, to which it is added if it is new.
   std::size_t place_of(const std::shared_ptr<const File>& file);
+  bool operator==(const Entry&) const = default;
 };
 
 /// Versions share the entries that did not change, so equal pointers mean equal data. As changes, null erases.
@@ -36,6 +37,7 @@ class Version {
   Entries changes_since(const Version& other) const;
   void apply(const Entries& changes);
 
+  // An amendment changes neither.
   std::uint64_t number = 0;  ///< 0 before the first commit.
   DateTime committed_at;
 
