@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "base/descriptor.h"
-#include "base/format_string.h"
 
 namespace ck::cli {
 namespace {
@@ -63,8 +62,6 @@ std::string printable(std::string_view text, bool keep_lines) {
   }
   return result;
 }
-
-std::string with_commas(std::int64_t number) { return FormatString("#,##0").apply(number); }
 
 std::string size_text(std::int64_t bytes) {
   if (bytes < 1000) return ck::format("{} B", bytes);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/events.h"
+#include "base/wording.h"
 
 namespace ck::cli {
 
@@ -20,8 +21,6 @@ void tell(std::string_view line);
 void tell_if_warning(const Event& event);
 /// Replaces control characters, so that names and data cannot steer the terminal.
 std::string printable(std::string_view text, bool keep_lines = false);
-/// `1,234,567`
-std::string with_commas(std::int64_t number);
 /// `2.4 MB`
 std::string size_text(std::int64_t bytes);
 /// `12 ms`, `3.4 s`

@@ -4,7 +4,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/format_string.h"
 #include "base/text.h"
 #include "data/partition.h"
 #include "engine/tabular/changes.h"
@@ -15,8 +14,6 @@ namespace {
 
 using assl::Kind;
 using Effect = DataChange::Effect;
-
-constexpr std::size_t kExamples = 3;
 
 /// Finds objects by ID in a later version of their list, in which most have not moved.
 template <typename Item>
@@ -128,15 +125,6 @@ assl::NamedPath path_of(const model::Database& model, star::FactId fact) {
   const star::Fact& group = model.schema.facts[fact];
   const model::Cube& cube = *std::ranges::find(model.cubes, group.cube_id, &model::Cube::id);
   return path_of(model).child(Kind::Cube, cube.id, cube.label.name).child(Kind::MeasureGroup, group.id, group.name);
-}
-
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return format("{} {}{}", FormatString("#,##0").apply(static_cast<std::int64_t>(count)), noun, count == 1 ? "" : "s");
-}
-
-std::string some_of(std::span<const std::string> things) {
-  const std::string shown = join(things.first(std::min(things.size(), kExamples)), "; ");
-  return things.size() > kExamples ? format("{}; and {} more", shown, things.size() - kExamples) : shown;
 }
 
 std::string DataChange::subject() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/events.h"
+#include "base/wording.h"
 #include "data/snapshot.h"
 #include "engine/impact.h"
 #include "model/cube/named_path.h"
@@ -47,10 +48,5 @@ void warn_of_edits(const data::Snapshot& before, const data::Snapshot& after, bo
 assl::NamedPath path_of(const model::Database& model);
 assl::NamedPath path_of(const model::Database& model, star::DimensionId dimension);
 assl::NamedPath path_of(const model::Database& model, star::FactId fact);
-
-/// "1,234 rows"
-std::string count_of(std::uint64_t count, std::string_view noun);
-/// The first few, and how many more there are.
-std::string some_of(std::span<const std::string> things);
 
 }  // namespace ck::engine

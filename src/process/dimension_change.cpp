@@ -96,32 +96,30 @@ bool DimensionChange::regroups(AttributeId from, AttributeId to) const {
   return false;
 }
 
-void DimensionChange::refuse(AttributeId from, AttributeId to, Member member, const std::string& what) const {
+DimensionChange::Breach DimensionChange::breach(AttributeId from, AttributeId to, Member member,
+                                                const std::string& what) const {
   const star::Dimension& dimension = after_->definition();
   std::vector<std::string> key;
   for (const Value& part : before_->key(from, member)) key.push_back(data::display_text(part));
-  fail(
-      ErrorKind::Conflict,
-      "The rigid relationship from '{}' to '{}' cannot change in ProcessUpdate: the member '{:.200}' (key {:.200}) {}. "
-      "Correct the source, use ProcessFull, or set the RelationshipType to Flexible.",
-      dimension.attributes[from].name, dimension.attributes[to].name, before_->name(from, member), join(key, ", "),
-      what);
+  return {format("from '{}' to '{}'", dimension.attributes[from].name, dimension.attributes[to].name),
+          format("the member '{:.200}' (key {:.200}) {}", before_->name(from, member), join(key, ", "), what)};
 }
 
-void DimensionChange::require_rigid_relationships_kept() const {
+std::optional<DimensionChange::Breach> DimensionChange::rigid_breach() const {
   const star::Dimension& dimension = after_->definition();
   const auto name = [](const data::Dimension& version, AttributeId id, Member member) {
     return member == kAll ? "the top level" : format("'{:.200}'", version.name(id, member));
   };
-  const auto require = [&](AttributeId from, AttributeId to, std::span<const Member> old_parents,
-                           std::span<const Member> new_parents, std::span<const Member> moved) {
+  const auto find = [&](AttributeId from, AttributeId to, std::span<const Member> old_parents,
+                        std::span<const Member> new_parents, std::span<const Member> moved) -> std::optional<Breach> {
     if (const Member gone = attributes_[from].deleted; gone != kAll) {
-      refuse(from, to, gone, format("under {} is no longer in the source", name(*before_, to, old_parents[gone])));
+      return breach(from, to, gone,
+                    format("under {} is no longer in the source", name(*before_, to, old_parents[gone])));
     }
-    if (moved.empty()) return;
-    refuse(from, to, moved.front(),
-           format("moved from {} to {}", name(*before_, to, old_parents[moved.front()]),
-                  name(*after_, to, new_parents[successors_[from][moved.front()]])));
+    if (moved.empty()) return std::nullopt;
+    return breach(from, to, moved.front(),
+                  format("moved from {} to {}", name(*before_, to, old_parents[moved.front()]),
+                         name(*after_, to, new_parents[successors_[from][moved.front()]])));
   };
   // The key comes first: a move there can empty a parent, and is the cause to report.
   std::vector<AttributeId> order{dimension.key};
@@ -130,11 +128,12 @@ void DimensionChange::require_rigid_relationships_kept() const {
   }
   for (const AttributeId from : order) {
     for (std::size_t r = 0; const auto& [to, rigid] : dimension.attributes[from].relationships) {
-      if (rigid) require(from, to, before_->related(from, to), after_->related(from, to), attributes_[from].moved[r]);
-      ++r;
+      const std::vector<Member>& moved = attributes_[from].moved[r++];
+      if (!rigid) continue;
+      if (auto found = find(from, to, before_->related(from, to), after_->related(from, to), moved)) return found;
     }
   }
-  if (!dimension.parent_child || !dimension.parent_child->rigid) return;
+  if (!dimension.parent_child || !dimension.parent_child->rigid) return std::nullopt;
   const std::vector<Member>& successors = successors_[dimension.key];
   const auto old_parents = before_->parents();
   const auto new_parents = after_->parents();
@@ -143,7 +142,7 @@ void DimensionChange::require_rigid_relationships_kept() const {
     const Member parent = old_parents[member] == kAll ? kAll : successors[old_parents[member]];
     if (successors[member] != kAll && new_parents[successors[member]] != parent) moved.push_back(member);
   }
-  require(dimension.key, dimension.parent_child->attribute, old_parents, new_parents, moved);
+  return find(dimension.key, dimension.parent_child->attribute, old_parents, new_parents, moved);
 }
 
 }  // namespace ck::process

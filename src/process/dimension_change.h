@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,8 +22,13 @@ class DimensionChange {
   DimensionChange(std::shared_ptr<const data::Dimension> before, std::shared_ptr<const data::Dimension> after,
                   Successors successors);
 
-  /// Fails, naming the member and its parents, if a member with a rigid relationship moved or is gone.
-  void require_rigid_relationships_kept() const;
+  /// That a member with a rigid relationship moved or is gone.
+  struct Breach {
+    std::string relationship;  ///< "from 'City' to 'Country'"
+    std::string change;        ///< It names the member and its parents.
+  };
+  /// The first, if there is any.
+  std::optional<Breach> rigid_breach() const;
 
   bool has_deleted(star::AttributeId attribute) const { return attributes_[attribute].deleted != star::kAll; }
   /// By their new numbers.
@@ -38,8 +44,7 @@ class DimensionChange {
   };
 
   void compare(star::AttributeId id);
-  [[noreturn]] void refuse(star::AttributeId from, star::AttributeId to, star::Member member,
-                           const std::string& what) const;
+  Breach breach(star::AttributeId from, star::AttributeId to, star::Member member, const std::string& what) const;
 
   std::shared_ptr<const data::Dimension> before_;
   std::shared_ptr<const data::Dimension> after_;

@@ -19,10 +19,12 @@ Outcome merge(PartitionRef target, std::span<const PartitionRef> sources,
   for (const PartitionRef source : sources) {
     job.cancellation.poll();
     check(source != target, "a partition is not merged into itself");
+    data::Partition added = stored(source);
+    for (data::Load& load : added.loads) load.origin = data::Load::Origin::Merged;
     if (rehearsal) {
-      merged.loads.append_range(stored(source).loads);
+      merged.loads.append_range(added.loads);
     } else {
-      absorb(workshop, target.fact, stored(source), merged);
+      absorb(workshop, target.fact, std::move(added), merged);
     }
     transaction.erase(data::partition_entry(fact, fact.partitions[source.index]));
   }

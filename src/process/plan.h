@@ -44,6 +44,8 @@ struct Step {
   /// Which of `cube`, `dimension` and `partition` the step changes. A review also names the updated dimension.
   Target target() const;
   bool reads_source() const;
+  /// Whether its partition reads other rows than the model gives it.
+  bool is_overridden() const;
   /// Whether the object is unprocessed after this step.
   bool clears() const { return action <= Action::ClearPartition; }
 };

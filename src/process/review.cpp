@@ -46,7 +46,8 @@ class Review {
     data::Partition partition = *workshop_.snapshot()->partitions(fact_)[id.index];
     const std::vector<data::Grain> relinked = relinked_grains(partition);
     const Indexes regrouped = indexes_using(partition, regrouped_);
-    if (regrouped.empty() && relinked.empty()) return false;
+    const bool has_doubts = doubt_discards(partition);
+    if (regrouped.empty() && relinked.empty() && !has_doubts) return false;
     if (!mends) drop_indexes(regrouped, partition);
 
     std::vector<data::Grain> changed;
@@ -60,7 +61,11 @@ class Review {
     std::erase_if(outdated.bitmaps, [&](data::Grain grain) { return std::ranges::contains(regrouped_, grain); });
     build_indexes(workshop_, fact_, std::move(outdated), partition);
     for (data::Load& load : partition.loads) {
-      if (!relinked.empty()) load.report.unknown_rows = CodeFilter::count(flaw_filters(), {&load, 1});
+      if (relinked.empty()) break;
+      const std::uint64_t unknown = CodeFilter::count(flaw_filters(), {&load, 1});
+      if (unknown > load.report.unknown_rows || CodeFilter::count(orphan_filters_, {&load, 1}) > 0)
+        load.doubt = data::Load::Doubt::MemberDeleted;
+      load.report.unknown_rows = unknown;
     }
     workshop_.put(id, partition);
     return !regrouped.empty();
@@ -79,6 +84,21 @@ class Review {
   }
 
  private:
+  /// The keys of discarded rows have codes too, but nothing says which loads had which. Tells whether it marked any.
+  bool doubt_discards(data::Partition& partition) const {
+    const auto finds_members = [](const ChangedCodes& changed) {
+      return changed.codes.size() > changed.orphaned.size();
+    };
+    if (std::ranges::none_of(changed_, finds_members)) return false;
+    bool has_marked = false;
+    for (data::Load& load : partition.loads) {
+      if (load.report.discarded_rows == 0 || load.doubt != data::Load::Doubt::None) continue;
+      load.doubt = data::Load::Doubt::RowsDiscarded;
+      has_marked = true;
+    }
+    return has_marked;
+  }
+
   /// Of the links on which some of the partition's rows have another member, in order.
   std::vector<data::Grain> relinked_grains(const data::Partition& partition) {
     std::vector<data::Grain> grains;

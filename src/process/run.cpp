@@ -12,13 +12,16 @@
 #include "process/review.h"
 #include "process/row_hash.h"
 #include "process/slice.h"
+#include "store/store.h"
 
 namespace ck::process {
 namespace {
 
 using Action = Step::Action;
 
-std::set<PartitionRef> process_dimensions(const Plan& plan, Workshop& workshop) {
+/// Adds the updates that it leaves undone to `declined`.
+std::set<PartitionRef> process_dimensions(const Plan& plan, Workshop& workshop,
+                                          std::map<star::DimensionId, std::string>& declined) {
   const std::vector<Step> steps =
       steps_of(plan, {Action::LoadDimension, Action::UpdateDimension, Action::ExtendDimension});
   if (steps.empty()) return {};
@@ -32,11 +35,24 @@ std::set<PartitionRef> process_dimensions(const Plan& plan, Workshop& workshop) 
     if (steps[s].action == Action::LoadDimension) continue;
     const star::DimensionId id = steps[s].dimension;
     workshop.attempt(steps[s], [&] {
-      changes.try_emplace(id, before->dimension(id), workshop.snapshot()->dimension(id), std::move(successors[s]))
-          .first->second.require_rigid_relationships_kept();
+      DimensionChange change(before->dimension(id), workshop.snapshot()->dimension(id), std::move(successors[s]));
+      const std::optional<DimensionChange::Breach> breach = change.rigid_breach();
+      if (!breach) {
+        changes.emplace(id, std::move(change));
+      } else if (steps[s].may_decline) {
+        declined[id] = format("the relationship {} is rigid, and {}", breach->relationship, breach->change);
+        workshop.transaction.put(data::dimension_entry(workshop.schema.dimensions[id]),
+                                 *before->dimension(id)->entry());
+      } else {
+        fail(ErrorKind::Conflict,
+             "The rigid relationship {} cannot change in ProcessUpdate: {}. Correct the source, use ProcessFull, or "
+             "set the RelationshipType to Flexible.",
+             breach->relationship, breach->change);
+      }
     });
   }
   workshop.rethrow_first_error();
+  if (!declined.empty()) workshop.refresh();
   if (changes.empty()) return {};
   std::set<PartitionRef> mended;
   for (const Step& step : plan) {
@@ -68,6 +84,7 @@ void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& 
   for (auto& [step, load] : work.loads) {
     data::Partition added;
     added.signature = workshop.snapshot()->signature(id.fact, id.index);
+    if (step->is_overridden()) load.origin = data::Load::Origin::Overridden;
     const data::Report report = added.loads.emplace_back(std::move(load)).report;
     check_slice(workshop, workshop.snapshot(), id, added);
     if (!partition) {
@@ -115,14 +132,15 @@ Outcome run(const Plan& plan, std::shared_ptr<const data::Snapshot> snapshot, co
   if (plan.empty()) return {std::move(snapshot)};
   Workshop workshop(std::move(snapshot), environment, transaction, job);
   erase_old_data(plan, workshop);
-  std::set<PartitionRef> outdated = process_dimensions(plan, workshop);
+  std::map<star::DimensionId, std::string> declined;
+  std::set<PartitionRef> outdated = process_dimensions(plan, workshop, declined);
   process_partitions(plan, workshop);
   open_cubes(plan, workshop);
 
   for (const Step& step : plan) {
     if (step.action == Action::BuildIndexes) outdated.erase(step.partition);
   }
-  return {workshop.snapshot(), {outdated.begin(), outdated.end()}};
+  return {workshop.snapshot(), {outdated.begin(), outdated.end()}, std::move(declined)};
 }
 
 }  // namespace ck::process

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/overrides.h"
 #include "process/indexes.h"
 #include "process/plan.h"
 
@@ -55,6 +56,10 @@ std::string describe_review(const Step& step, const data::Snapshot& snapshot) {
 
 Target Step::target() const { return kActions[std::to_underlying(action)].target; }
 bool Step::reads_source() const { return kActions[std::to_underlying(action)].reads_source; }
+
+bool Step::is_overridden() const {
+  return overrides && (overrides->schema || overrides->partitions.contains({partition.fact, partition.index}));
+}
 
 std::string describe_object(const Step& step, const model::Database& model) {
   if (step.target() == Target::Cube) return format("cube '{}'", model.cubes[step.cube].label.name);

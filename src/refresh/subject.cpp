@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/wording.h"
 #include "data/entries.h"
 #include "data/partition.h"
 #include "data/tabular/entries.h"
@@ -108,6 +109,12 @@ std::uint64_t Table::rows() const {
 std::string Table::describe() const { return format("{} '{}'", noun_of(kind), name); }
 
 std::string Table::path() const { return kind == Kind::MeasureGroup ? format("{}/{}", cube_name, name) : name; }
+
+std::string describe(const std::vector<const Part*>& parts) {
+  const Part& first = *parts.front();
+  return parts.size() == 1 ? first.describe()
+                           : format("{} of {}", count_of(parts.size(), "partition"), first.table->describe());
+}
 
 Subject::Subject(std::shared_ptr<const data::Snapshot> snapshot, const xml::Element& database, const tmsl::Object* tree)
     : snapshot_(std::move(snapshot)), annotations_(annotations_of(database, tree)) {

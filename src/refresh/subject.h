@@ -92,6 +92,9 @@ struct Table {
   std::string path() const;
 };
 
+/// Some parts of one table, and at least one: "3 partitions of table 'T'".
+std::string describe(const std::vector<const Part*>& parts);
+
 /// One version of a database. It keeps that version's files.
 class Subject {
  public:

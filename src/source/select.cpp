@@ -88,6 +88,25 @@ class Passer {
     }
   }
 
+  std::string print(const Flagging& flagging) {
+    const std::string table = relation(flagging.table);
+    const std::vector<sql::Field> own = describe(table);
+    const auto column = [&](const std::string& name) { return identifier(spelled(name, own)); };
+    std::vector<std::string> rows;
+    for (const std::vector<Value>& key : flagging.keys) {
+      std::vector<std::string> tests;
+      for (std::size_t k = 0; k < key.size(); ++k) {
+        const std::string text = (on(Target::Kind::SqlServer) ? "N" : "") + sql::text_literal(to_text(key[k]));
+        tests.push_back(column(flagging.key_columns[k]) + (key[k].is_null() ? " IS NULL" : " = " + text));
+      }
+      rows.push_back(format("({})", join(tests, " AND ")));
+    }
+    // In quotes, a digit suits a number, a bit and a boolean alike.
+    return format("UPDATE {} SET {} = '{:d}'{} WHERE {}", table, column(flagging.flag_column), flagging.flag,
+                  flagging.time_column.empty() ? "" : format(", {} = CURRENT_TIMESTAMP", column(flagging.time_column)),
+                  rows.empty() ? "1 = 0" : join(rows, " OR "));
+  }
+
  private:
   bool on(Target::Kind kind) const { return target_.kind == kind; }
 
@@ -247,6 +266,14 @@ Select print_select(const Query& query, const Target& target, const sql::Express
   return {translates(query, target) ? translate_for_postgres(query, target, condition)
                                     : Passer(query, target, condition).print(),
           subject_of(query)};
+}
+
+std::string print_update(const Flagging& flagging, const Target& target) {
+  if (target.kind == Target::Kind::Other) {
+    fail(ErrorKind::Unsupported, "The table '{}' can be written only in PostgreSQL or SQL Server.",
+         flagging.table.name);
+  }
+  return Passer(Query{}, target).print(flagging);
 }
 
 std::vector<Heading> find_headings(const Query& query, const Target& target) {

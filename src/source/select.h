@@ -42,6 +42,9 @@ struct Select {
 /// `condition` is as for `Source::read_where`.
 Select print_select(const Query& query, const Target& target, const sql::Expression* condition = nullptr);
 
+/// The statement for `Source::set_flags`.
+std::string print_update(const Flagging& flagging, const Target& target);
+
 /// As `Source::headings`.
 std::vector<Heading> find_headings(const Query& query, const Target& target);
 

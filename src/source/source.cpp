@@ -21,6 +21,12 @@ bool is_connection_string(std::string_view url) {
 
 }  // namespace
 
+void Source::set_flags(const Flagging& flagging, const Job& /*job*/) {
+  fail(ErrorKind::Unsupported,
+       "The table '{}' is in a file, which is never written. Keep it in PostgreSQL or SQL Server.",
+       flagging.table.name);
+}
+
 std::string local_path(const std::string& url) {
   constexpr std::string_view kFileScheme = "file://";
   std::string_view path = url;

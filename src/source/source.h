@@ -47,6 +47,16 @@ struct Heading {
   bool comparable = false;  ///< Whether `Source::read_where` may compare it with a literal.
 };
 
+/// The one change that is ever made to a source: setting a flag in some rows of a table.
+struct Flagging {
+  Table table;
+  std::string flag_column;
+  bool flag = false;
+  std::string time_column;  ///< Gets the server's present time. It may be empty.
+  std::vector<std::string> key_columns;
+  std::vector<std::vector<Value>> keys;  ///< Of the rows. With none, only the right to do it is tried.
+};
+
 /// A connection to a data source. Several threads may use it at once.
 class Source {
  public:
@@ -63,6 +73,8 @@ class Source {
   virtual std::vector<Heading> headings(const Query& query, const Job& job) = 0;
   /// Fails where `read` would before its first row, but reads none. The types in which the columns would arrive.
   virtual std::vector<DataType> describe(const Query& query, const Job& job) = 0;
+  /// Commits the change. Only PostgreSQL and SQL Server can, and not under snapshot isolation.
+  virtual void set_flags(const Flagging& flagging, const Job& job);
   /// Logs in, where there is a server, and says what the source is, such as `PostgreSQL 16.4`.
   virtual std::string identify(const Job& /*job*/) { return "Files"; }
   /// How many streams are worth reading at once. 0 means one for each core.

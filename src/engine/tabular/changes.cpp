@@ -136,6 +136,13 @@ class Comparison {
 
 }  // namespace
 
+bool waits_for_calculation(const data::Tables& tables) {
+  for (std::size_t c = 0; c < tables.model().columns.size(); ++c) {
+    if (tables.hierarchy_state(tabular::ColumnId(c)) == State::CalculationNeeded) return true;
+  }
+  return !uncalculated(tables).empty();
+}
+
 void compare_tables(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
   Comparison(before, after, changes).run();
 }

@@ -19,7 +19,7 @@ void absorb(const data::Partition& other, data::Partition& target) {
   std::erase_if(target.aggregations,
                 [&](const data::Aggregation& built) { return other.aggregation(built.grains) == nullptr; });
   for (data::Aggregation& built : target.aggregations) built.parts.append_range(other.aggregation(built.grains)->parts);
-  target.loads.append_range(other.loads);
+  for (const data::Load& load : other.loads) target.loads.emplace_back(load).origin = data::Load::Origin::Merged;
 }
 
 }  // namespace

@@ -126,6 +126,15 @@ void erase_old_rows(TableShop& shop, const RefreshPlan& plan) {
   }
 }
 
+/// A command's overrides may be for other partitions than this one.
+bool is_overridden(const RefreshStep& step, const tabular::Model& model) {
+  const Refresh& command = *step.command;
+  const auto origin_in = [&](const tabular::Model& one) {
+    return origin_of(one, one.tables[step.partition.table].partitions[step.partition.index]);
+  };
+  return command.overrides && (!command.given_sources.empty() || origin_in(*command.overrides) != origin_in(model));
+}
+
 /// `steps` are in the plan's order, and `loads` go with them.
 void store_loads(TableShop& shop, const Steps& steps, std::span<data::Load> loads,
                  const std::map<TableId, data::Table::Dictionaries>& dictionaries) {
@@ -154,6 +163,7 @@ void store_loads(TableShop& shop, const Steps& steps, std::span<data::Load> load
     }
     if (stored) shop.appended.try_emplace(step.partition, std::exchange(partition.aggregations, {}));
     loads[s].serial = shop.next_serial();
+    if (is_overridden(step, shop.model)) loads[s].origin = data::Load::Origin::Overridden;
     partition.loads.push_back(std::move(loads[s]));
     shop.loaded.insert(table);
   }

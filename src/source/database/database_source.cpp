@@ -106,6 +106,13 @@ class DatabaseSource final : public Source {
     return types;
   }
 
+  void set_flags(const Flagging& flagging, const Job& job) override {
+    ask<std::monostate>(job, [sql = plain(print_update(flagging, target(job)))](Session& session) {
+      session.change(sql);
+      return std::monostate();
+    });
+  }
+
   std::string identify(const Job& job) override { return server(job).product; }
   std::size_t concurrency() const override { return pool_.limit(); }
 

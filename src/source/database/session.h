@@ -13,7 +13,7 @@ namespace ck::source {
 using TextRows = std::vector<std::vector<std::string>>;
 
 /// One connection to a database server. Its calls block, and fail with the driver's words; after a failure it is fit
-/// only to be destroyed. It commits nothing.
+/// only to be destroyed. Only `change` commits.
 class Session {
  public:
   struct Server {
@@ -29,6 +29,9 @@ class Session {
   virtual std::vector<sql::Field> describe(const std::string& select) = 0;
   /// The whole of a small result.
   virtual TextRows rows(const std::string& select) = 0;
+
+  /// Runs a statement of our own making, and commits it. The session has no snapshot.
+  virtual void change(const std::string& statement) = 0;
 
   /// Starts a query. Its first columns, one for each name, are fetched; the names are for messages.
   virtual void start(const std::string& select, const std::vector<std::string>& names) = 0;

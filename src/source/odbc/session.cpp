@@ -93,6 +93,20 @@ class OdbcSession final : public Session {
     return rows;
   }
 
+  void change(const std::string& statement) override {
+    working_ = true;
+    if (postgres_) {
+      postgres_->change(statement);
+    } else {
+      const Handle& connection = connection_.handle();
+      SQLSetConnectAttrW(connection.get(), SQL_ATTR_ACCESS_MODE, attribute(SQL_MODE_READ_WRITE), 0);
+      execute(statement);
+      connection.require(SQLEndTran(SQL_HANDLE_DBC, connection.get(), SQL_COMMIT));
+      SQLSetConnectAttrW(connection.get(), SQL_ATTR_ACCESS_MODE, attribute(SQL_MODE_READ_ONLY), 0);
+    }
+    working_ = false;
+  }
+
   void start(const std::string& select, const std::vector<std::string>& names) override {
     begin();
     if (postgres_) {

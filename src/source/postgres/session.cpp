@@ -60,6 +60,12 @@ class PostgresSession final : public Session {
     return rows;
   }
 
+  void change(const std::string& statement) override {
+    working_ = true;
+    transaction_.change(statement);
+    working_ = false;
+  }
+
   void start(const std::string& select, const std::vector<std::string>& names) override {
     begin();
     // Text that prepares as one whole statement cannot close the parenthesis of COPY. Preparing also locks the tables,

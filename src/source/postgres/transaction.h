@@ -27,6 +27,13 @@ class ReadOnlyTransaction {
     open_ = false;
   }
 
+  /// Runs one statement in a transaction that does write.
+  void change(const std::string& statement) {
+    execute_("BEGIN READ WRITE; SET LOCAL standard_conforming_strings = on");
+    execute_(statement);
+    execute_("COMMIT");
+  }
+
  private:
   std::function<void(const std::string&)> execute_;
   bool snapshot_;

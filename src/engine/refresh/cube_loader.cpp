@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <set>
+
+#include "base/wording.h"
+#include "data/partition.h"
+#include "engine/refresh/loader.h"
+#include "model/overrides.h"
+
+namespace ck::engine {
+namespace {
+
+using process::Command;
+using refresh::Part;
+using refresh::Table;
+using refresh::Verdict;
+using Action = Verdict::Action;
+using Doubt = data::Load::Doubt;
+
+/// Whether any number of rows with no member go to the unknown one, which is also where an update leaves them.
+bool takes_orphans(const star::ErrorPolicy& errors) {
+  using enum star::ErrorPolicy::Reaction;
+  const bool has_no_limit = errors.limit < 0 || !errors.stop_at_limit;
+  return !errors.discard_rows &&
+         (errors.key_not_found == Ignore || (errors.key_not_found == ReportAndContinue && has_no_limit));
+}
+
+class CubeLoader final : public Loader {
+ public:
+  CubeLoader(Agenda& agenda, Draft& draft, const Settings& settings, const Job& job)
+      : agenda_(agenda), draft_(draft), settings_(settings), job_(job), model_(agenda.subject.model()) {}
+
+  void prepare(const Reload& reload) override {
+    for (const auto& [id, breach] : update_dimensions()) {
+      Verdict& verdict = agenda_.verdicts_of(agenda_.subject.tables()[id]).front();
+      verdict.action = Action::Load;
+      verdict.reason = breach;
+      for (Verdict* user : users_of(*verdict.part)) {
+        if (user->part->is_frozen) refuse_frozen(*user->part, verdict);
+        if (user->action != Action::Load) reload(*user, format("{} is reloaded", verdict.part->describe()));
+      }
+    }
+    for (Verdict& verdict : agenda_.verdicts) {
+      const Part& part = *verdict.part;
+      if (verdict.action == Action::Update) {
+        verdict.expected_rows = draft_.snapshot().report(star::DimensionId(part.table->index))->rows;
+      } else if (part.stored != nullptr && verdict.action != Action::Load && may_reload(verdict)) {
+        if (std::string reason = doubt_about(part); !reason.empty()) reload(verdict, std::move(reason));
+      }
+    }
+  }
+
+  void plan() override {
+    const auto overrides = std::make_shared<star::Overrides>();
+    std::vector<Command> commands;
+    std::set<std::size_t> cubes(std::from_range, agenda_.cubes);
+    Command indexes{Command::Type::Indexes, Command::Object::MeasureGroup, {}, {}, outdated_};
+    for (const Verdict& verdict : agenda_.verdicts) {
+      const Part& part = *verdict.part;
+      if (part.table->kind == Table::Kind::Dimension) {
+        if (verdict.action == Action::Load) commands.push_back(on_dimension(part, Command::Type::Full));
+        if (verdict.action == Action::Load) cubes.insert_range(open_cubes_with(part));
+        continue;
+      }
+      if (verdict.action != Action::Keep || (part.report && !verdict.reason.empty()))
+        indexes.partitions.push_back(part.in_cube());
+      if (verdict.action == Action::Keep) continue;
+      Command& load = commands.emplace_back(
+          on_partition(part, verdict.action == Action::Load ? Command::Type::Full : Command::Type::Add));
+      if (!verdict.rows) continue;
+      const star::Partition& own = definition_of(part);
+      (overrides->partitions[{load.partitions[0].fact, part.index}] = {own.source, own.rows}).rows.query =
+          *verdict.rows;
+      load.overrides = overrides;
+    }
+    commands.push_back(std::move(indexes));
+    commands.push_back({Command::Type::Default, Command::Object::Cube, {}, {cubes.begin(), cubes.end()}});
+    plan_ = process::make_plan(draft_.snapshot(), commands, settings_);
+    add_closing_steps();
+  }
+
+  void load() override { draft_.run(plan_, agenda_.options.max_parallel, job_); }
+
+ private:
+  static Command on_dimension(const Part& part, Command::Type type) {
+    return {.type = type,
+            .object = Command::Object::Dimension,
+            .dimensions = {star::DimensionId(part.table->index)},
+            .is_mended = true,
+            .may_decline = true};
+  }
+
+  static Command on_partition(const Part& part, Command::Type type) {
+    return {.type = type, .cubes = {part.table->cube}, .partitions = {part.in_cube()}};
+  }
+
+  const star::Partition& definition_of(const Part& part) const {
+    return model_.schema.facts[part.table->index].partitions[part.index];
+  }
+
+  /// The partitions that loading the dimension in full would clear.
+  std::vector<Verdict*> users_of(const Part& dimension) const {
+    std::vector<Verdict*> users;
+    for (const Table& table : agenda_.subject.tables()) {
+      if (!std::ranges::contains(table.targets, dimension.table)) continue;
+      for (Verdict& verdict : agenda_.verdicts_of(table)) {
+        if (verdict.part->report) users.push_back(&verdict);
+      }
+    }
+    return users;
+  }
+
+  std::vector<std::size_t> open_cubes_with(const Part& dimension) const {
+    const auto is_it = [&](const model::CubeDimension& use) {
+      return model_.schema.roles[use.role].dimension == star::DimensionId(dimension.table->index);
+    };
+    std::vector<std::size_t> cubes;
+    for (std::size_t c = 0; c < model_.cubes.size(); ++c) {
+      const bool is_open = agenda_.subject.snapshot()->state(model_.cubes[c]) != data::State::Unprocessed;
+      if (is_open && std::ranges::any_of(model_.cubes[c].dimensions, is_it)) cubes.push_back(c);
+    }
+    return cubes;
+  }
+
+  /// A dimension is loaded in full only where that costs no partition its rows. Returns the updates that were declined.
+  std::map<star::DimensionId, std::string> update_dimensions() {
+    const auto is_reloaded = [](const Verdict* user) { return user->action == Action::Load; };
+    std::vector<Command> commands;
+    for (Verdict& verdict : agenda_.verdicts) {
+      const Part& part = *verdict.part;
+      if (part.table->kind != Table::Kind::Dimension || verdict.action != Action::Load || !part.report) continue;
+      if (agenda_.options.full && std::ranges::all_of(users_of(part), is_reloaded)) continue;
+      verdict.action = Action::Update;
+      commands.push_back(on_dimension(part, Command::Type::Update));
+    }
+    if (commands.empty()) return {};
+    // Rows that are about to be replaced need not follow the update.
+    for (const Verdict& verdict : agenda_.verdicts) {
+      if (verdict.action == Action::Load && verdict.part->stored != nullptr)
+        commands.push_back(on_partition(*verdict.part, Command::Type::Clear));
+    }
+    process::Outcome outcome =
+        draft_.try_out(process::make_plan(draft_.snapshot(), commands, settings_), agenda_.options.max_parallel, job_);
+    outdated_ = std::move(outcome.outdated);
+    return std::move(outcome.declined);
+  }
+
+  [[noreturn]] static void refuse_frozen(const Part& part, const Verdict& dimension) {
+    fail(ErrorKind::Refused,
+         "The {} is frozen, but would have to be reloaded with {}: {}. Correct the source, make the relationship "
+         "flexible, or thaw the partition.",
+         part.describe(), dimension.part->describe(), dimension.reason);
+  }
+
+  static bool may_reload(const Verdict& verdict) {
+    return !verdict.reason.empty() && !verdict.part->is_frozen && !verdict.is_history;
+  }
+
+  /// Why its rows would fare otherwise in a load, now that the dimensions are updated. Empty if they would not.
+  std::string doubt_about(const Part& part) const {
+    for (const data::Load& load : draft_.snapshot().partitions(part.in_cube().fact)[part.index]->loads) {
+      if (load.doubt == Doubt::RowsDiscarded) return "rows that it discarded may now have a member";
+      if (load.doubt == Doubt::MemberDeleted && !takes_orphans(definition_of(part).errors))
+        return "it has rows of a member that was deleted";
+    }
+    return "";
+  }
+
+  void add_closing_steps() {
+    std::set<process::PartitionRef> built;
+    for (const process::Step& step : plan_) {
+      if (step.action == process::Step::Action::BuildIndexes) built.insert(step.partition);
+    }
+    for (const Table& table : agenda_.subject.tables()) {
+      if (table.kind == Table::Kind::Dimension) continue;
+      std::vector<const Part*> parts;
+      for (const Verdict& verdict : agenda_.verdicts_of(table)) {
+        if (verdict.action == Action::Keep && built.contains(verdict.part->in_cube())) parts.push_back(verdict.part);
+      }
+      if (parts.empty()) continue;
+      agenda_.closing_steps.push_back({.action = "Index",
+                                       .object = describe(parts),
+                                       .reason = "aggregations or indexes are missing or outdated",
+                                       .parts = parts});
+    }
+    for (const process::Step& step : plan_) {
+      if (step.action != process::Step::Action::OpenCube) continue;
+      const model::Cube& cube = model_.cubes[step.cube];
+      if (agenda_.subject.snapshot()->opening(cube)) continue;
+      agenda_.closing_steps.push_back({"Open", process::describe_object(step, model_), "it is not processed"});
+    }
+  }
+
+  Agenda& agenda_;
+  Draft& draft_;
+  const Settings& settings_;
+  const Job& job_;
+  const model::Database& model_;
+  std::vector<process::PartitionRef> outdated_;
+  process::Plan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Loader> cube_loader(Agenda& agenda, Draft& draft, const Settings& settings, const Job& job) {
+  return std::make_unique<CubeLoader>(agenda, draft, settings, job);
+}
+
+}  // namespace ck::engine
