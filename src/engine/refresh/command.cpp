@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "data/partition.h"
+#include "engine/refresh/checks.h"
 #include "engine/refresh/operations.h"
 #include "engine/refresh/policies.h"
 #include "engine/refresh/report.h"
@@ -154,7 +155,7 @@ class Run {
       guard();
     }
     if (auto entry = sightings_.changed_entry()) draft_.put(std::string(refresh::Sightings::kEntry), *std::move(entry));
-    if (changes_anything_ && !options_.skip_checks) (void)0;
+    if (changes_anything_ && !options_.skip_checks) require_checks_pass(draft_.published().state, operation_);
   }
 
   void note_outcome(Verdict& verdict, const Part& now) {
