@@ -10,6 +10,7 @@
 namespace ck::engine {
 
 class Engine;
+class RowSink;
 
 /// A client's way to an engine, in this process or behind a server (http/client.h). One thread uses it at a time.
 class Connection {
@@ -19,6 +20,8 @@ class Connection {
   /// The job's listener hears events only from an engine in this process.
   virtual Response execute(const Request& request, const Job& job) = 0;
   Response execute(const Request& request) { return execute(request, Job{}); }
+  /// Sends a `Subscribe`, and passes its rows on until it ends. Only a server takes one.
+  virtual Response subscribe(const Request& request, const Job& job, RowSink& sink);
 };
 
 /// Whether a command returns before the lazy aggregations are built. A process that is about to exit awaits them.

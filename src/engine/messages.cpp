@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "engine/connection.h"
 #include "engine/request.h"
 #include "engine/response.h"
 #include "model/tabular/json.h"
@@ -110,6 +111,10 @@ const Rowset& Response::rowset() const {
 const mdx::CellSet& Response::cellset() const {
   if (checked().results.empty() || !results[0].cellset) fail(ErrorKind::Invalid, "The answer is not a cellset.");
   return *results[0].cellset;
+}
+
+Response Connection::subscribe(const Request&, const Job&, RowSink&) {
+  fail(ErrorKind::NotFound, "No server is running on this data folder, so there is nothing to trace.");
 }
 
 Error current_error() {

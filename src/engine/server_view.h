@@ -16,9 +16,7 @@ namespace ck::engine {
 
 class Catalog;
 struct Options;
-namespace traces {
-class Traces;
-}
+class Monitor;
 class Sessions;
 class Users;
 
@@ -81,7 +79,7 @@ struct ServerView {
   std::function<std::vector<SessionInfo>()> sessions;
   std::function<std::vector<LockInfo>()> locks;
   const Options* options = nullptr;
-  const traces::Traces* traces = nullptr;
+  const Monitor* monitor = nullptr;
   access::Rights rights;  ///< `databases` and `damaged` have only those that these reach.
   /// Those that the caller knows of, but on which it lacks the right that this request needs.
   std::vector<std::shared_ptr<const DatabaseState>> withheld;

@@ -67,6 +67,11 @@ void Cache::remove(std::list<Item>::iterator item) {
   items_.erase(item);
 }
 
+std::size_t Cache::bytes() {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
+}
+
 void Cache::clear() {
   const std::scoped_lock lock(mutex_);
   by_hash_.clear();

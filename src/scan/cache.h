@@ -17,6 +17,7 @@ class Cache {
   std::vector<std::shared_ptr<const Answer>> candidates(const Request& request);
   void add(const std::shared_ptr<const Answer>& answer);
   void clear();
+  std::size_t bytes();
 
  private:
   struct Item {

@@ -76,6 +76,8 @@ Scanner::~Scanner() = default;
 
 void Scanner::clear_cache() const { cache_->clear(); }
 
+std::size_t Scanner::cache_bytes() const { return cache_->bytes(); }
+
 std::shared_ptr<const Result> Scanner::run(const Request& request, const Job& job) const {
   return run({&request, 1}, job).front();
 }

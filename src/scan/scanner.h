@@ -32,6 +32,7 @@ class Scanner {
   /// Grouping sets: runs the finest requests first, and rolls the others up from their results where it can.
   std::vector<std::shared_ptr<const Result>> run(std::span<const Request> requests, const Job& job) const;
   void clear_cache() const;
+  std::size_t cache_bytes() const;
 
  private:
   std::shared_ptr<const data::Snapshot> snapshot_;

@@ -149,6 +149,8 @@ TableScanner::~TableScanner() = default;
 
 void TableScanner::clear_cache() const { cache_->clear(); }
 
+std::size_t TableScanner::cache_bytes() const { return cache_->bytes(); }
+
 std::shared_ptr<const Result> TableScanner::run(const TableRequest& asked, const Job& job) const {
   const DateTime started = now_utc();
   const Requirement requirement(*tables_, asked, job);

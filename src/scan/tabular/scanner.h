@@ -31,6 +31,7 @@ class TableScanner {
   /// Partitions with no data count as empty, with a warning. A column or relationship that needs a refresh is an error.
   std::shared_ptr<const Result> run(const TableRequest& asked, const Job& job) const;
   void clear_cache() const;
+  std::size_t cache_bytes() const;
 
  private:
   std::shared_ptr<const data::Tables> tables_;

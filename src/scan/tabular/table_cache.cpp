@@ -145,6 +145,11 @@ void TableCache::add(TableRequest request, std::shared_ptr<const Result> result,
   for (; bytes_ > capacity || items_.size() > kMaxItems; items_.pop_back()) bytes_ -= items_.back()->bytes;
 }
 
+std::size_t TableCache::bytes() {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
+}
+
 void TableCache::clear() {
   const std::scoped_lock lock(mutex_);
   items_.clear();

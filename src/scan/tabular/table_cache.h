@@ -18,6 +18,7 @@ class TableCache {
   std::shared_ptr<const Result> find(const TableRequest& request);
   void add(TableRequest request, std::shared_ptr<const Result> result, std::uint64_t rows_read);
   void clear();
+  std::size_t bytes();
 
  private:
   struct Item {
