@@ -16,6 +16,7 @@
 #include "support/answer.h"
 #include "support/assl.h"
 #include "support/fixtures.h"
+#include "support/seeds.h"
 #include "support/unsynced_files.h"
 
 namespace ck::history {
@@ -301,13 +302,9 @@ class History {
   std::unique_ptr<engine::Engine> engine_;
 };
 
-unsigned from_environment(const char* name, unsigned otherwise) {
-  const char* given = std::getenv(name);
-  return given != nullptr ? std::stoul(given) : otherwise;
-}
-
 void play(const Subject& subject) {
-  const unsigned first = from_environment("CUBEKILN_SEED", 1), count = from_environment("CUBEKILN_SEEDS", 2);
+  const unsigned first = test::from_environment("CUBEKILN_SEED", 1),
+                 count = test::from_environment("CUBEKILN_SEEDS", 2);
   Tally tally;
   for (unsigned seed = first; seed < first + count; ++seed) {
     History history(subject, seed, tally);

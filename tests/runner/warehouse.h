@@ -17,6 +17,8 @@ class Warehouse {
   explicit Warehouse(std::string folder);
 
   tools::Duck& duck() { return duck_; }
+  /// The server's copy, if the source is PostgreSQL.
+  tools::Postgres::Database& postgres() { return postgres_.value(); }
   void run(const std::string& sql);
   /// Copies the tables that are named, or else all, into the database `kept`.
   void keep(std::string_view tables);

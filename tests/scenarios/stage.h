@@ -23,6 +23,7 @@ class Stage : public testing::TestWithParam<std::string_view> {
   }
 
   engine::Engine& engine() { return player_.world().engine(); }
+  runner::Warehouse& warehouse() { return player_.world().warehouse(); }
   /// Of the last step that was played.
   const engine::Response& response() const { return player_.outcome().response; }
   /// The text may hold macros.
