@@ -61,6 +61,8 @@ class Command {
 
 // Each of these is in the file of its command.
 void add_refresh(const Command& program);
+void add_verify(const Command& program);
+void add_diff(const Command& program);
 void add_check(const Command& program);
 
 }  // namespace ck::cli

@@ -64,6 +64,8 @@ class CommandLine {
     add_server_commands();
     add_deploy();
     add_refresh(program);
+    add_verify(program);
+    add_diff(program);
     add_check(program);
     add_process();
     add_exec();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/terminal.h"
+#include "base/wording.h"
 
 namespace ck::cli {
 

@@ -20,6 +20,8 @@ struct Entry {
 
 constexpr auto kOperations = std::to_array<Entry>({
     {"refreshChanges", refresh_changes},
+    {"verify", verify},
+    {"diff", diff},
     {"addCheck", add_check},
     {"removeCheck", remove_check},
     {"listChecks", list_checks},

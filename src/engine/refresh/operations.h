@@ -6,6 +6,8 @@ namespace ck::engine {
 
 // Each is listed in engine/operations.cpp.
 Result refresh_changes(const Operation& operation);
+Result verify(const Operation& operation);
+Result diff(const Operation& operation);
 Result add_check(const Operation& operation);
 Result remove_check(const Operation& operation);
 Result list_checks(const Operation& operation);

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "base/scramble.h"
-#include "source/source.h"
+#include "source/changes/row_hashes.h"
 
 namespace ck::source {
 namespace {
@@ -79,12 +79,17 @@ void absorb(const ColumnView& column, std::span<Word> rows) {
 
 }  // namespace
 
-bool Stream::next_into(Batch& batch, Fingerprint& fingerprint) {
-  if (!next(batch)) return false;
+std::vector<Word> row_hashes(const Batch& batch) {
   std::vector<Word> rows(batch.rows, kSeed);
   for (const Column& column : batch.columns) absorb(column.view(), rows);
+  for (Word& hash : rows) hash = scramble(hash);
+  return rows;
+}
+
+bool Stream::next_into(Batch& batch, Fingerprint& fingerprint) {
+  if (!next(batch)) return false;
   Word sum = 0;
-  for (const Word hash : rows) sum += scramble(hash);
+  for (const Word hash : row_hashes(batch)) sum += hash;
   fingerprint += {batch.rows, sum};
   return true;
 }
