@@ -24,6 +24,7 @@ find_package(LibArchive REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ODBC REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
@@ -74,7 +75,7 @@ add_layer(engine ON mdx dax refresh USES ${SODIUM_LIBRARY})
 
 add_layer(xmla ON engine)
 
-add_layer(http ON xmla USES Threads::Threads ${SODIUM_LIBRARY})
+add_layer(http ON xmla USES OpenSSL::SSL Threads::Threads ${SODIUM_LIBRARY})
 
 add_layer(cli ON http USES CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES

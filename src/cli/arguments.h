@@ -63,6 +63,7 @@ class Command {
 void add_refresh(const Command& program);
 void add_verify(const Command& program);
 void add_diff(const Command& program);
+void add_user(const Command& program);
 void add_check(const Command& program);
 
 }  // namespace ck::cli

@@ -17,9 +17,9 @@ bool Client::may_create_database(const engine::Request& request) {
 }
 
 engine::Response Client::send(const engine::Request& request, bool may_create_folder) {
-  if (!connection_ && remote()) connection_ = http::connect(target_.server, target_.user, target_.password);
+  if (!connection_ && remote()) connection_ = http::connect(target_.server, target_.credentials);
   if (!connection_) {
-    if (!may_create_folder && ::access(target_.folder.c_str(), F_OK) != 0) {
+    if (!may_create_folder && !may_create_folder_ && ::access(target_.folder.c_str(), F_OK) != 0) {
       fail(ErrorKind::NotFound, "There is no data folder at '{}'. Name one with --data, or deploy a model first.",
            target_.folder);
     }

@@ -5,6 +5,7 @@
 
 #include "cli/table.h"
 #include "engine/connection.h"
+#include "http/credentials.h"
 #include "model/tabular/json.h"
 
 namespace ck::cli {
@@ -13,8 +14,7 @@ namespace ck::cli {
 struct Target {
   std::string folder;
   std::string server;
-  std::string user;
-  std::string password;
+  http::Credentials credentials;
   std::vector<std::string> allowed_hosts;  ///< For a data folder that no server has.
 };
 
@@ -26,6 +26,8 @@ class Client {
   Format format() const { return format_; }
   bool remote() const { return !target_.server.empty(); }
 
+  /// Lets any request make the data folder, as a deployment does.
+  void allow_new_folder() { may_create_folder_ = true; }
   /// Shows progress, stops on SIGINT or SIGTERM, and prints the warnings. Errors stay in the response.
   engine::Response send(const engine::Request& request) { return send(request, may_create_database(request)); }
   /// Sends the request for its impact alone, and prints that.
@@ -41,6 +43,7 @@ class Client {
 
   Target target_;
   Format format_;
+  bool may_create_folder_ = false;
   std::unique_ptr<engine::Connection> connection_;
 };
 

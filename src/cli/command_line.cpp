@@ -74,6 +74,7 @@ class CommandLine {
     add_design();
     add_source();
     add_session_commands();
+    add_user(program);
   }
 
   int run(int argc, char** argv) {
@@ -109,7 +110,9 @@ class CommandLine {
   }
 
   static CLI::Option* add_hosts(CLI::App* command, std::vector<std::string>& hosts) {
-    return command->add_option("--allow-host", hosts, "Let M's Web.Contents reach this host")
+    return command
+        ->add_option("--allow-host", hosts,
+                     "Let Web.Contents, and the sources that database administrators name, reach this host")
         ->type_name("HOST[:PORT]")
         ->allow_extra_args(false)
         ->check(kHost);
@@ -123,12 +126,20 @@ class CommandLine {
                                   const Command::Action& action, CLI::App* parent) {
     CLI::App* command = parent->add_subcommand(name, description);
     CLI::Option* folder = add_folder(command);
-    command->add_option("--server", target_.server, "Work on a server, as CUBEKILN_USER with CUBEKILN_PASSWORD")
-        ->type_name("URL")
-        ->check(kNotEmpty)
-        ->excludes(folder)
-        ->excludes(add_memory(command))
-        ->excludes(add_hosts(command, target_.allowed_hosts));
+    CLI::Option* server =
+        command
+            ->add_option("--server", target_.server,
+                         "Work on a server, as CUBEKILN_USER with CUBEKILN_PASSWORD, or with CUBEKILN_TOKEN")
+            ->type_name("URL")
+            ->check(kNotEmpty)
+            ->excludes(folder)
+            ->excludes(add_memory(command))
+            ->excludes(add_hosts(command, target_.allowed_hosts));
+    command->add_option("--ca-file", target_.credentials.authorities_file, "Trust the certificates of this authority")
+        ->type_name("FILE")
+        ->check(CLI::ExistingFile.description(""))
+        ->needs(server);
+    command->add_flag("--plain-http", target_.credentials.plain_http, "Allow http:// beyond loopback")->needs(server);
     command->add_option("--format", format_, "How answers are printed")
         ->check(CLI::IsMember({"table", "csv", "json"}, CLI::ignore_case))
         ->capture_default_str();
@@ -142,11 +153,18 @@ class CommandLine {
   }
 
   void read_login() {
-    const char* user = std::getenv("CUBEKILN_USER");
-    const char* password = std::getenv("CUBEKILN_PASSWORD");
-    if (password == nullptr) throw CLI::ValidationError("--server", "set CUBEKILN_PASSWORD to log in");
-    target_.user = user != nullptr ? user : "admin";
-    target_.password = password;
+    const auto variable = [](const char* name) -> std::string {
+      const char* value = std::getenv(name);
+      return value != nullptr ? value : "";
+    };
+    http::Credentials& credentials = target_.credentials;
+    credentials.user = variable("CUBEKILN_USER");
+    credentials.password = variable("CUBEKILN_PASSWORD");
+    credentials.token = trim(variable("CUBEKILN_TOKEN"));
+    if (credentials.user.empty()) credentials.user = "admin";
+    if (credentials.password.empty() == credentials.token.empty()) {
+      throw CLI::ValidationError("--server", "set CUBEKILN_PASSWORD or CUBEKILN_TOKEN to log in, but not both");
+    }
   }
 
   CLI::App* add_server_command(const std::string& name, const std::string& description,

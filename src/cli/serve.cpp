@@ -6,6 +6,11 @@ namespace ck::cli {
 
 void add_serve_options(const Command& command, ServeOptions& options) {
   command.add("--behind-proxy", "Listen beyond loopback, behind a proxy that adds TLS", options.server.behind_proxy);
+  const Argument certificate =
+      command.add("--tls-certificate", "Serve HTTPS with this PEM certificate chain", options.server.tls_certificate);
+  const Argument key = command.add("--tls-key", "The certificate's private key", options.server.tls_key);
+  certificate.shown_as("FILE").needs(key);
+  key.shown_as("FILE").needs(certificate);
 }
 
 void serve(const ServeOptions& options) {

@@ -19,7 +19,8 @@ class Runner {
   Runner(const CommandContext& context, std::size_t command_count) : context_(context), job_(context.job) {
     results_.resize(std::max<std::size_t>(command_count, 1));
     if (context.dry_run) {
-      rehearsal_.emplace(context.catalog, context.session.listing(context.catalog), impacts_);
+      rehearsal_.emplace(context.catalog, context.session.listing(context.catalog), impacts_)
+          .delegate(context.session.marks.delegated);
     } else {
       turn_.emplace(context.session, context.catalog, job_);
     }

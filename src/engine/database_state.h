@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,8 @@ struct Definition {
   // Null unless `model` is tabular:
   std::shared_ptr<const dax::Program> program;
   std::shared_ptr<const TableObjects> table_objects;
+  /// Absent unless somebody but a server administrator has edited it: see engine/access/servers.h.
+  std::optional<std::vector<std::string>> approved_servers;
 };
 
 /// The definition with the rest made from its `tree`, or else its `assl`. Fails if that makes no sense, and tells if

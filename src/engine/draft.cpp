@@ -6,6 +6,7 @@
 
 #include "base/date.h"
 #include "data/tabular/tables.h"
+#include "engine/access/servers.h"
 #include "engine/data_changes.h"
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
@@ -253,18 +254,19 @@ std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
   Edits edits = *std::exchange(edits_, std::nullopt);
   if (edits.tree && definition_ && definition_->tree)
     follow_renames(*definition_->tree, *edits.tree, edits.redirections);
-  definition_.reset();
+  const std::shared_ptr<const Definition> old = std::exchange(definition_, nullptr);
   outdate_snapshot();
   if (!edits.assl) return before;
 
   const DateTime now = now_utc();
-  definition_ = lowered({.assl = *std::move(edits.assl),
-                         .redirections = std::move(edits.redirections),
-                         .allowed_folders = std::move(edits.allowed_folders),
-                         .created_at = edits.created_at.value_or(now),
-                         .updated_at = now,
-                         .tree = edits.tree ? std::make_shared<const tmsl::Object>(*std::move(edits.tree)) : nullptr},
-                        edits.created);
+  Definition edited{.assl = *std::move(edits.assl),
+                    .redirections = std::move(edits.redirections),
+                    .allowed_folders = std::move(edits.allowed_folders),
+                    .created_at = edits.created_at.value_or(now),
+                    .updated_at = now,
+                    .tree = edits.tree ? std::make_shared<const tmsl::Object>(*std::move(edits.tree)) : nullptr};
+  edited.approved_servers = access::approved_after(old.get(), edited, is_delegated_);
+  definition_ = lowered(std::move(edited), edits.created);
   const auto is_whole = [](const assl::Path& path) { return path.kind() == assl::Kind::Database; };
   const bool is_new = std::ranges::any_of(edits.created, is_whole);
   if (before && !is_new) require_same_kind(*before->model(), is_tabular());
@@ -305,6 +307,9 @@ void Draft::clear_data(std::span<const assl::Path> created) {
 process::Environment Draft::environment(std::size_t max_parallel) const {
   const Options& options = catalog_.options();
   process::Environment environment = source_environment(options, *definition_);
+  if (is_delegated_ && !definition_->approved_servers) {
+    environment.access.approved_servers = access::servers_named_in(*definition_);
+  }
   environment.log_folder = options.folder + kLogsFolder;
   environment.max_parallel = max_parallel;
   environment.read_slice = SliceReader();

@@ -31,6 +31,9 @@ class Draft {
   /// Moves onto what others have committed since. Tells whether there was any.
   bool catch_up();
 
+  /// From now on it is changed for somebody who is no server administrator: see engine/access/servers.h.
+  void delegate() { is_delegated_ = true; }
+
   void edit(const assl::Edit& edit);
   void edit(const tmsl::Edit& edit);
   /// Of a table in a database for TMSL, whose rows have moved to another.
@@ -116,6 +119,7 @@ class Draft {
     std::optional<tmsl::Object> tree;
   };
   std::optional<Edits> edits_;  ///< Those since then.
+  bool is_delegated_ = false;
   bool deletes_damaged_ = false;
   bool is_replaced_ = false;
   bool deletes_ = false;  ///< Some command was told to delete, so what is gone is no surprise.

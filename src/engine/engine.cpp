@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/watchdog.h"
+#include "engine/access/guard.h"
+#include "engine/access/view.h"
 #include "engine/commands.h"
 #include "engine/connection.h"
 #include "engine/data_folder.h"
@@ -31,9 +33,7 @@ struct Choice {
 };
 
 constexpr auto kChoices = std::to_array<Choice>({
-    {"Roles"},
     {"EffectiveRoles"},
-    {"EffectiveUserName"},
     {"Format", {"Native", "Tabular", "Multidimensional"}},
     {"AxisFormat", {"TupleFormat", "CustomFormat"}},
     {"Content", {"SchemaData", "Data", "Schema"}},
@@ -71,24 +71,21 @@ Options resolved(Options options) {
   return options;
 }
 
-access::Rights rights_of(const Caller& caller) {
-  const bool administers = caller.steward_of.empty() && (caller.local || caller.user == kAdministrator);
-  return access::Rights({.name = caller.user, .server_administrator = administers}, caller.steward_of);
-}
-
 /// One request on its way through the engine.
 class Execution {
  public:
-  Execution(Catalog& catalog, Sessions& sessions, const Request& request, const Caller& caller, const Job& outer)
+  Execution(Catalog& catalog, Sessions& sessions, Users& users, const Request& request, const Caller& caller,
+            const Job& outer)
       : catalog_(catalog),
         sessions_(sessions),
+        users_(users),
         request_(request),
         caller_(caller),
         properties_(request.properties),
         job_{Cancellation(&outer.cancellation), [this, &outer](const Event& event) {
                if (event.kind == Event::Kind::Warning) warnings_.add({event.text, event.key_error});
                if (recorder_) recorder_->hear(event);
-               outer.emit(event);
+               if (guard_.lets_pass(event)) outer.emit(event);
              }} {
     if (is_command(request)) recorder_.emplace(catalog, job_, caller, properties_);
   }
@@ -97,6 +94,7 @@ class Execution {
     Response response;
     try {
       enter_session();
+      admit();
       response = run_until_timeout(watchdog);
     } catch (const std::exception&) {
       response = Response::fault(current_error());
@@ -113,6 +111,7 @@ class Execution {
     } else if (visit_) {
       response.session_id = session_id_;
     }
+    guard_.censor(response);
     return response;
   }
 
@@ -130,6 +129,25 @@ class Execution {
     } else {
       visit_->use_database(name);
     }
+  }
+
+  void admit() {
+    if (visit_) visit_->recall_identity(properties_);
+    rights_ = access::rights_for(caller_, properties_, users_);
+    if (rights_.is_server_administrator()) return;
+    try {
+      guard_.admit(request_, view(), visit_ ? &visit_->work() : nullptr);
+    } catch (const Error& error) {
+      if (recorder_ && error.kind() == ErrorKind::Denied) record_denied();
+      throw;
+    }
+  }
+
+  void record_denied() {
+    if (const auto* command = std::get_if<Command>(&request_.body)) return record(command->element);
+    if (const auto* deployment = std::get_if<Deploy>(&request_.body)) return record(*deployment);
+    const std::string_view text = trim(std::get<Statement>(request_.body).text);
+    text.starts_with('<') ? record(parse_request(text)) : record(json::parse(text));
   }
 
   Response run_until_timeout(Watchdog& watchdog) {
@@ -175,9 +193,11 @@ class Execution {
                     [this] { return catalog_.locks().list(); },
                     &catalog_.options(),
                     nullptr,
-                    rights_of(caller_)};
+                    rights_};
+    view.users = &users_;
+    view.open_sessions = &sessions_;
     view.catalog = &catalog_;
-    return view;
+    return access::restricted(std::move(view));
   }
 
   Response single(Result result) {
@@ -219,7 +239,7 @@ class Execution {
     }
     if (!text.empty()) {
       visit_->describe(outline(text));
-      Response response{.results = run_query(statement, view())};
+      Response response{.results = run_query(statement, access::narrowed(view(), access::Need::Read))};
       if (response.results.size() > 1) response.shape = Response::Shape::Batch;
       response.results.front().warnings = warnings_.take();
       return response;
@@ -233,7 +253,7 @@ class Execution {
   Response operate(const json::Value& command) {
     const CommandContext context = command_context();
     try {
-      return single(run_operation(command, context, view()));
+      return single(run_operation(command, context, access::view_for_operation(view(), command.children[0].name)));
     } catch (const std::exception&) {
       return single({.error = current_error()});
     }
@@ -253,15 +273,18 @@ class Execution {
       return run_command(command.element, command_context());
     }
     const Cancel cancel = read_cancel(command.element);
-    if (!command_context().dry_run) visit_->cancel(cancel, caller_);
+    if (!command_context().dry_run) visit_->cancel(cancel, rights_);
     return single({});
   }
 
   Catalog& catalog_;
   Sessions& sessions_;
+  Users& users_;
   const Request& request_;
   const Caller& caller_;
   Properties properties_;
+  access::Rights rights_;
+  access::Guard guard_;
   Warnings warnings_;
   Job job_;
   std::string session_id_;
@@ -299,6 +322,7 @@ struct Engine::State {
   Options options;
   std::unique_ptr<store::FileSystem::Lock> lock;
   Catalog catalog{options};
+  Users users{options.folder, options.clock};
   Sessions sessions{options.sessions};
   Watchdog watchdog{};
   LazyBuilder lazy_builder{catalog};
@@ -318,27 +342,35 @@ std::unique_ptr<Engine> Engine::try_open(const Options& options) {
 Engine::~Engine() = default;
 
 Response Engine::execute(const Request& request, const Caller& caller, const Job& job, RowSink*) {
-  return Execution(state_->catalog, state_->sessions, request, caller, job).run(state_->watchdog);
+  return Execution(state_->catalog, state_->sessions, state_->users, request, caller, job).run(state_->watchdog);
 }
 
 void Engine::finish_background_work(const Job& job) { state_->catalog.lazy().wait_until_idle(job); }
 
 std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) const {
-  Properties properties;
-  properties.set("Catalog", name);
-  const auto listing = state_->catalog.listing();
-  return ServerView{{}, properties, {}, state_->options.settings, listing->databases, listing->damaged}.current();
+  return database(name, {.local = true}, access::Need::Administer);
 }
 
 std::shared_ptr<const DatabaseState> Engine::database(std::string_view name, const Caller& caller,
                                                       access::Need need) const {
   const auto listing = state_->catalog.listing();
-  auto found = ServerView{caller, {}, {}, state_->options.settings, listing->databases, listing->damaged}.named(name);
-  rights(caller).require(need, *found, "This request");
+  const Properties none;
+  const Job job;
+  const ServerView server = access::restricted({.caller = caller,
+                                                .properties = none,
+                                                .job = job,
+                                                .settings = state_->options.settings,
+                                                .databases = listing->databases,
+                                                .damaged = listing->damaged,
+                                                .rights = rights(caller)});
+  auto found = server.named(name);
+  server.rights.require(need, *found, "This request");
   return found;
 }
 
-access::Rights Engine::rights(const Caller& caller) const { return rights_of(caller); }
+access::Rights Engine::rights(const Caller& caller) const { return state_->users.rights_of(caller); }
+
+Users& Engine::users() { return state_->users; }
 
 const std::string& Engine::folder() const { return state_->options.folder; }
 

@@ -75,12 +75,12 @@ class Engine {
   /// Waits for the lazy aggregations that no open transaction holds up, unless the job is cancelled.
   void finish_background_work(const Job& job);
 
-  /// The latest committed state of the database with this name. Fails if there is none.
+  /// The latest committed state of the database with this name or ID. Fails if there is none.
   std::shared_ptr<const DatabaseState> database(std::string_view name) const;
-  /// Likewise for a caller, by name or else by ID. One that the caller may not see does not exist; one on which it
+  /// Likewise for a caller. One that the caller may not see does not exist; one on which it
   /// lacks this right fails with `ErrorKind::Denied`.
   std::shared_ptr<const DatabaseState> database(std::string_view name, const Caller& caller, access::Need need) const;
-  /// What the caller may do at this moment.
+  /// What the caller may do at this moment. Fails if its user has been removed.
   access::Rights rights(const Caller& caller) const;
   Users& users();
   /// Absolute.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "engine/access/user_operations.h"
 #include "engine/draft.h"
 #include "engine/history/history.h"
 #include "engine/objects.h"
@@ -19,6 +20,14 @@ struct Entry {
 };
 
 constexpr auto kOperations = std::to_array<Entry>({
+    {"addUser", access::add_user},
+    {"alterUser", access::alter_user},
+    {"removeUser", access::remove_user},
+    {"listUsers", access::list_users},
+    {"setPassword", access::set_password},
+    {"addToken", access::add_token},
+    {"removeToken", access::remove_token},
+    {"listTokens", access::list_tokens},
     {"refreshChanges", refresh_changes},
     {"verify", verify},
     {"diff", diff},
@@ -49,7 +58,8 @@ void Operation::change_database(const std::function<void(Draft&)>& work) const {
   const assl::Path path = database_path(database()->model().id);
   if (context.dry_run) {
     std::vector<Impact> impacts;
-    return work(Transaction(context.catalog, context.session.listing(context.catalog), impacts).take(path, job()));
+    Transaction rehearsal(context.catalog, context.session.listing(context.catalog), impacts);
+    return work(rehearsal.delegate(context.session.marks.delegated).take(path, job()));
   }
   context.catalog.history().note_change(job(), *database());
   SessionWork::Turn turn(context.session, context.catalog, job());
@@ -63,6 +73,12 @@ void Operation::change_database(const std::function<void(Draft&)>& work) const {
     turn.abort(current_error().what());
     throw;
   }
+}
+
+std::vector<std::string_view> operation_names() {
+  std::vector<std::string_view> names;
+  for (const Entry& entry : kOperations) names.push_back(entry.name);
+  return names;
 }
 
 bool is_operation(const json::Value& command) { return find_entry(command) != nullptr; }

@@ -28,6 +28,7 @@ struct Operation {
   void change_database(const std::function<void(Draft&)>& work) const;
 };
 
+std::vector<std::string_view> operation_names();
 bool is_operation(const json::Value& command);
 Result run_operation(const json::Value& command, const CommandContext& context, const ServerView& server);
 

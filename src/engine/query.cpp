@@ -11,14 +11,18 @@
 namespace ck::engine {
 namespace {
 
-std::size_t find_cube(const model::Database& database, std::string_view name) {
+/// One that the caller may not read does not exist.
+std::size_t find_cube(const DatabaseState& state, std::string_view name, const access::Rights& rights) {
+  const model::Database& database = state.model();
   if (database.tabular) {
     fail(ErrorKind::Unsupported, "MDX is not supported yet on a tabular database, which '{}' is. Query it with DAX.",
          database.label.name);
   }
   std::vector<std::string> names;
-  for (const model::Cube& cube : database.cubes) {
-    if (database.schema.collation.equal(cube.label.name, name)) return names.size();
+  for (std::size_t index = 0; index < database.cubes.size(); ++index) {
+    const model::Cube& cube = database.cubes[index];
+    if (!rights.may_read(state, index)) continue;
+    if (database.schema.collation.equal(cube.label.name, name)) return index;
     names.push_back(quote(cube.label.name, '[', ']'));
   }
   fail(ErrorKind::NotFound, "The database '{}' has no cube [{:.200}]. Its cubes are: {}.", database.label.name, name,
@@ -39,7 +43,7 @@ bool handle_other_statement(std::string_view text, const ServerView& server) {
   if (tokens.accept("REFRESH")) {
     tokens.expect("CUBE");
     if (tokens.at_end()) tokens.expected("the name of a cube");
-    find_cube(server.current()->model(), tokens.next().text);
+    find_cube(*server.current(), tokens.next().text, server.rights);
     tokens.accept(";");
     if (!tokens.at_end()) tokens.expected("the end of the statement");
   }
@@ -71,7 +75,7 @@ std::vector<Result> run_dax(const Statement& statement, const ServerView& server
          "DAX is not supported yet on a multidimensional database, which '{}' is. Query it with MDX.",
          database->model().label.name);
   }
-  const dax::Caller caller{server.caller.user, std::string(server.properties.get("CustomData")),
+  const dax::Caller caller{server.rights.user(), std::string(server.properties.get("CustomData")),
                            locale_of(server.properties)};
   std::vector<Result> results;
   for (dax::Answer& answer : database->definition()->program->query(statement.text, statement.parameters, caller,
@@ -112,9 +116,9 @@ Result run_other(const Statement& statement, const ServerView& server) {
   const mdx::QueryOptions options{.parameters = {statement.parameters.begin(), statement.parameters.end()},
                                   .missing_members = missing_members(properties.get("MdxMissingMemberMode")),
                                   .locale = locale_of(properties),
-                                  .user_name = server.caller.user};
+                                  .user_name = server.rights.user()};
   const auto database = server.current();
-  const auto cube = database->cube(find_cube(database->model(), query->cube()), server.job);
+  const auto cube = database->cube(find_cube(*database, query->cube(), server.rights), server.job);
   if (equals_ignoring_case(properties.get("Format"), "Tabular")) {
     return {.rowset = to_rowset(mdx::execute_flat(*cube, *query, options, server.job))};
   }

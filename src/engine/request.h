@@ -99,6 +99,7 @@ struct Caller {
   /// For what the server does on a database's orders, such as its schedules: that database's ID. The caller is then its
   /// administrator and nothing else, and `user` is only a label.
   std::string steward_of;
+  std::string token;  ///< The name of the one that it logged in with, if any.
 };
 
 }  // namespace ck::engine

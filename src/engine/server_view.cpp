@@ -10,6 +10,9 @@ std::shared_ptr<const DatabaseState> ServerView::find(std::string_view name) con
   for (const auto& database : databases) {
     if (collation.equal(database->model().label.name, name)) return database;
   }
+  for (const auto& database : known) {
+    if (collation.equal(database->model().label.name, name)) rights.require(need, *database, "This request");
+  }
   for (const DamagedDatabase& database : damaged) {
     // Where its name could not be read, the best guess is that it equals its ID.
     if (collation.equal(database.name, name) || database.folder == folder_name(name)) {
@@ -33,6 +36,10 @@ std::shared_ptr<const DatabaseState> ServerView::current() const {
   // With a damaged database about, the first one might not be the one that used to answer.
   if (name.empty() && !damaged.empty()) throw Error(ErrorKind::Storage, damaged.front().error);
   if (name.empty() && !databases.empty()) return databases.front();
+  if (name.empty() && !known.empty()) rights.require(need, *known.front(), "This request");
+  if (name.empty() && !rights.is_server_administrator()) {
+    fail(ErrorKind::NotFound, "There is no database in which the user '{}' has a role.", rights.user());
+  }
   if (name.empty()) fail(ErrorKind::NotFound, "There are no databases yet. Deploy one first.");
   refuse_database_name(name, databases, damaged);
 }

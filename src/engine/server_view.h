@@ -81,14 +81,15 @@ struct ServerView {
   const Options* options = nullptr;
   const Monitor* monitor = nullptr;
   access::Rights rights;  ///< `databases` and `damaged` have only those that these reach.
-  /// Those that the caller knows of, but on which it lacks the right that this request needs.
-  std::vector<std::shared_ptr<const DatabaseState>> withheld;
+  /// For one who is no server administrator: all on which it has any right. `databases` are those that meet `need`.
+  std::vector<std::shared_ptr<const DatabaseState>> known;
   access::Need need = access::Need::Login;
   Users* users = nullptr;
   Sessions* open_sessions = nullptr;
   const Catalog* catalog = nullptr;  ///< For the history and kept versions.
 
-  /// The database with this name, whatever its case. Null if there is none; fails if it is damaged.
+  /// The database with this name, whatever its case. Null if there is none; fails if it is damaged, or is
+  /// known but does not meet the need.
   std::shared_ptr<const DatabaseState> find(std::string_view name) const;
   /// By name or else by ID. Fails if there is none.
   std::shared_ptr<const DatabaseState> named(std::string_view name) const;

@@ -93,7 +93,7 @@ Transaction& SessionWork::Turn::transaction() {
          *work_.failure_);
   }
   if (!work_.transaction_) work_.transaction_ = std::make_unique<Transaction>(catalog_, work_.spid_);
-  return *work_.transaction_;
+  return work_.transaction_->delegate(work_.marks.delegated);
 }
 
 void SessionWork::Turn::require_open(std::string_view command) const {

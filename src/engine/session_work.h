@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <memory>
@@ -20,6 +21,12 @@ class SessionWork {
  public:
   explicit SessionWork(std::int64_t spid);
   ~SessionWork();
+
+  /// What `access::Guard` has found in any of the session's commands so far.
+  struct Marks {
+    std::atomic<bool> delegated = false;  ///< As in `Draft::delegate`.
+    std::atomic<bool> censored = false;
+  } marks;
 
   /// The databases as this session sees them.
   std::shared_ptr<const Listing> listing(const Catalog& catalog);

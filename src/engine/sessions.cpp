@@ -25,6 +25,7 @@ struct Sessions::Session {
   std::vector<Cancellation*> running;
   std::int64_t commands = 0;
   SessionWork work{info.spid};
+  std::optional<Properties> identity;  ///< Of its first request.
 };
 
 Sessions::Sessions(SessionLimits limits) : limits_(std::move(limits)) {
@@ -98,6 +99,25 @@ std::vector<SessionInfo> Sessions::list() {
   return infos;
 }
 
+void Sessions::end_all_of(const std::string& user, const std::string& reason, const Cancellation& spared) {
+  std::vector<std::shared_ptr<Session>> ended;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const ById* all : {&sessions_, &passing_}) {
+      for (const auto& [id, session] : *all) {
+        if (session->info.user == user) ended.push_back(session);
+      }
+    }
+    for (const auto& session : ended) {
+      sessions_.erase(session->info.id);
+      for (Cancellation* request : session->running) {
+        if (request != &spared) request->cancel();
+      }
+    }
+  }
+  for (const auto& session : ended) session->work.abort(reason);
+}
+
 Sessions::Visit::Visit(Sessions& sessions, const std::string& id, const std::string& user, Cancellation& cancellation)
     : sessions_(sessions), cancellation_(cancellation) {
   const std::lock_guard lock(sessions_.mutex_);
@@ -143,6 +163,16 @@ void Sessions::Visit::use_database(std::string_view name) {
   session_->info.database = name;
 }
 
+void Sessions::Visit::recall_identity(Properties& properties) {
+  const std::lock_guard lock(sessions_.mutex_);
+  const bool is_first = !session_->identity;
+  Properties& identity = is_first ? session_->identity.emplace() : *session_->identity;
+  for (const std::string_view name : {"Roles", "EffectiveUserName", "CustomData"}) {
+    if (is_first) identity.set(name, properties.get(name));
+    if (properties.get(name).empty() && !identity.get(name).empty()) properties.set(name, identity.get(name));
+  }
+}
+
 void Sessions::Visit::describe(std::string command) {
   const std::lock_guard lock(sessions_.mutex_);
   command_number_ = ++session_->commands;
@@ -157,7 +187,7 @@ void Sessions::Visit::interrupt(const Session& session) const {
   }
 }
 
-void Sessions::Visit::cancel(const Cancel& cancel, const Caller& caller) {
+void Sessions::Visit::cancel(const Cancel& cancel, const access::Rights& rights) {
   std::map<std::shared_ptr<Session>, bool> targets;  // With whether it is to end.
   {
     const std::lock_guard lock(sessions_.mutex_);
@@ -173,7 +203,7 @@ void Sessions::Visit::cancel(const Cancel& cancel, const Caller& caller) {
       targets[all.at(id)] = true;
     }
     for (const auto& [target, ends] : targets) {
-      if (target->info.user == caller.user || caller.local || caller.user == kAdministrator) continue;
+      if (target == session_ || rights.acts_for(target->info.user)) continue;
       fail(ErrorKind::Denied, "Only an administrator may cancel the session of another user.");
     }
     if (targets.empty()) interrupt(*session_);
@@ -182,7 +212,8 @@ void Sessions::Visit::cancel(const Cancel& cancel, const Caller& caller) {
       if (ends) sessions_.sessions_.erase(target->info.id);
     }
   }
-  for (const auto& [target, ends] : targets) target->work.abort(ck::format("It was cancelled by '{}'.", caller.user));
+  for (const auto& [target, ends] : targets)
+    target->work.abort(ck::format("It was cancelled by '{}'.", rights.login()));
 }
 
 void Sessions::Visit::end() {

@@ -29,6 +29,8 @@ class Sessions {
   /// Returns the new session's ID.
   std::string begin(const std::string& user);
   std::vector<SessionInfo> list();
+  /// Ends a user's sessions, and cancels its requests but for the one that `spared` belongs to.
+  void end_all_of(const std::string& user, const std::string& reason, const Cancellation& spared);
 
   /// One request's stay in a session. Several may overlap, which is how `Cancel` gets in.
   class Visit {
@@ -45,10 +47,13 @@ class Sessions {
     /// The database that the session named last.
     std::string database() const;
     void use_database(std::string_view name);
+    /// Fills in `Roles`, `EffectiveUserName` and `CustomData` where the request lacks them and the session's first one
+    /// had them. So a client that sends them only once does not lose their restrictions.
+    void recall_identity(Properties& properties);
     /// Shows what the request is doing.
     void describe(std::string command);
     /// Fails, and cancels nothing, if it names a session that does not exist or that the caller may not stop.
-    void cancel(const Cancel& cancel, const Caller& caller);
+    void cancel(const Cancel& cancel, const access::Rights& rights);
     /// Cancels the session's other requests and forgets it.
     void end();
 

@@ -204,6 +204,11 @@ void store_definition(const Definition& definition, store::Transaction& transact
   for (const auto& [id, url] : definition.redirections) record.add(id).add(url);
   record.add(definition.allowed_folders.size());
   for (const std::string& folder : definition.allowed_folders) record.add(folder);
+  record.add(definition.approved_servers ? 1 : 0);
+  if (definition.approved_servers) {
+    record.add(definition.approved_servers->size());
+    for (const std::string& server : *definition.approved_servers) record.add(server);
+  }
   transaction.put(kDeploymentEntry, {std::move(record.bytes)});
 }
 
@@ -220,6 +225,10 @@ Definition load_definition(const store::Version& version) {
     definition.redirections[id] = record.text();
   }
   for (auto count = record.number(); count > 0; --count) definition.allowed_folders.emplace_back(record.text());
+  if (record.number() != 0) {
+    std::vector<std::string>& servers = definition.approved_servers.emplace();
+    for (auto count = record.number(); count > 0; --count) servers.emplace_back(record.text());
+  }
   return definition;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/lazy_builder.h"
@@ -74,11 +75,18 @@ Transaction::Transaction(Catalog& catalog, std::shared_ptr<const Listing> start,
 
 Transaction::~Transaction() = default;
 
+Transaction& Transaction::delegate(bool flag) {
+  if (!flag || std::exchange(is_delegated_, true)) return *this;
+  for (const auto& [folder, database] : databases_) database->draft.delegate();
+  return *this;
+}
+
 Transaction::Database& Transaction::database(const assl::Path& object) {
   const std::string folder = folder_of(object);
   if (const auto found = databases_.find(folder); found != databases_.end()) return *found->second;
   auto made = start_ ? std::make_unique<Database>(catalog_, object, *start_, impacts_)
                      : std::make_unique<Database>(catalog_, object, locks_);
+  if (is_delegated_) made->draft.delegate();
   return *databases_.emplace(folder, std::move(made)).first->second;
 }
 

@@ -26,6 +26,9 @@ class Transaction {
   Transaction(Catalog& catalog, std::shared_ptr<const Listing> start, std::vector<Impact>& impacts);
   ~Transaction();
 
+  /// As `Draft::delegate`, for all its databases, if the flag is set. It stays so.
+  Transaction& delegate(bool flag);
+
   /// Takes the locks that the tasks will need, all at once. It comes before any of them is carried out.
   void lock_for(std::span<const Task> tasks, const Job& job);
   /// For background work, whose commit could not wait for it.
@@ -80,6 +83,7 @@ class Transaction {
   Catalog& catalog_;
   std::shared_ptr<const Listing> start_;  ///< Of a dry run, like the next.
   std::vector<Impact>* impacts_ = nullptr;
+  bool is_delegated_ = false;
   Locks::Owner locks_;
   std::map<std::string, LockSet> named_locks_;                  ///< Those of `Lock`, by ID in lower case.
   std::map<std::string, std::unique_ptr<Database>> databases_;  ///< By folder. They end before the locks do.

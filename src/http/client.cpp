@@ -15,12 +15,14 @@ namespace {
 
 class Client : public engine::Connection {
  public:
-  Client(const Address& address, std::string path, const Headers& headers)
-      : channel_(address, headers), path_(std::move(path)) {}
+  Client(const Address& address, std::string path, const Headers& headers, const Trust& trust = {})
+      : channel_(address, headers, trust), path_(std::move(path)) {}
 
   engine::Response execute(const engine::Request& request, const Job& job) override {
     const Reply reply = post(request, job);
-    if (reply.status == 401) fail(ErrorKind::Denied, "The server refused the login: the user or password is wrong.");
+    if (reply.status == 401)
+      fail(ErrorKind::Denied, "The server refused the login: the user, password or token is wrong.");
+    if (reply.status == 429) fail(ErrorKind::Denied, "{:.200}", trim(reply.body));
     if (reply.status != 200 && !reply.content_type.starts_with("text/xml")) {
       fail(reply.status == 413 ? ErrorKind::Limit : ErrorKind::Invalid,
            "The server answered with HTTP status {}. {:.200}", reply.status, trim(reply.body));
@@ -53,21 +55,27 @@ class Client : public engine::Connection {
 
 }  // namespace
 
-std::unique_ptr<engine::Connection> connect(const std::string& url, const std::string& user,
-                                            const std::string& password) {
-  constexpr std::string_view kScheme = "http://";
+std::unique_ptr<engine::Connection> connect(const std::string& url, const Credentials& credentials) {
+  const Trust trust{ascii_lower(url).starts_with("https://"), credentials.authorities_file};
+  const std::string_view scheme = trust.uses_tls ? "https://" : "http://";
   // The URL is not repeated in errors, as it may hold a password.
-  if (ascii_lower(url).starts_with("https://"))
-    fail(ErrorKind::Unsupported, "https:// is not supported by this client.");
-  if (!ascii_lower(url).starts_with(kScheme) || url.contains('@')) {
+  if (!ascii_lower(url).starts_with(scheme) || url.contains('@')) {
     fail(ErrorKind::Invalid, "A server's URL looks like http://127.0.0.1:2383/xmla, with no user or password in it.");
   }
-  const std::size_t slash = std::min(url.find('/', kScheme.size()), url.size());
-  std::string authority = url.substr(kScheme.size(), slash - kScheme.size());
-  if (!authority.contains(':') || authority.ends_with(']')) authority += ":80";
-  const std::string path = url.size() - slash > 1 ? url.substr(slash) : "/xmla";
-  return std::make_unique<Client>(Address::parse(authority), path,
-                                  Headers{{"Authorization", write_login({user, password})}});
+  const std::size_t slash = std::min(url.find('/', scheme.size()), url.size());
+  std::string authority = url.substr(scheme.size(), slash - scheme.size());
+  if (!authority.contains(':') || authority.ends_with(']')) authority += trust.uses_tls ? ":443" : ":80";
+  const Address address = Address::parse(authority);
+  if (!trust.uses_tls && !credentials.plain_http && !address.is_loopback()) {
+    fail(ErrorKind::Denied,
+         "http:// would send the login to {} unencrypted. Use https://, or pass --plain-http on a network that you "
+         "trust.",
+         address.to_string());
+  }
+  const std::string login =
+      credentials.token.empty() ? write_login({credentials.user, credentials.password}) : "Bearer " + credentials.token;
+  return std::make_unique<Client>(address, url.size() - slash > 1 ? url.substr(slash) : "/xmla",
+                                  Headers{{"Authorization", login}}, trust);
 }
 
 std::unique_ptr<engine::Connection> connect_to_folder(const engine::Options& options) {

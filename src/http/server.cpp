@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "engine/data_folder.h"
 #include "engine/users.h"
-#include "http/basic_login.h"
+#include "http/login.h"
 #include "http/wire.h"
 #include "http/xmla_route.h"
 
@@ -26,9 +26,10 @@ std::optional<engine::ServerMode> mode_at(std::string_view path) {
 
 Address allowed_address(const ServerOptions& options) {
   Address address = Address::parse(options.listen);
-  if (!options.behind_proxy && !address.is_loopback()) {
+  if (!options.behind_proxy && options.tls_certificate.empty() && !address.is_loopback()) {
     fail(ErrorKind::Denied,
-         "Listening on {} would send passwords and data over the network unencrypted. Listen on 127.0.0.1, or put a "
+         "Listening on {} would send passwords and data over the network unencrypted. Listen on 127.0.0.1; or pass "
+         "--tls-certificate and --tls-key; or put a "
          "proxy with TLS in front and pass --behind-proxy.",
          options.listen);
   }
@@ -40,11 +41,23 @@ std::string chosen_password(const ServerOptions& options) {
   return options.admin_password.empty() && from_environment != nullptr ? from_environment : options.admin_password;
 }
 
+std::string hint_for_login(engine::Users& users, const std::string& chosen) {
+  if (!users.identity_of(engine::kAdministrator).server_administrator)
+    return "`cubekiln user list` shows who may log in.";
+  const std::string file = users.password_file();
+  std::string hint = format("Log in as {}, with the password {}.", engine::kAdministrator,
+                            file.empty() ? "that was set for it" : "in " + file);
+  if (!chosen.empty() && users.log_in(engine::kAdministrator, chosen).user.empty()) {
+    hint += " The one given now is different and is not in use: `cubekiln user password` changes it.";
+  }
+  return hint;
+}
+
 }  // namespace
 
 struct Server::State {
   State(engine::Engine& served, const ServerOptions& options)
-      : engine(served), address(allowed_address(options)), users(engine.folder(), chosen_password(options)) {}
+      : engine(served), address(allowed_address(options)), behind_proxy(options.behind_proxy) {}
 
   /// Answers a caller who has logged in.
   using Route = std::function<Reply(const Incoming&, engine::Caller)>;
@@ -57,7 +70,7 @@ struct Server::State {
 
   engine::Engine& engine;
   Address address;
-  engine::Users users;
+  bool behind_proxy;
   std::string url;
   std::string login_hint;
   Cancellation stopping;
@@ -95,36 +108,28 @@ Server::State::Route Server::State::route_to(std::string_view path) {
 
 std::variant<engine::Caller, Reply> Server::State::identify(const Incoming& incoming, bool local) {
   if (local) return engine::Caller{std::string(engine::kAdministrator), true};
-  if (const std::optional<Login> login = read_login(incoming.header("Authorization"))) {
-    if (std::optional<std::string> user = users.log_in(login->user, login->password)) return engine::Caller{*user};
-  }
-  return Reply{.status = 401,
-               .body = "A valid user and password are needed.\n",
-               .headers = {{"WWW-Authenticate", R"(Basic realm="Cubekiln", charset="UTF-8")"}}};
+  return log_in(engine.users(), incoming, behind_proxy);
 }
 
 Server::Server(engine::Engine& engine, const ServerOptions& options)
     : state_(std::make_unique<State>(engine, options)) {
   State& state = *state_;
+  const std::string chosen = chosen_password(options);
+  engine.users().ensure_administrator(chosen);
+  state.login_hint = hint_for_login(engine.users(), chosen);
   // The flags decline binary XML and compression.
   ListenerOptions listening{
       .address = state.address,
       .max_body_bytes = options.max_body_bytes,
       .max_connections = options.max_connections,
-      .headers = {{"X-Transport-Caps-Negotiation-Flags", "0,0,0,0,0"}, {"X-Content-Type-Options", "nosniff"}}};
+      .headers = {{"X-Transport-Caps-Negotiation-Flags", "0,0,0,0,0"}, {"X-Content-Type-Options", "nosniff"}},
+      .certificate = {options.tls_certificate, options.tls_key}};
   state.network.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, false); });
   listening.address = {.host = engine.folder() + engine::kSocketFile, .is_file = true};
+  listening.certificate = {};
   state.socket_file.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, true); });
-  state.url = format("http://{}/xmla", Address{state.address.host, state.network->port()}.to_string());
-
-  const std::string chosen = chosen_password(options);
-  state.login_hint = format("Log in as {}, with the password {}.", engine::kAdministrator,
-                            password_file().empty() ? "that was set at the first start" : "in " + password_file());
-  if (!chosen.empty() && !state.users.log_in(engine::kAdministrator, chosen)) {
-    state.login_hint +=
-        format(" The one given now is different and is not in use: to switch to it, remove {}{} and restart.",
-               engine.folder(), engine::kUsersFile);
-  }
+  state.url = format("{}://{}/xmla", options.tls_certificate.empty() ? "http" : "https",
+                     Address{state.address.host, state.network->port()}.to_string());
 }
 
 Server::~Server() {
@@ -134,6 +139,6 @@ Server::~Server() {
 
 const std::string& Server::url() const { return state_->url; }
 const std::string& Server::login_hint() const { return state_->login_hint; }
-const std::string& Server::password_file() const { return state_->users.password_file(); }
+std::string Server::password_file() const { return state_->engine.users().password_file(); }
 
 }  // namespace ck::http

@@ -10,6 +10,8 @@ namespace ck::http {
 struct ServerOptions {
   std::string listen = "127.0.0.1:2383";  ///< Port 0 picks a free one.
   bool behind_proxy = false;              ///< Allows an address beyond loopback.
+  std::string tls_certificate;  ///< A PEM file, like the next. With them the address may be beyond loopback too.
+  std::string tls_key;
   /// For the first start in a data folder. Empty means `CUBEKILN_ADMIN_PASSWORD`, or without that a random one.
   std::string admin_password;
   std::size_t max_body_bytes = std::size_t{128} << 20;
@@ -29,7 +31,7 @@ class Server {
   /// A sentence that says which user to log in as and where the password is.
   const std::string& login_hint() const;
   /// The file that holds the generated password of `admin`; empty if the operator chose the password.
-  const std::string& password_file() const;
+  std::string password_file() const;
 
  private:
   struct State;

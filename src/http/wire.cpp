@@ -4,6 +4,7 @@
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 // As a client, send bodies at once instead of waiting for leave.
 #define CPPHTTPLIB_EXPECT_100_THRESHOLD 0
+#define CPPHTTPLIB_OPENSSL_SUPPORT
 #include <httplib.h>
 
 #include <filesystem>
@@ -12,6 +13,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/files.h"
 
 namespace ck::http {
 namespace {
@@ -109,6 +111,48 @@ void cut_connections(const std::string& host, int port, bool is_file) {
   }
 }
 
+/// Where a header is repeated, the last is the one that a proxy added.
+std::string last_header(const httplib::Request& request, const char* name) {
+  return request.get_header_value(name, "", std::max<std::size_t>(request.get_header_value_count(name), 1) - 1);
+}
+
+std::unique_ptr<httplib::Server> make_server(const Certificate& certificate) {
+  const auto& [chain, key] = certificate;
+  if (chain.empty()) return std::make_unique<httplib::Server>();
+  // The library would not tell why a file cannot be read.
+  for (const std::string& file : {chain, key}) read_file(file);
+  // With no password at all, an encrypted key would make OpenSSL ask at the terminal.
+  auto server = std::make_unique<httplib::SSLServer>(chain.c_str(), key.c_str(), nullptr, nullptr, "none");
+  if (!server->is_valid()) {
+    fail(ErrorKind::Invalid, "'{}' and '{}' are not a certificate and its unencrypted private key, in PEM format.",
+         chain, key);
+  }
+  return server;
+}
+
+std::unique_ptr<httplib::ClientImpl> make_client(const std::string& host, int port, const Trust& trust) {
+  if (!trust.uses_tls) return std::make_unique<httplib::ClientImpl>(host, port);
+  auto client = std::make_unique<httplib::SSLClient>(host, port);
+  if (!trust.authorities_file.empty()) client->set_ca_cert_path(trust.authorities_file);
+  return client;
+}
+
+/// Fails if the error is one of TLS.
+void explain_tls(httplib::Error error, const std::string& server) {
+  using enum httplib::Error;
+  if (error == SSLConnection) fail(ErrorKind::Invalid, "The server at {} does not speak TLS 1.2 or later.", server);
+  if (error == SSLLoadingCerts) fail(ErrorKind::Invalid, "The trusted certificates cannot be read as PEM.");
+  if (error == SSLServerHostnameVerification) {
+    fail(ErrorKind::Denied, "The certificate of {} is for another host. Nothing was sent.", server);
+  }
+  if (error == SSLServerVerification) {
+    fail(ErrorKind::Denied,
+         "The certificate of {} is expired, is for another host, or comes from no trusted authority. Nothing was "
+         "sent. --ca-file names an authority to trust.",
+         server);
+  }
+}
+
 void answer(const Listener::Handler& handler, const httplib::Request& request, httplib::Response& response,
             const httplib::ContentReader* reader) {
   bool unread = reader != nullptr && !request.is_multipart_form_data();
@@ -124,7 +168,7 @@ void answer(const Listener::Handler& handler, const httplib::Request& request, h
                          .path = request.path,
                          .peer = request.remote_addr,
                          .parameters = {request.params.begin(), request.params.end()},
-                         .header = [&](const char* name) { return request.get_header_value(name); },
+                         .header = [&](const char* name) { return last_header(request, name); },
                          .read_body = read_body,
                          .client_is_gone = request.is_connection_closed});
   // A client that is still sending does not look for the reply, and its connection could not be used again.
@@ -148,7 +192,7 @@ struct Listener::State {
   bool is_file = false;
   Handler handler;
   std::atomic<std::size_t> open_connections = 0;
-  httplib::Server server;
+  std::unique_ptr<httplib::Server> server;
   int port = 0;
   std::future<void> listening;
 };
@@ -164,7 +208,7 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
             .body = format("The server has {} open connections, which is its limit.\n", max_connections),
             .headers = {{"Retry-After", "1"}}};
   };
-  httplib::Server& server = state_->server;
+  httplib::Server& server = *(state_->server = make_server(options.certificate));
   server.new_task_queue = [=, this] { return new ThreadPerConnection(max_connections, state_->open_connections); };
   if (address.is_file) server.set_address_family(AF_UNIX);
   server.set_tcp_nodelay(!address.is_file);
@@ -221,7 +265,7 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
 }
 
 Listener::~Listener() {
-  state_->server.stop();
+  state_->server->stop();
   // A handler that is still at work may yet want to answer, so connections are cut only after a while.
   if (state_->listening.wait_for(kPatienceAtEnd) == std::future_status::timeout) {
     cut_connections(state_->endpoint.host, state_->port, state_->is_file);
@@ -234,16 +278,18 @@ int Listener::port() const { return state_->port; }
 std::size_t Listener::open_connections() const { return state_->open_connections; }
 
 struct Channel::State {
-  State(const Address& to) : address(to), endpoint(to), client(endpoint.host, std::max(to.port, 1)) {}
+  State(const Address& to, const Trust& trust)
+      : address(to), endpoint(to), client(make_client(endpoint.host, std::max(to.port, 1), trust)) {}
 
   Address address;
   Endpoint endpoint;
-  httplib::ClientImpl client;
+  std::unique_ptr<httplib::ClientImpl> client;
 };
 
-Channel::Channel(const Address& address, const Headers& headers) : state_(std::make_unique<State>(address)) {
+Channel::Channel(const Address& address, const Headers& headers, const Trust& trust)
+    : state_(std::make_unique<State>(address, trust)) {
   std::signal(SIGPIPE, SIG_IGN);
-  httplib::ClientImpl& client = state_->client;
+  httplib::ClientImpl& client = *state_->client;
   if (address.is_file) client.set_address_family(AF_UNIX);
   client.set_tcp_nodelay(!address.is_file);
   client.set_keep_alive(true);
@@ -272,7 +318,8 @@ Reply Channel::post(const std::string& path, const Headers& headers, const std::
   request.content_receiver = [&](const char* bytes, std::size_t size, std::size_t, std::size_t) {
     return passes_on ? receive({bytes, size}) : (body.append(bytes, size), true);
   };
-  httplib::Result result = state_->client.send(request);
+  httplib::Result result = state_->client->send(request);
+  explain_tls(result.error(), state_->address.to_string());
   if (!result &&
       (result.error() == httplib::Error::Connection || result.error() == httplib::Error::ConnectionTimeout)) {
     fail(ErrorKind::NotFound, "No server answers at {}.", state_->address.to_string());
@@ -287,6 +334,6 @@ Reply Channel::post(const std::string& path, const Headers& headers, const std::
           {result->headers.begin(), result->headers.end()}};
 }
 
-void Channel::abort() { state_->client.stop(); }
+void Channel::abort() { state_->client->stop(); }
 
 }  // namespace ck::http

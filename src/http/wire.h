@@ -50,11 +50,18 @@ struct Reply {
   std::function<void(const Receiver&)> stream;
 };
 
+/// What a server proves itself with: two PEM files.
+struct Certificate {
+  std::string chain_file;  ///< Empty for no TLS.
+  std::string key_file;
+};
+
 struct ListenerOptions {
   Address address;  ///< Port 0 picks a free one.
   std::size_t max_body_bytes = 0;
   std::size_t max_connections = 0;  ///< Further ones are answered with status 503.
   Headers headers;                  ///< They go with every reply.
+  Certificate certificate;
 };
 
 /// Accepts connections from construction to destruction, and gives each a thread.
@@ -74,11 +81,17 @@ class Listener {
   std::unique_ptr<State> state_;
 };
 
+/// With TLS, the server's certificate must be valid, be for its host, and come from a trusted authority.
+struct Trust {
+  bool uses_tls = false;
+  std::string authorities_file;  ///< PEM. Empty means those of the system.
+};
+
 /// A client's connection, kept alive between requests.
 class Channel {
  public:
   /// `headers` go with every request.
-  Channel(const Address& address, const Headers& headers);
+  Channel(const Address& address, const Headers& headers, const Trust& trust = {});
   ~Channel();
 
   /// Waits as long as the server takes. Fails if there is no reply. The body of a reply with status 200 goes to

@@ -94,6 +94,8 @@ struct Access {
   std::vector<std::string> allowed_folders;  ///< Files outside these are refused.
   std::string scratch_folder;                ///< For spilled sorts and converted files.
   std::vector<std::string> allowed_hosts;    ///< `Web.Contents` reaches only these, each `host` or `host:port`.
+  /// If present, database servers and DSNs are reached only if they are among these, in lower case, or the hosts above.
+  std::optional<std::vector<std::string>> approved_servers;
 };
 
 /// Sees the source as it is now. A location that cannot be used is an error that says how to redirect it. No error

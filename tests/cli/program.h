@@ -143,7 +143,7 @@ class ProgramTest : public testing::Test {
 /// The address that a server announces.
 inline std::string url_of(Program& server) {
   const std::string& text = server.await("Ctrl+C");
-  const std::size_t start = text.find("http://");
+  const std::size_t start = text.rfind("http", text.find("://"));
   check(start != std::string::npos, "the server announces its address");
   return text.substr(start, text.find_first_of("\r\n", start) - start);
 }

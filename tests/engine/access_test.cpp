@@ -1,41 +1,11 @@
-#include "base/files.h"
 #include "engine/database_state.h"
 #include "engine/sessions.h"
-#include "engine/users.h"
 #include "support/fixtures.h"
 
 namespace ck::engine {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
-
-TEST(Users, TheFirstStartMakesAPrivateRandomPassword) {
-  const test::Scratch folder;
-  Users users(folder.path(), "");
-  std::string password = read_file(users.password_file());
-  password.pop_back();
-  EXPECT_EQ(password.size(), 32);
-  EXPECT_EQ(static_cast<int>(std::filesystem::status(users.password_file()).permissions()), 0600);
-  EXPECT_THAT(read_file(folder.path("users")), testing::AllOf(HasSubstr("$argon2id$"), Not(HasSubstr(password))));
-  EXPECT_EQ(Users(folder.path(), "later").log_in("admin", password), "admin");
-}
-
-TEST(Users, ARememberedLoginAdmitsNothingElse) {
-  const test::Scratch folder;
-  Users users(folder.path(), "pass:word");
-  EXPECT_EQ(users.password_file(), "");
-  EXPECT_EQ(users.log_in("Admin", "pass:word"), "admin");
-  EXPECT_EQ(users.log_in("admin", "pass:word"), "admin");
-  EXPECT_EQ(users.log_in("admin", ""), std::nullopt);
-  EXPECT_EQ(users.log_in("nobody", "pass:word"), std::nullopt);
-}
-
-TEST(Users, ADamagedFileIsAnError) {
-  const test::Scratch folder;
-  folder.write("users", "");
-  EXPECT_THAT(test::error_of([&] { Users(folder.path(), "x"); }), HasSubstr("is damaged"));
-}
 
 TEST(Sessions, IdleOnesExpireAndMakeRoom) {
   std::atomic<DateTime> now;

@@ -197,6 +197,7 @@ TEST_F(ConcurrencyTest, ACommandOutsideAnySessionCanBeCancelledByItsSpid) {
   open_with(load(kOne));
   auto waiting = queue(load(kOne));
   const Request cancel = command("Cancel", ck::format("<SPID>{}</SPID>", *waiters().begin()));
+  run(statement(R"({"addUser": {"user": "guest"}})")).checked();
   EXPECT_THAT(error_text(engine->execute(cancel, {"guest"}, {})), HasSubstr("Only an administrator"));
   EXPECT_EQ(error(cancel), "");
   EXPECT_THAT(waiting.get(), HasSubstr("cancelled"));

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "engine/database_state.h"
 #include "engine/shop.h"
+#include "engine/users.h"
 #include "model/cube/load.h"
 
 namespace ck::test {
@@ -102,6 +103,7 @@ TEST_F(EngineTest, RedirectionsSurviveRedeploymentAndRestart) {
 }
 
 TEST_F(EngineTest, OnlyALocalDeploymentGrantsAFolder) {
+  engine->users().ensure_administrator("only for this test");
   engine->execute(shop.deployment(), {"admin", false}, {}).checked();
   const Response refused = run(process());
   ASSERT_NE(refused.error(), nullptr);

@@ -36,7 +36,7 @@ class ServerProgram {
   }
 
   const std::string& url() const { return url_; }
-  std::unique_ptr<engine::Connection> connect() const { return http::connect(url_, "admin", kPassword); }
+  std::unique_ptr<engine::Connection> connect() const { return http::connect(url_, {"admin", kPassword}); }
 
  private:
   struct Child {

@@ -39,7 +39,7 @@ class ServerTest : public testing::Test {
       http::ServerOptions{.listen = "127.0.0.1:0", .admin_password = kPassword, .max_body_bytes = 100'000}};
   const std::string url = server->url();
   std::unique_ptr<engine::Connection> local = http::connect_to_folder(options);
-  std::unique_ptr<engine::Connection> remote = http::connect(url, "admin", kPassword);
+  std::unique_ptr<engine::Connection> remote = http::connect(url, {"admin", kPassword});
   const std::string empty_statement = xmla::write_request({});
 };
 
@@ -56,7 +56,7 @@ TEST_F(ServerTest, AnswersRecordedRequestsOfMicrosoftsLibraries) {
   load();
   // The first that fits counts. Every other request must succeed.
   const std::vector<std::pair<std::string, std::string>> refused = {
-      {"adomd-05", "DAX"},           {"adomd-08", "TMSL"}, {"adomd-11", "Roles"},    {"amo-05", "Backup"},
+      {"adomd-05", "DAX"},           {"adomd-08", "TMSL"}, {"adomd-11", "has no role"}, {"amo-05", "Backup"},
       {"tom-08", "TabularMetadata"}, {"tom-11", "TMSL"},   {"tom-", "not supported"}};
   RawClient client(url);
   std::string session;
@@ -104,8 +104,8 @@ TEST_F(ServerTest, ServesEachKindOfDatabaseAtItsOwnPath) {
   tools::TabularSketch sketch;
   sketch.merge("database Tables\ntable Sales sales\n  column product:int\n  column amount:decimal");
   send(*local, {engine::Deploy{.sources = {{"", shop.path("source")}}, .bim = sketch.json()}}).checked();
-  const auto tabular = http::connect(url + "/tabular", "admin", kPassword);
-  const auto cubes = http::connect(url + "/multidimensional", "admin", kPassword);
+  const auto tabular = http::connect(url + "/tabular", {"admin", kPassword});
+  const auto cubes = http::connect(url + "/multidimensional", {"admin", kPassword});
   const auto catalogs = [](engine::Connection& connection) {
     const engine::Rowset rowset = send(connection, {engine::Discover{"DBSCHEMA_CATALOGS"}}).rowset();
     std::string names;
@@ -134,7 +134,7 @@ TEST_F(ServerTest, AlwaysNeedsALogin) {
   EXPECT_EQ(client.post(empty_statement).status, 200);
   EXPECT_EQ(client.post(empty_statement, "").status, 401);
   EXPECT_EQ(client.post(empty_statement, login_header() + "Sec-Fetch-Site: cross-site\r\n").status, 403);
-  EXPECT_THAT(error_of([&] { http::connect(url, "admin", "wrong")->execute({}); }), HasSubstr("refused the login"));
+  EXPECT_THAT(error_of([&] { http::connect(url, {"admin", "wrong"})->execute({}); }), HasSubstr("refused the login"));
 }
 
 TEST_F(ServerTest, ServesItsPathsAndNoOthers) {

@@ -37,8 +37,8 @@ std::vector<Step> expanded(std::vector<Step> steps, int depth = 0) {
 bool counts_as_check(const Step& step) { return is_check(step) || step.keyword == "await"; }
 
 void expect_known_options(const Step& step) {
-  constexpr std::string_view kOptions[] = {"flat", "formatted", "unique", "exact", "ordered", "unordered",
-                                           "kept", "serial", "losing", "plan", "2", "3", "4"};
+  constexpr std::string_view kOptions[] = {"flat",   "formatted", "unique", "exact", "ordered", "unordered", "kept",
+                                           "serial", "losing",    "plan",   "2",     "3",       "4"};
   for (const std::string& option : step.options) {
     if (!std::ranges::contains(kOptions, option)) fail(ErrorKind::Invalid, "There is no option '{}'.", option);
   }
@@ -57,6 +57,23 @@ Settings changed(Settings settings, const tools::Word& word) {
     fail(ErrorKind::Invalid, "The settings are index_threshold and segment_rows.");
   }
   return settings;
+}
+
+engine::access::Rights::Identity identity(const Step& step) {
+  engine::access::Rights::Identity user;
+  if (step.rest == "none") return user;
+  for (const tools::Word& word : tools::words_of(step.rest)) {
+    if (user.name.empty()) {
+      user.name = word.value;
+    } else if (word.name == "group") {
+      user.groups.push_back(word.value);
+    } else if (word.value == "administrator") {
+      user.server_administrator = true;
+    } else {
+      fail(ErrorKind::Invalid, "A user's name is followed by administrator, or group=NAME.");
+    }
+  }
+  return user;
 }
 
 engine::Discover discover(const Step& step) {
@@ -143,6 +160,8 @@ bool Player::set_up(const Step& step) {
     for (const tools::Word& word : words()) world_.restart(changed(world_.settings(), word));
   } else if (step.keyword == "session") {
     world_.use_session(step.rest);
+  } else if (step.keyword == "user") {
+    world_.use_user(identity(step));
   } else if (step.keyword == "property") {
     for (const tools::Word& word : words()) properties_.set(word.name, word.value);
   } else if (step.keyword == "skip") {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/users.h"
 #include "http/basic_login.h"
 #include "http/server.h"
 #include "http/wire.h"
@@ -21,8 +22,7 @@ struct World::Front {
 
   explicit Front(engine::Engine& engine)
       : server(engine, {.listen = "127.0.0.1:0", .admin_password = kPassword}),
-        channel(http::Address::parse(tools::split(server.url(), '/').at(2)),
-                {{"Authorization", http::write_login({"admin", kPassword})}}) {}
+        channel(http::Address::parse(tools::split(server.url(), '/').at(2)), {}) {}
 
   http::Server server;
   http::Channel channel;
@@ -42,6 +42,15 @@ void World::restart(const Settings& settings) {
   if (mode_.over_http) options.allowed_folders = {warehouse_.folder()};
   engine_ = std::make_unique<engine::Engine>(options);
   if (mode_.over_http) front_ = std::make_unique<Front>(*engine_);
+}
+
+void World::use_user(const engine::access::Rights::Identity& identity) {
+  user_ = identity.name;
+  if (user_.empty()) return;
+  token_ = engine::new_token_secret();
+  engine_->users().change([&](engine::Users::Table& users) {
+    users[engine::Users::key_of(user_)] = {identity, "", {{"script", engine::token_digest(token_)}}};
+  });
 }
 
 Outcome World::send_command(const std::string& text, const engine::Properties& properties) {
@@ -64,7 +73,9 @@ Outcome World::exchange(engine::Request request, const std::string& command) {
   }
 
   const auto logged_before = warehouse_.logged_queries();
-  Outcome outcome = front_ ? Outcome{front_->channel.post("/xmla", {}, envelope).body} : call_engine(envelope);
+  const http::Headers login = {
+      {"Authorization", user_.empty() ? http::write_login({"admin", Front::kPassword}) : "Bearer " + token_}};
+  Outcome outcome = front_ ? Outcome{front_->channel.post("/xmla", login, envelope).body} : call_engine(envelope);
   const std::vector<std::string> faults = test::strict_faults(request, outcome.bytes);
   if (!faults.empty()) fail(ErrorKind::Invalid, "A strict client would refuse the response:\n{}", join(faults, "\n"));
   outcome.response = xmla::read_response(outcome.bytes);
@@ -95,7 +106,8 @@ Outcome World::call_engine(const std::string& envelope) {
   };
   try {
     const engine::Request request = xmla::read_request(envelope);
-    outcome.bytes = xmla::write_response(request, engine_->execute(request, {.user = "admin", .local = true}, job));
+    outcome.bytes = xmla::write_response(
+        request, engine_->execute(request, {.user = user_.empty() ? "admin" : user_, .local = user_.empty()}, job));
   } catch (const Error& error) {
     outcome.bytes = xmla::write_fault(error);
   }

@@ -35,6 +35,8 @@ class World {
 
   void restart(const Settings& settings);
   void use_session(const std::string& name) { session_ = name == "none" ? "" : name; }
+  /// Later requests are this user's, who is added or replaced. With no name they are the local administrator's again.
+  void use_user(const engine::access::Rights::Identity& identity);
   /// Takes the request and its response through XMLA, and fails if the response would upset a strict client.
   Outcome send(engine::Request request) { return exchange(std::move(request), ""); }
   /// Likewise for a command that is sent as it is written, well-formed or not.
@@ -53,6 +55,8 @@ class World {
   Warehouse warehouse_;
   std::unique_ptr<engine::Engine> engine_;
   std::unique_ptr<Front> front_;
+  std::string user_;
+  std::string token_;  ///< Of `user_`, for logging in over HTTP.
   std::string session_;
   std::map<std::string, std::string> session_ids_;
 };

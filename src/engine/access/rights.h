@@ -28,12 +28,19 @@ enum class Need : std::uint8_t {
   Login,  ///< No more than a login. It shows the databases on which the caller has any right.
 };
 
+/// The members of a role that stand for every user who has logged in.
+inline constexpr std::string_view kEveryone[] = {"Everyone", "Authenticated Users",
+                                                 "NT AUTHORITY\\Authenticated Users"};
+/// The name under which schedules run. No user can have it.
+inline constexpr std::string_view kScheduleUser = "schedule";
+
 /// Whose view of the data a query gets.
 struct Viewer {
   bool unrestricted = false;  ///< An administrator, to whom no role applies.
   std::string user;           ///< For `USERNAME()`.
   std::string custom_data;
   std::vector<std::size_t> roles;  ///< Positions among the database's roles of those in force that may read it.
+  bool tells_causes = false;  ///< The login administers the database, so it may learn why a role's expression failed.
 };
 
 /// A value: it stays as it was made, and any thread may use it. Roles are looked up in the state that is passed.
@@ -61,6 +68,8 @@ class Rights {
   /// The effective user, or else the one who logged in.
   const std::string& user() const { return effective_.name.empty() ? login_.name : effective_.name; }
   bool is_server_administrator() const;
+  /// Whether that user's sessions and logins are the caller's to see and change. One who acts as another has none.
+  bool acts_for(std::string_view user) const;
 
   bool has(Need need, const DatabaseState& database) const;
   /// These fail with `ErrorKind::Denied`. `what` begins a sentence: "Backup".
@@ -69,7 +78,6 @@ class Rights {
 
   /// `cube` is a position in `model().cubes`.
   bool may_read(const DatabaseState& database, std::size_t cube) const;
-  bool may_drill_through(const DatabaseState& database, std::size_t cube) const;
   /// By a permission on the object or above it.
   bool may_process(const DatabaseState& database, const assl::Path& object) const;
   bool may_read_definition(const DatabaseState& database, const assl::Path& object) const;

@@ -36,9 +36,12 @@ void list_catalogs(Answer& answer) {
   for (const auto& database : answer.server().databases) {
     const model::Database& model = database->model();
     const store::Version& version = *database->snapshot().version();
+    const access::Rights& rights = answer.server().rights;
+    const std::string roles =
+        rights.has(access::Need::Administer, *database) ? "*" : join(rights.role_names(*database), ",");
     answer.add({{"CATALOG_NAME", model.label.name},
                 {"DESCRIPTION", model.label.description},
-                {"ROLES", "*"},
+                {"ROLES", roles},
                 {"DATE_MODIFIED", version.committed_at},
                 {"COMPATIBILITY_LEVEL", model.compatibility_level},
                 {"TYPE", 0},
@@ -152,6 +155,8 @@ void list_cubes(Answer& answer) {
   });
   if (!answer.allows(kCubeSource.name, kDimension)) return;
   for (const auto& database : databases_in_view(answer, "CATALOG_NAME")) {
+    // They would name the dimensions of cubes, and the tables, that a role hides.
+    if (!answer.server().rights.has(access::Need::Administer, *database)) continue;
     answer.share({{"CATALOG_NAME", database->model().label.name}}, Collation());
     for (std::size_t i = 0; const star::Dimension& dimension : database->model().schema.dimensions) {
       const auto report = database->snapshot().report(star::DimensionId(i++));

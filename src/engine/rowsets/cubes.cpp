@@ -34,6 +34,7 @@ void for_each_cube(Answer& answer, const std::function<void(const DatabaseState&
     for (std::size_t i = 0; i < cubes.size(); ++i) {
       const model::Label& label = cubes[i].label;
       if (!(label.visible || with_hidden) || !answer.allows(cube_column, label.name)) continue;
+      if (!answer.server().rights.may_read(*database, i)) continue;
       if (database->snapshot().state(cubes[i]) == data::State::Unprocessed) continue;
       answer.share({{catalog_column, database->model().label.name}, {cube_column, label.name}}, cubes[i].collation);
       visit(*database, i);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/access/view.h"
 #include "engine/rowsets/answer.h"
 
 namespace ck::engine::rowsets {
@@ -199,12 +200,13 @@ Rowset Answer::produce() && {
 }
 
 Rowset discover(const Discover& request, const ServerView& server) {
-  return Answer(find_schema(request.type), request, server).produce();
+  const Schema& schema = find_schema(request.type);
+  return Answer(schema, request, access::view_for_rowset(server, schema.name, request)).produce();
 }
 
 Rowset read_view(const Schema& schema, const Discover& request, const Equalities& equalities,
                  const ServerView& server) {
-  return Answer(schema, request, server, &equalities).produce();
+  return Answer(schema, request, access::view_for_rowset(server, schema.name, request), &equalities).produce();
 }
 
 Rowset::Type column_type(DataType type) {

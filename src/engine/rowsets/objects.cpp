@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/partition.h"
+#include "engine/objects.h"
 #include "engine/rowsets/model_status.h"
 #include "engine/rowsets/models.h"
 #include "process/indexes.h"
@@ -156,9 +157,16 @@ void add_row(Answer& answer, std::string_view type, const Named& table, const Na
               {"ERROR", optional_text(condition.error)}});
 }
 
+/// A failed calculation quotes values.
+void withhold_errors(Condition& condition) {
+  if (!condition.error.empty()) condition.error = "Only an administrator of the database sees the cause.";
+  for (Condition& child : condition.children) withhold_errors(child);
+}
+
 void add_model(Answer& answer, const DatabaseState& database) {
   const data::Tables& tables = tables_of(database);
-  const Condition whole = condition_of(tables);
+  Condition whole = condition_of(tables);
+  if (!answer.server().rights.has(access::Need::Administer, database)) withhold_errors(whole);
   std::vector<std::uint64_t> orphaned(whole.children.size());
   for (std::size_t t = 0; t < orphaned.size(); ++t) {
     orphaned[t] = orphans(tables, tabular::TableId(t), &tabular::Relationship::from);
@@ -170,6 +178,21 @@ void add_model(Answer& answer, const DatabaseState& database) {
     add_row(answer, "Table", named(table), named(table), whole.children[t], orphaned[t]);
     for (std::size_t p = 0; p < table.partitions.size(); ++p) {
       add_row(answer, "Partition", named(table), named(table.partitions[p]), whole.children[t].children[p], {});
+    }
+  }
+}
+
+/// One who may process only some cubes or dimensions sees only those, and no sums over the others.
+void add_cubes(Answer& answer, const DatabaseState& database) {
+  const access::Rights& rights = answer.server().rights;
+  const bool sees_all = rights.has(access::Need::Process, database);
+  const assl::Path path = database_path(database.model().id);
+  Status status = database_status(database.snapshot());
+  if (!sees_all) status.report.reset();
+  for (const Entry& entry : entries_of(status, database.snapshot(), answer.server().settings)) {
+    const Status& owner = entry.cube != nullptr ? *entry.cube : *entry.object;
+    if (sees_all || &owner == &status || rights.may_process(database, path.child(owner.kind, owner.id))) {
+      add_row(answer, entry);
     }
   }
 }
@@ -187,9 +210,7 @@ void list_objects(Answer& answer) {
       add_model(answer, *database);
       continue;
     }
-    const Status status = database_status(database->snapshot());
-    for (const Entry& entry : entries_of(status, database->snapshot(), answer.server().settings))
-      add_row(answer, entry);
+    add_cubes(answer, *database);
   }
   answer.share({}, Collation());
   for (const DamagedDatabase& damaged : answer.server().damaged) {

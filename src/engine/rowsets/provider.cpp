@@ -120,7 +120,7 @@ void list_properties(Answer& answer) {
     add({"Catalog", "string", none ? std::string() : server.current()->model().label.name});
   }
   for (const Property& setting : kSettings) add(setting);
-  add({"UserName", "string", server.caller.user, "Read"});
+  add({"UserName", "string", server.rights.user(), "Read"});
   for (const Property& fact : kFacts) add({fact.name, fact.type, fact.value, "Read"});
 }
 

@@ -246,7 +246,10 @@ xml::Element describe_server(const ServerView& server, const Expansion& expansio
   if (expansion.properties) result.children.push_back(element("ProductName", kServerName));
   if (expansion.children == nullptr) return result;
   auto& databases = result.children.emplace_back(element("Databases")).children;
-  for (const auto& database : server.databases) databases.push_back(Describer(*database).describe(*expansion.children));
+  for (const auto& database : server.databases) {
+    if (!server.rights.has(access::Need::ReadDefinition, *database)) continue;
+    databases.push_back(Describer(*database).describe(*expansion.children));
+  }
   for (const DamagedDatabase& damaged : server.damaged) {
     databases.emplace_back(named("Database", damaged.name, damaged.id))
         .children.push_back(element("State", "Unprocessed"));
@@ -254,9 +257,14 @@ xml::Element describe_server(const ServerView& server, const Expansion& expansio
   return result;
 }
 
-const DatabaseState& find_by_id(const ServerView& server, std::string_view id) {
+const DatabaseState& holder_of(const ServerView& server, const assl::Path& object) {
+  const std::string_view id = object.id(Kind::Database);
   for (const auto& database : server.databases) {
-    if (equals_ignoring_case(database->model().id, id)) return *database;
+    if (!equals_ignoring_case(database->model().id, id)) continue;
+    if (!server.rights.may_read_definition(*database, object)) {
+      server.rights.require(access::Need::ReadDefinition, *database, "DISCOVER_XML_METADATA");
+    }
+    return *database;
   }
   for (const DamagedDatabase& damaged : server.damaged) {
     if (equals_ignoring_case(damaged.id, id)) fail(ErrorKind::Storage, "{}", damaged.error);
@@ -273,9 +281,8 @@ void describe_object(Answer& answer) {
   const assl::Path path = assl::read_path(reference);
   const Expansion& expansion = read_expansion(to_text(answer.single("ObjectExpansion")));
   const ServerView& server = answer.server();
-  const xml::Element object = path.steps.empty()
-                                  ? describe_server(server, expansion)
-                                  : Describer(find_by_id(server, path.id(Kind::Database))).describe(path, expansion);
+  const xml::Element object = path.steps.empty() ? describe_server(server, expansion)
+                                                 : Describer(holder_of(server, path)).describe(path, expansion);
   answer.add({{"METADATA", xml::to_string(object)}});
 }
 

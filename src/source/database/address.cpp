@@ -67,6 +67,11 @@ Address from_connection_string(Resolution& request) {
   return sql_server_address(request, mentions(kind, {"msoledbsql19", "microsoft.data.sqlclient"}));
 }
 
+Address address_for(Resolution& request) {
+  const std::string scheme = scheme_of(request.location.url);
+  return scheme.empty() ? from_connection_string(request) : from_url(request, scheme);
+}
+
 }  // namespace
 
 Machine this_machine() {
@@ -79,8 +84,21 @@ Machine this_machine() {
 
 Address resolve(const Location& location, const Access& access, const Machine& machine) {
   Resolution request{location, access, machine};
-  const std::string scheme = scheme_of(location.url);
-  return scheme.empty() ? from_connection_string(request) : from_url(request, scheme);
+  return address_for(request);
+}
+
+std::string server_of(const Location& location) {
+  if (location.url.empty() || !local_path(location.url).empty()) return "";
+  // With no server approved, the resolution ends as soon as it has found one.
+  const Access none{.approved_servers = std::vector<std::string>()};
+  const Machine machine = this_machine();
+  Resolution request{location, none, machine};
+  try {
+    address_for(request);
+  } catch (const Error&) {
+    return request.server;
+  }
+  return request.server;
 }
 
 void check_url(const std::string& url) {

@@ -41,6 +41,9 @@ struct Address {
 /// Touches no database server. Fails on a setting that cannot be honoured, and if a needed login is missing.
 Address resolve(const Location& location, const Access& access, const Machine& machine);
 
+/// The server or DSN that `resolve` would name. Empty for files, and for a location that makes no sense.
+std::string server_of(const Location& location);
+
 /// Fails on a server's URL that no machine could resolve: a malformed one, or one whose scheme has no connector.
 void check_url(const std::string& url);
 
@@ -51,6 +54,7 @@ struct Resolution {
   const Access& access;
   const Machine& machine;
   Options options;
+  std::string server;  ///< Once it is known.
 };
 
 Address postgres_address(Resolution& request);

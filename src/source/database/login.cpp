@@ -3,6 +3,7 @@
 #include <gssapi/gssapi_krb5.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -38,9 +39,33 @@ bool take_integrated_security(Options& options) {
   return *flag;
 }
 
+/// `allowed` is `host` or `host:port`. A server may have its port after a comma too, or an instance after a backslash.
+bool covers(std::string_view allowed, std::string server) {
+  const std::size_t mark = server.find_last_of(":,\\");
+  const std::string_view tail = std::string_view(server).substr(mark + 1);
+  std::uint16_t port = 0;
+  std::from_chars(tail.data(), tail.data() + tail.size(), port);
+  if (mark == std::string::npos || (server[mark] != '\\' && (port == 0 || std::to_string(port) != tail))) {
+    return equals_ignoring_case(allowed, server);
+  }
+  if (server[mark] == ',') server[mark] = ':';
+  return equals_ignoring_case(allowed, server) || equals_ignoring_case(allowed, server.substr(0, mark));
+}
+
+void require_approved(const Access& access, const std::string& server) {
+  if (!access.approved_servers || std::ranges::contains(*access.approved_servers, ascii_lower(server))) return;
+  if (std::ranges::any_of(access.allowed_hosts, [&](const std::string& host) { return covers(host, server); })) return;
+  fail(ErrorKind::Denied,
+       "No server administrator has named the server '{:.200}' in this database, which others have changed. One can "
+       "allow it with --allow-host.",
+       server);
+}
+
 }  // namespace
 
 Login take_login(Resolution& request, const std::string& server) {
+  request.server = server;
+  require_approved(request.access, server);
   const Machine& machine = request.machine;
   Login login{request.options.take({"user", "userid", "username", "uid"}), request.options.take({"password", "pwd"})};
   const bool integrated = take_integrated_security(request.options);

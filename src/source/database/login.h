@@ -15,7 +15,8 @@ struct Login {
 
 /// Takes the user, password and `Integrated Security` from the options. Where they hold no password, it uses the login
 /// that the administrator set for this data source at `server`: a model that names another server cannot have that
-/// password sent there. Fails if integrated security is asked for and there is no such login and no ticket.
+/// password sent there. Fails if integrated security is asked for and there is no such login and no ticket,
+/// or if the server is not approved.
 Login take_login(Resolution& request, const std::string& server);
 
 /// Whether this process can log in by Kerberos.
