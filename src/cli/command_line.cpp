@@ -90,6 +90,8 @@ class CommandLine {
     return kWrongUsage;
   }
 
+  void run(const std::vector<std::string>& words) { app_.parse(std::vector(words.rbegin(), words.rend())); }
+
  private:
   CLI::Option* add_folder(CLI::App* command) {
     return command->add_option("--data", target_.folder, "The data folder")
@@ -183,7 +185,7 @@ class CommandLine {
   }
 
   void add_server_commands() {
-    add_server_command("demo", "Build a sample cube and tabular model, and query them; then serve, if on a terminal",
+    add_server_command("demo", "Load a sample, change its source, refresh and verify; then serve, if on a terminal",
                        demo);
     CLI::App* command = add_server_command("serve", "Answer XMLA over HTTP", serve);
     command
@@ -327,6 +329,8 @@ class CommandLine {
 };
 
 }  // namespace
+
+void run_command(const std::vector<std::string>& words) { CommandLine().run(words); }
 
 int run(int argc, char** argv) {
   try {

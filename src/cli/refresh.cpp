@@ -81,14 +81,16 @@ class Steps {
   /// "2 queries, 1,200 rows scanned", for the rows from `first` up to `end`. Empty if they cost nothing.
   std::string cost(std::size_t first, std::size_t end) const {
     std::vector<std::string> parts;
-    const auto add = [&](std::string_view column, std::string_view one, std::string_view many) {
-      std::int64_t total = 0;
-      for (std::size_t row = first; row < end; ++row) total += rowset_.at(row, column).integer();
-      if (total > 0) parts.push_back(ck::format("{} {}", with_commas(total), total == 1 ? one : many));
+    const auto total = [&](std::string_view column) {
+      std::int64_t sum = 0;
+      for (std::size_t row = first; row < end; ++row) sum += rowset_.at(row, column).integer();
+      return sum;
     };
-    add("SOURCE_QUERIES", "query", "queries");
-    add("ROWS_SCANNED", "row scanned", "rows scanned");
-    add("ROWS_TRANSFERRED", "row read", "rows read");
+    const std::int64_t queries = total("SOURCE_QUERIES"), scanned = total("ROWS_SCANNED"),
+                       read = total("ROWS_TRANSFERRED");
+    if (queries > 0) parts.push_back(ck::format("{} {}", with_commas(queries), queries == 1 ? "query" : "queries"));
+    if (scanned > read) parts.push_back(count_of(scanned, "row") + " scanned");
+    if (read > 0) parts.push_back(count_of(read, "row") + " read");
     return join(parts, ", ");
   }
 

@@ -26,7 +26,12 @@ TEST_F(Demo, ShowsTheTotalsOfItsFilesAndKeepsTheReadersChanges) {
   const tools::Rows after = totals_in(home_.path("cubekiln-data/demo/warehouse/sales/*.csv"));
   ASSERT_EQ(before.size(), 3);
   EXPECT_NE(before.back(), after.back());
-  const std::string later = first.substr(first.find("Added to partition '2024'"));
+  EXPECT_NE(before.front(), after.front());
+  const std::string later = first.substr(first.find("refresh Demo --plan"));
+  EXPECT_THAT(later.substr(0, later.find("Nothing was changed")),
+              testing::ContainsRegex("Update +dimension 'Store'.*Load +partition '2022'.*Load +partition '2024'.*Keep +"
+                                     "partition '2023'"));
+  EXPECT_THAT(later, HasSubstr("$ cubekiln verify Demo"));
   for (const auto& total : before) EXPECT_THAT(pivot_in(first), HasSubstr(total[0].text()));
   for (const auto& total : after) EXPECT_THAT(later, HasSubstr(total[0].text()));
   EXPECT_THAT(later, HasSubstr("Austria"));

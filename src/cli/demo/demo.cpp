@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/demo/warehouse.h"
 #include "cli/inventory.h"
@@ -36,8 +37,9 @@ constexpr const char* kDaxQuery =
     "ORDER BY 'Date'[Year]";
 
 /// A database of the demo's name is the demo's own only if its model file is there too.
-void refuse_others_database(Client& client, std::string_view name, const fs::path& folder, const fs::path& model) {
+void refuse_others_database(std::string_view name, const fs::path& folder, const fs::path& model) {
   if (fs::exists(model)) return;
+  Client client({.folder = folder}, Format::Table);
   const Inventory inventory(client, "");
   for (const Inventory::Item& item : inventory.items()) {
     if (equals_ignoring_case(item.names[0], name) || equals_ignoring_case(item.path.steps[0].id, name)) {
@@ -64,50 +66,68 @@ void write_sample(const std::vector<CsvFile>& files, const fs::path& warehouse, 
   say(ck::format("{} retail warehouse in {}.", wrote ? "Generated a" : "Using the", warehouse.string()));
 }
 
-void ask(Client& client, const char* query, const char* database = kDatabase) {
-  say(ck::format("\n{}\n", query));
-  const Stopwatch stopwatch;
-  exec(client, {.text = query, .database = database});
-  say(ck::format("\nAnswered in {}.", stopwatch.elapsed()));
-}
+/// Runs the program's own commands on one data folder, and shows each as it would be typed.
+class Shell {
+ public:
+  explicit Shell(fs::path folder) : folder_(std::move(folder)) {}
 
-void load_late_rows(Client& client, const std::vector<CsvFile>& files, const fs::path& warehouse) {
-  say("\nA store opens in Austria, and the last day's sales reach the warehouse. Only what is new is loaded:");
-  for (const CsvFile& file : files) {
-    if (file.late) write_private_file(warehouse / file.name, file.text);
+  void run(std::vector<std::string> words) const {
+    say(ck::format("\n$ cubekiln {}", join(words, " ")));
+    words.insert(words.end(), {"--data", folder_});
+    run_command(words);
   }
-  process(client, {.database = kDatabase, .objects = {"dimension:Store"}, .type = "update"});
-  process(client, {.database = kDatabase,
-                   .objects = {"partition:2024"},
-                   .type = "add",
-                   .query = ck::format("SELECT * FROM [dbo].[sales] WHERE date_key = {}", kLateDay)});
-}
 
-void show_tabular(Client& client, const fs::path& model, const fs::path& warehouse) {
-  say("\nThe same rows as a tabular model, in DAX:");
-  if (!fs::exists(model)) write_private_file(model, std::string(std::begin(kTabularModel), std::end(kTabularModel)));
-  deploy(client, {.model = model, .sources = {{"", warehouse}}});
-  process(client, {.database = kTabularDatabase});
-  ask(client, kDaxQuery, kTabularDatabase);
-}
+  void ask(const char* query, const char* database) const {
+    say(ck::format("\n{}\n", query));
+    Client client({.folder = folder_}, Format::Table);
+    const Stopwatch stopwatch;
+    exec(client, {.text = query, .database = database});
+    say(ck::format("\nAnswered in {}.", stopwatch.elapsed()));
+  }
+
+  /// On a later run the source is whatever the reader has made of it, however little.
+  void load(const char* database, const fs::path& model, const fs::path& warehouse, bool is_first_run) const {
+    run({"deploy", model, "--source", warehouse});
+    std::vector<std::string> refresh{"refresh", database};
+    if (!is_first_run) refresh.emplace_back("--allow-data-loss");
+    run(std::move(refresh));
+  }
+
+ private:
+  fs::path folder_;
+};
 
 void build_and_query(const fs::path& folder) {
   const fs::path model = folder / "demo" / "Demo.asdatabase";
   const fs::path tabular_model = folder / "demo" / "Tabular.bim";
   const fs::path warehouse = folder / "demo" / "warehouse";
   // The engine makes the data folder, with the rights that it needs.
-  Client client({.folder = folder}, Format::Table);
   if (!fs::exists(folder)) const engine::Engine created({.folder = folder});
-  refuse_others_database(client, kDatabase, folder, model);
-  refuse_others_database(client, kTabularDatabase, folder, tabular_model);
+  refuse_others_database(kDatabase, folder, model);
+  refuse_others_database(kTabularDatabase, folder, tabular_model);
+  const bool is_first_run = !fs::exists(model);
   const std::vector<CsvFile> files = retail_warehouse();
   write_sample(files, warehouse, model);
-  deploy(client, {.model = model, .sources = {{"", warehouse}}});
-  process(client, {.database = kDatabase});
-  ask(client, kQuery);
-  load_late_rows(client, files, warehouse);
-  ask(client, kLateQuery);
-  show_tabular(client, tabular_model, warehouse);
+
+  const Shell shell(folder);
+  shell.load(kDatabase, model, warehouse, is_first_run);
+  shell.ask(kQuery, kDatabase);
+
+  say("\nOvernight the source changes: a store opens in Austria, the last day's sales arrive, and an order of 2022 is "
+      "returned.\nNobody tells the server.");
+  for (const CsvFile& file : files) {
+    if (file.late) write_private_file(warehouse / file.name, file.text);
+  }
+  shell.run({"refresh", kDatabase, "--plan"});
+  shell.run({"refresh", kDatabase});
+  shell.run({"verify", kDatabase});
+  shell.ask(kLateQuery, kDatabase);
+
+  say("\nThe same rows as a tabular model, in DAX:");
+  if (!fs::exists(tabular_model))
+    write_private_file(tabular_model, std::string(std::begin(kTabularModel), std::end(kTabularModel)));
+  shell.load(kTabularDatabase, tabular_model, warehouse, is_first_run);
+  shell.ask(kDaxQuery, kTabularDatabase);
 }
 
 }  // namespace

@@ -42,7 +42,9 @@ constexpr std::array<std::string_view, 8> kCities = {
     "Montréal,Canada",      "München,Germany",       "Hamburg,Germany",      "Grenoble,France"};
 constexpr std::array<std::string_view, 3> kSites = {"Centre", "North", "Outlet"};
 constexpr int kStores = kCities.size() * kSites.size();
+constexpr int kLateDay = 20241231;
 constexpr int kOpeningOrders = 25;
+constexpr const char* kReturn = "0,20220614,84,1,3,-4,-2855.96,-1600.00\n";
 constexpr const char* kStoreHeader = "store_key,site,city,country\n";
 constexpr const char* kSalesHeader = "order_number,date_key,product_key,store_key,segment_key,quantity,amount,cost\n";
 
@@ -143,6 +145,7 @@ std::vector<CsvFile> retail_warehouse() {
       add_order(day, ++orders, kStores + 1, dice, late_sales);
     }
   }
+  late_sales += kReturn;
   return {{"dates.csv", dates},
           {"products.csv", products()},
           {"segments.csv", segments()},

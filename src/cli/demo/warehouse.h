@@ -5,8 +5,6 @@
 
 namespace ck::cli {
 
-inline constexpr int kLateDay = 20241231;
-
 struct CsvFile {
   std::string name;
   std::string text;
@@ -14,7 +12,7 @@ struct CsvFile {
 };
 
 /// Three years of a chain of outdoor shops: dates, products, stores, segments and sales. It is the same on every call.
-/// The late files hold the last day's sales, and a store that opens on that day.
+/// The late files hold the last day's sales, a store that opens on that day, and a return that is dated back.
 std::vector<CsvFile> retail_warehouse();
 
 }  // namespace ck::cli
