@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/wording.h"
+#include "refresh/totals/total.h"
 
 namespace ck::cli {
 
@@ -26,7 +26,7 @@ void print_findings(const Client& client, const engine::Rowset& rowset, std::ini
     for (std::size_t row = 0; row < rowset.rows.size(); ++row) {
       const Value& value = rowset.rows[row][place];
       column.right_aligned |= value.is_number();
-      table.rows[row].push_back(value.type() == DataType::Integer ? with_commas(value.integer()) : value);
+      table.rows[row].push_back(value.is_number() ? refresh::total_text(value) : value);
     }
   }
   print(table, Format::Table);

@@ -260,6 +260,9 @@ class Coverage {
 
 std::vector<Remark> check_coverage(const Table& table, const std::optional<Origin>& policy_rows,
                                    source::Fingerprint returned, const Sources& sources) {
+  // A linked measure group has neither partitions nor a table.
+  if (table.kind == Table::Kind::MeasureGroup && !sources.model.schema.facts[table.index].unsupported.empty())
+    return {};
   return Coverage(table, returned, sources).check(policy_rows);
 }
 

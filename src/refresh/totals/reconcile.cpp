@@ -35,9 +35,16 @@ std::string attempt(const std::function<void()>& work) {
   }
 }
 
-std::string shown(const Value& total) {
-  if (total.type() == DataType::Integer) return with_commas(total.integer());
-  return total.is_null() ? "empty" : to_text(total);
+/// Fails as processing would, where it does so before it asks the source.
+void require_supported(const model::Database& model, const Part& part) {
+  const auto refuse = [](const std::string& cause) {
+    if (!cause.empty()) fail(ErrorKind::Unsupported, "{}", cause);
+  };
+  const std::size_t table = part.table->index;
+  if (model.tabular) return refuse(model.tabular->tables[table].partitions[part.index].unsupported);
+  if (part.table->kind == Table::Kind::Dimension) return refuse(model.schema.dimensions[table].unsupported);
+  refuse(model.schema.facts[table].unsupported);
+  refuse(model.schema.facts[table].partitions[part.index].unsupported);
 }
 
 class Reconciler {
@@ -49,6 +56,9 @@ class Reconciler {
         sources_(sources),
         quantities_(quantities_of(subject, table_)) {
     std::erase_if(quantities_, [](const Quantity& one) { return one.function == Quantity::Function::DistinctCount; });
+    // Only the first few that differ are named, and a table's whole numbers are often codes.
+    const auto is_amount = [](const Quantity& one) { return one.type != DataType::Integer; };
+    if (table_.kind == Table::Kind::Tabular) std::ranges::stable_partition(quantities_, is_amount);
     readings_.assign(parts.size(), {Recount(quantities_)});
   }
 
@@ -74,16 +84,20 @@ class Reconciler {
   void survey_dimension() {
     const Question question{parts_.front()};
     Reading& reading = readings_.front();
-    reading.error =
-        attempt([&] { reading.fingerprint = survey({&question, 1}, sources_).front().sighting.fingerprint; });
+    reading.error = attempt([&] {
+      require_supported(subject_.model(), *question.part);
+      reading.fingerprint = survey({&question, 1}, sources_).front().sighting.fingerprint;
+    });
   }
 
   void read_partitions() {
     std::vector<Sources::Rows> queries(parts_.size());
     for (std::size_t p = 0; p < parts_.size(); ++p) {
       sources_.job.cancellation.poll();
-      readings_[p].error =
-          attempt([&] { queries[p] = sources_.open(table_, origin_of(subject_.model(), *parts_[p])); });
+      readings_[p].error = attempt([&] {
+        require_supported(subject_.model(), *parts_[p]);
+        queries[p] = sources_.open(table_, origin_of(subject_.model(), *parts_[p]));
+      });
     }
     const bool has_data = std::ranges::any_of(parts_, [](const Part* part) { return part->stored != nullptr; });
     const std::unique_ptr<Recounter> recounter = has_data ? make_recounter(subject_, table_, quantities_) : nullptr;
@@ -147,8 +161,8 @@ class Reconciler {
     for (std::size_t q = 0; q < quantities_.size(); ++q) {
       const Value stored = stored_total(subject_, part, quantities_[q], sources_.job);
       if (recount.totals[q].agrees_with(stored) || ++count > kShownDifferences) continue;
-      found.push_back(format("{} is {} but {} in the source", quantities_[q].name, shown(stored),
-                             shown(recount.totals[q].value())));
+      found.push_back(format("{} is {} but {} in the source", quantities_[q].name, total_text(stored),
+                             total_text(recount.totals[q].value())));
     }
     if (count > kShownDifferences) found.push_back(count_of(count - kShownDifferences, "more total"));
     if (!found.empty() && part.is_rebound) found.emplace_back("its query has changed since it was loaded");

@@ -93,4 +93,14 @@ bool is_same_total(const Value& left, const Value& right) {
   return left.is_null() == right.is_null() && arithmetic::compare(left, right) == 0;
 }
 
+std::string total_text(const Value& total) {
+  if (total.is_null()) return "empty";
+  std::string text = to_text(total);
+  if (!total.is_number()) return text;
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  for (auto end = std::min(text.find_first_not_of("0123456789", first), text.size()); end > first + 3;)
+    text.insert(end -= 3, ",");
+  return text;
+}
+
 }  // namespace ck::refresh

@@ -39,4 +39,7 @@ class Total {
 /// Whether two totals are the same number, or both null.
 bool is_same_total(const Value& left, const Value& right);
 
+/// `-1,234.5`, with all of its digits; `empty` for null.
+std::string total_text(const Value& total);
+
 }  // namespace ck::refresh
