@@ -67,6 +67,8 @@ class CommandLine {
     add_verify(program);
     add_diff(program);
     add_check(program);
+    add_history(program);
+    add_rollback(program);
     add_process();
     add_exec();
     add_export();

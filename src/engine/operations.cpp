@@ -10,6 +10,7 @@
 #include "engine/objects.h"
 #include "engine/refresh/operations.h"
 #include "engine/transaction.h"
+#include "engine/versions/operations.h"
 
 namespace ck::engine {
 namespace {
@@ -31,6 +32,8 @@ constexpr auto kOperations = std::to_array<Entry>({
     {"refreshChanges", refresh_changes},
     {"verify", verify},
     {"diff", diff},
+    {"rollback", roll_back},
+    {"history", list_history},
     {"addCheck", add_check},
     {"removeCheck", remove_check},
     {"listChecks", list_checks},

@@ -30,9 +30,10 @@ std::shared_ptr<const Entry> woken(const std::shared_ptr<const Entry>& entry) {
 
 }  // namespace
 
-std::vector<Kept::Mark> Kept::earlier() const {
+std::vector<Kept::Mark> Kept::all() const {
   std::vector<Mark> marks;
   for (const Version& undo : undos_) marks.push_back({undo.number, undo.committed_at});
+  marks.push_back({current_->number, current_->committed_at});
   return marks;
 }
 

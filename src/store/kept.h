@@ -18,8 +18,8 @@ class Kept {
   };
 
   const std::shared_ptr<const Version>& current() const { return current_; }
-  /// Those before the current one, oldest first.
-  std::vector<Mark> earlier() const;
+  /// The earlier ones and the current one, oldest first.
+  std::vector<Mark> all() const;
   /// An earlier version or the current one, with which it shares the entries that are equal. Null if it is not kept.
   std::shared_ptr<const Version> open(std::uint64_t number) const;
   /// Why some earlier versions could not be read when the store was opened. Empty if all could.

@@ -22,10 +22,8 @@ void put(Store& store, const std::string& name, const std::string& text, Commit 
 
 Versions versions_of(const Store& store, std::set<std::string>* paths = nullptr) {
   const auto kept = store.kept();
-  std::vector<Kept::Mark> marks = kept->earlier();
-  marks.push_back({kept->current()->number});
   Versions versions;
-  for (const Kept::Mark& mark : marks) {
+  for (const Kept::Mark& mark : kept->all()) {
     Texts& texts = versions[mark.number];
     for (const auto& [name, entry] : kept->open(mark.number)->entries()) {
       texts[name] = text_of(*entry);
@@ -121,7 +119,7 @@ TEST_F(KeptTest, KeepingAndReturningCostWhatChangedAndNoMoreSyncs) {
   put(store, "partition 8", "more rows");
   EXPECT_EQ(disk_.syncs, 5);  // The data, the version, the pointer, and the folder twice.
   const auto transaction = store.begin();
-  transaction->become(*store.kept()->open(store.kept()->earlier().front().number));
+  transaction->become(*store.kept()->open(store.kept()->all().front().number));
   store.commit(*transaction);
   EXPECT_EQ(disk_.syncs, 9);
   EXPECT_LT(disk_.bytes_written, 2000);

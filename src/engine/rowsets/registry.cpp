@@ -90,6 +90,9 @@ std::span<const Schema* const> schemas() {
       &kDefinition,
       &kLoads,
       &kQueryLog,
+      &kHistory,
+      &kHistoryDetails,
+      &kVersions,
   };
   static const auto all = [] {
     std::vector<const Schema*> list(kFixed.begin(), kFixed.end());

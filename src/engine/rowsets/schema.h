@@ -63,6 +63,7 @@ extern const Schema kDimensions, kHierarchies, kLevels, kMemberProperties, kMemb
 extern const Schema kDataSources, kProperties, kSchemaRowsets, kEnumerators, kKeywords, kLiterals, kSessions;
 extern const Schema kCommands, kLocks, kXmlMetadata, kPartitionStat, kPartitionDimensionStat, kDimensionStat;
 extern const Schema kStorageTables, kStorageColumns, kStorageSegments;
+extern const Schema kHistory, kHistoryDetails, kVersions;
 extern const Schema kObjects, kLoads, kQueryLog, kSourceChecks, kDefinition;
 /// The `TMSCHEMA` rowsets, which last as long as the program.
 std::vector<const Schema*> tabular_schemas();

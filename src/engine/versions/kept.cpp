@@ -16,11 +16,7 @@ KeptVersions::KeptVersions(const Catalog& catalog, const std::string& database_i
 
 std::uint64_t KeptVersions::current_number() const { return kept_->current()->number; }
 
-std::vector<store::Kept::Mark> KeptVersions::all() const {
-  std::vector<store::Kept::Mark> marks = kept_->earlier();
-  marks.push_back({current_number(), kept_->current()->committed_at});
-  return marks;
-}
+std::vector<store::Kept::Mark> KeptVersions::all() const { return kept_->all(); }
 
 std::uint64_t KeptVersions::before(std::uint64_t number) const {
   std::uint64_t found = 0;
