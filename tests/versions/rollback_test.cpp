@@ -1,0 +1,179 @@
+#include <random>
+
+#include "versions/fixture.h"
+
+namespace ck::test {
+namespace {
+
+using Rollback = Versions;
+
+std::string assl_role(std::string_view id, std::string_view member) {
+  return ck::format("<Role><ID>{0}</ID><Name>{0}</Name><Members><Member><Name>{1}</Name></Member></Members></Role>", id,
+                    member);
+}
+
+TEST_F(Rollback, ACubeKeepsTodaysConnectionsMembersAndSettings) {
+  const auto replace = [&](std::string_view age, const std::string& roles, std::string_view more) {
+    std::string text = definition();
+    for (const char* name : {"DataSources", "Roles", "Annotations"}) {
+      const std::size_t at = text.find(ck::format("<{}>", name));
+      const std::string end = ck::format("</{}>", name);
+      if (at != std::string::npos) text.erase(at, text.find(end) + end.size() - at);
+    }
+    const auto source = [](std::string_view id, std::string_view password) {
+      return ck::format("<DataSource><ID>{0}</ID><Name>{0}</Name><ConnectionString>Provider=MSOLEDBSQL;Data "
+                        "Source=db.invalid;Password={1}-secret</ConnectionString></DataSource>",
+                        id, password);
+    };
+    text.insert(text.rfind("</"), ck::format("<DataSources>{}{}</DataSources><Roles>{}</Roles><Annotations><Annotation>"
+                                             "<Name>Cubekiln.Note</Name><Value>{}-note</Value></Annotation></Annotations>{}",
+                                             source("Source", age), source(age, age), roles, age, more));
+    play(ck::format("xmla <Alter ObjectExpansion='ExpandFull'>@object(database)<ObjectDefinition>{}</ObjectDefinition>"
+                    "</Alter>\n", text));
+  };
+  play("include two-tables\n");
+  replace("old", assl_role("Readers", "leaver") + assl_role("Gone", "former"),
+          "<DatabasePermissions><DatabasePermission><ID>P</ID><Name>P</Name><RoleID>Readers</RoleID><Read>Allowed</Read>"
+          "</DatabasePermission></DatabasePermissions>");
+  play("process full\nxmla <Delete><Object><DatabaseID>Test</DatabaseID><DatabasePermissionID>P</DatabasePermissionID>"
+       "</Object></Delete>\n");
+  replace("new", assl_role("Readers", "joiner") + assl_role("Added", "other"), "");
+  play(R"(own rollback "version": 3
+warning The data source 'old' is back
+warning The role 'Readers' keeps its members, who now have its earlier rights
+warning The role 'Gone' is back, without its members
+warning The role 'Added' was added since
+restart
+process full
+)");
+  EXPECT_THAT(definition(), AllOf(HasSubstr("new-secret"), HasSubstr("joiner"), HasSubstr("new-note"), HasSubstr("other"),
+                                  HasSubstr("<Read>Allowed"), HasSubstr("Gone")));
+  for (const char* old : {"old-secret", "leaver", "former", "old-note"}) EXPECT_THAT(definition(), Not(HasSubstr(old)));
+}
+
+TEST_F(Rollback, ATabularModelKeepsThemToo) {
+  play(R"x(sql CREATE TABLE sale AS SELECT 1 AS amount
+tabular
+  source ConnectionString="Data Source=db.invalid;Password=old-secret"
+  expression Link as "Driver=x;Pwd=old-secret"
+  expression Dropped as "Driver=y;Pwd=old-secret"
+  annotation Cubekiln.Note as old-note
+  table Sale
+    measure Total as SUM(Sale[amount])
+refresh full
+tmsl {"create": {"parentObject": @object(database), "role": {"name": "Readers", "modelPermission": "read", "members": [{"memberName": "leaver"}]}}}
+alter
+  source ConnectionString="Data Source=db.invalid;Password=new-secret"
+  expression Link as "Driver=x;Pwd=new-secret"
+  drop expression Dropped
+  annotation Cubekiln.Note as new-note
+  table Sale
+    measure Total as 0
+tmsl {"sequence": {"operations": [
+  {"create": {"parentObject": @object(database), "role": {"name": "Readers", "modelPermission": "none", "members": [{"memberName": "joiner"}]}}},
+  {"create": {"parentObject": @object(database), "role": {"name": "Added", "modelPermission": "administrator", "members": [{"memberName": "other"}]}}},
+  {"alter": {"object": @object(database), "database": {"name": "Renamed"}}}]}}
+tmsl {"rollback": {"database": "Renamed", "version": 3}}
+warning The M text of expression 'Dropped' is back without its password
+warning The role 'Readers' keeps its members, who now have its earlier rights
+warning The role 'Added' was added since
+restart
+property Catalog=Renamed
+daxvalue [Total]
+is 1
+)x");
+  const std::string text = definition("Renamed");
+  for (const char* kept : {"Password=new-secret", "Pwd=new-secret", "joiner", "other", "new-note", R"("read")"}) {
+    EXPECT_THAT(text, HasSubstr(kept));
+  }
+  for (const char* old : {"old-secret", "leaver", "old-note", "administrator"}) EXPECT_THAT(text, Not(HasSubstr(old)));
+
+  // Nothing of today's was lost on the way, so it can all be undone.
+  play(R"(tmsl {"rollback": {"database": "Renamed"}})" "\ndaxvalue [Total]\nis 0\n");
+  EXPECT_THAT(definition("Renamed"), AllOf(HasSubstr("administrator"), HasSubstr("other"), HasSubstr("Pwd=new-secret")));
+}
+
+TEST_F(Rollback, ARedirectionStaysAndAReaderIsUndisturbed) {
+  play("include two-tables\nprocess full\nsql INSERT INTO sale VALUES (1, 1000)\nsource duckdb\ndeploy\nprocess full\n");
+  const auto pinned = engine().database("Test");
+  play("own rollback \"version\": 2\nvalue [Measures].[Amount]\nis 313\n");
+  EXPECT_EQ(engine().database("Test")->definition()->redirections, pinned->definition()->redirections);
+  EXPECT_EQ(engine().database("Test")->definition()->allowed_folders, pinned->definition()->allowed_folders);
+  EXPECT_EQ(pinned->snapshot().report(star::FactId(0), 0)->rows, 6);
+}
+
+/// Appends of keys that the facts have not met yet, between rollbacks and restarts. So versions come to hold different
+/// codes for the same keys, under one lineage and the same dimensions.
+class RandomRollbacks : public Versions, public testing::WithParamInterface<unsigned> {
+ protected:
+  using Totals = std::map<unsigned, std::int64_t>;
+  static constexpr unsigned kItems = 40;
+
+  void append() {
+    const unsigned item = 1 + random_() % kItems;
+    const std::int64_t amount = ++last_amount_;
+    const std::string sql = ck::format("SELECT {} AS item_id, {} AS amount", item, amount);
+    play(ck::format("{} add partition Sale as {}\n", is_tabular_ ? "refresh" : "process", sql));
+    commit(versions_.rbegin()->second)[item] += amount;
+  }
+
+  void roll_back() {
+    const auto& [number, totals] = *std::next(versions_.begin(), std::ptrdiff_t(random_() % (versions_.size() - 1)));
+    if (totals == versions_.rbegin()->second) return;
+    play(ck::format("own rollback \"version\": {}\n", number));
+    commit(totals);
+  }
+
+  Totals& commit(Totals totals) {
+    const std::uint64_t number = versions_.rbegin()->first + 1;
+    if (versions_.size() > engine::Options().kept_versions) versions_.erase(versions_.begin());
+    return versions_[number] = std::move(totals);
+  }
+
+  void compare() {
+    std::string steps = is_tabular_ ? "dax EVALUATE SUMMARIZECOLUMNS(Item[id], \"Amount\", SUM(Sale[Twice]) - SUM(Sale[amount]))"
+                                    : "mdx SELECT [Amount] ON 0, NON EMPTY [Item].[Item].[Item] ON 1 FROM [Shop]";
+    steps += "\njudge VALUES ";
+    for (const auto& [item, amount] : versions_.rbegin()->second) steps += ck::format("({}, {}),", item, amount);
+    steps.back() = '\n';
+    play(steps);
+  }
+
+  std::mt19937 random_{GetParam()};
+  const bool is_tabular_ = GetParam() % 2 == 1;
+  std::map<std::uint64_t, Totals> versions_{{2, {{1, 1}}}};
+  std::int64_t last_amount_ = 1;
+};
+
+TEST_P(RandomRollbacks, LoadsAfterThemAreRight) {
+  play(ck::format("sql CREATE TABLE item AS SELECT (i + 1)::INT AS id FROM range({}) t(i);\n"
+                  "  CREATE TABLE sale AS SELECT 1 AS item_id, 1 AS amount\n", kItems));
+  play(is_tabular_ ? R"(tabular
+  table Item
+  table Sale
+    column Twice as Sale[amount] * 2
+    aggregation Items Item.id sum=amount
+  relationship Sale.item_id Item.id
+refresh full
+)"
+                   : R"(model
+  dimension Item item
+    attribute Item id
+  cube Shop
+    group Sale sale
+      measure Amount amount
+      link Item item_id
+process full
+)");
+  append();
+  for (int step = 0; step < 40 && !HasFailure(); ++step) {
+    const unsigned choice = random_() % 10;
+    choice < 5 ? append() : choice < 9 ? roll_back() : play("restart\n");
+    compare();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRollbacks, testing::Range(0U, 6U));
+
+}  // namespace
+}  // namespace ck::test
