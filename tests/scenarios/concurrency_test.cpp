@@ -114,6 +114,8 @@ session new
 mdx SELECT {[Amount], [Again]} ON 0 FROM [Shop]
 cells 70 | 70
 )");
+  // From here on, only the query holds its version.
+  for (std::size_t i = 0; i < engine::Options().kept_versions; ++i) play("process full");
   const std::set<std::string> held_files = files();
 
   EXPECT_EQ(tools::difference(tools::parse_table("All | 30 | 30\n1 | 10 | 10\n2 | 20 | 20"),

@@ -55,9 +55,10 @@ process full
   const std::uintmax_t at_first = bytes();
   EXPECT_LT(at_first, 3 << 20);
   const int updates = GetParam() == "default" ? 200 : 20;
+  const std::size_t versions = 1 + engine::Options().kept_versions;
   for (int i = 0; i < updates; ++i) {
     play("sql UPDATE edition SET number = number + 1\nprocess update dimension Note");
-    ASSERT_LT(bytes(), 2 * at_first) << "After update " << i;
+    ASSERT_LT(bytes(), (versions + 1) * at_first) << "After update " << i;
   }
   play(R"(
 state Processed cube Shop

@@ -51,6 +51,11 @@ refresh full
   }
   EXPECT_GT(bytes(), 3 * at_first);
   play("refresh defragment\ndax EVALUATE Note\njudge FROM note");
+  // The space is free once no version from before is kept.
+  for (std::size_t i = 0; i < engine::Options().kept_versions; ++i) {
+    EXPECT_GT(bytes(), 3 * at_first);
+    play(ck::format("alter\n  table Note\n    measure M as {}", i));
+  }
   EXPECT_LT(bytes(), at_first * 5 / 4);
 }
 

@@ -91,7 +91,8 @@ TEST_F(History, HoldsNoPassword) {
       "<DataSource><ID>Other</ID><Name>Other</Name><ConnectionString>Data Source=db.invalid;Password=hunter2"
       "</ConnectionString></DataSource>";
   const std::string create = ck::format(
-      "xmla <Create><ParentObject>@path(database)</ParentObject><ObjectDefinition>{}</ObjectDefinition></Create>\n", source);
+      "xmla <Create><ParentObject>@path(database)</ParentObject><ObjectDefinition>{}</ObjectDefinition></Create>\n",
+      source);
   play(create + create + R"(error already exists
 tmsl {"create": {"parentObject": {"database": "Test"}, "dataSource": {"name": "S", "connectionString": "Pwd=hunter2"}}}
 error TMSL needs a tabular database

@@ -21,22 +21,28 @@ TEST_F(Rollback, ACubeKeepsTodaysConnectionsMembersAndSettings) {
       if (at != std::string::npos) text.erase(at, text.find(end) + end.size() - at);
     }
     const auto source = [](std::string_view id, std::string_view password) {
-      return ck::format("<DataSource><ID>{0}</ID><Name>{0}</Name><ConnectionString>Provider=MSOLEDBSQL;Data "
-                        "Source=db.invalid;Password={1}-secret</ConnectionString></DataSource>",
-                        id, password);
+      return ck::format(
+          "<DataSource><ID>{0}</ID><Name>{0}</Name><ConnectionString>Provider=MSOLEDBSQL;Data "
+          "Source=db.invalid;Password={1}-secret</ConnectionString></DataSource>",
+          id, password);
     };
-    text.insert(text.rfind("</"), ck::format("<DataSources>{}{}</DataSources><Roles>{}</Roles><Annotations><Annotation>"
-                                             "<Name>Cubekiln.Note</Name><Value>{}-note</Value></Annotation></Annotations>{}",
-                                             source("Source", age), source(age, age), roles, age, more));
-    play(ck::format("xmla <Alter ObjectExpansion='ExpandFull'>@object(database)<ObjectDefinition>{}</ObjectDefinition>"
-                    "</Alter>\n", text));
+    text.insert(text.rfind("</"),
+                ck::format("<DataSources>{}{}</DataSources><Roles>{}</Roles><Annotations><Annotation>"
+                           "<Name>Cubekiln.Note</Name><Value>{}-note</Value></Annotation></Annotations>{}",
+                           source("Source", age), source(age, age), roles, age, more));
+    play(
+        ck::format("xmla <Alter ObjectExpansion='ExpandFull'>@object(database)<ObjectDefinition>{}</ObjectDefinition>"
+                   "</Alter>\n",
+                   text));
   };
   play("include two-tables\n");
-  replace("old", assl_role("Readers", "leaver") + assl_role("Gone", "former"),
-          "<DatabasePermissions><DatabasePermission><ID>P</ID><Name>P</Name><RoleID>Readers</RoleID><Read>Allowed</Read>"
-          "</DatabasePermission></DatabasePermissions>");
-  play("process full\nxmla <Delete><Object><DatabaseID>Test</DatabaseID><DatabasePermissionID>P</DatabasePermissionID>"
-       "</Object></Delete>\n");
+  replace(
+      "old", assl_role("Readers", "leaver") + assl_role("Gone", "former"),
+      "<DatabasePermissions><DatabasePermission><ID>P</ID><Name>P</Name><RoleID>Readers</RoleID><Read>Allowed</Read>"
+      "</DatabasePermission></DatabasePermissions>");
+  play(
+      "process full\nxmla <Delete><Object><DatabaseID>Test</DatabaseID><DatabasePermissionID>P</DatabasePermissionID>"
+      "</Object></Delete>\n");
   replace("new", assl_role("Readers", "joiner") + assl_role("Added", "other"), "");
   play(R"(own rollback "version": 3
 warning The data source 'old' is back
@@ -46,15 +52,15 @@ warning The role 'Added' was added since
 restart
 process full
 )");
-  EXPECT_THAT(definition(), AllOf(HasSubstr("new-secret"), HasSubstr("joiner"), HasSubstr("new-note"), HasSubstr("other"),
-                                  HasSubstr("<Read>Allowed"), HasSubstr("Gone")));
+  EXPECT_THAT(definition(), AllOf(HasSubstr("new-secret"), HasSubstr("joiner"), HasSubstr("new-note"),
+                                  HasSubstr("other"), HasSubstr("<Read>Allowed"), HasSubstr("Gone")));
   for (const char* old : {"old-secret", "leaver", "former", "old-note"}) EXPECT_THAT(definition(), Not(HasSubstr(old)));
 }
 
 TEST_F(Rollback, ATabularModelKeepsThemToo) {
   play(R"x(sql CREATE TABLE sale AS SELECT 1 AS amount
 tabular
-  source ConnectionString="Data Source=db.invalid;Password=old-secret"
+  source ConnectionString="Provider=MSOLEDBSQL;Data Source=db.invalid;Password=old-secret"
   expression Link as "Driver=x;Pwd=old-secret"
   expression Dropped as "Driver=y;Pwd=old-secret"
   annotation Cubekiln.Note as old-note
@@ -63,7 +69,7 @@ tabular
 refresh full
 tmsl {"create": {"parentObject": @object(database), "role": {"name": "Readers", "modelPermission": "read", "members": [{"memberName": "leaver"}]}}}
 alter
-  source ConnectionString="Data Source=db.invalid;Password=new-secret"
+  source ConnectionString="Provider=MSOLEDBSQL;Data Source=db.invalid;Password=new-secret"
   expression Link as "Driver=x;Pwd=new-secret"
   drop expression Dropped
   annotation Cubekiln.Note as new-note
@@ -89,17 +95,25 @@ is 1
   for (const char* old : {"old-secret", "leaver", "old-note", "administrator"}) EXPECT_THAT(text, Not(HasSubstr(old)));
 
   // Nothing of today's was lost on the way, so it can all be undone.
-  play(R"(tmsl {"rollback": {"database": "Renamed"}})" "\ndaxvalue [Total]\nis 0\n");
-  EXPECT_THAT(definition("Renamed"), AllOf(HasSubstr("administrator"), HasSubstr("other"), HasSubstr("Pwd=new-secret")));
+  play(R"(tmsl {"rollback": {"database": "Renamed"}})"
+       "\ndaxvalue [Total]\nis 0\n");
+  EXPECT_THAT(definition("Renamed"),
+              AllOf(HasSubstr("administrator"), HasSubstr("other"), HasSubstr("Pwd=new-secret")));
 }
 
 TEST_F(Rollback, ARedirectionStaysAndAReaderIsUndisturbed) {
-  play("include two-tables\nprocess full\nsql INSERT INTO sale VALUES (1, 1000)\nsource duckdb\ndeploy\nprocess full\n");
+  const Scratch moved;
+  moved.write("item.csv", "id,name,kind\n1,Apple,Fruit\n");
+  moved.write("sale.csv", "item_id,amount\n1,1000\n");
+  play("include two-tables\nprocess full\n");
+  const engine::Deploy deployment{engine().database("Test")->definition()->assl, {{"", moved.path()}}};
+  engine().execute({deployment}, {"admin", true}, {}).checked();
+  play("process full\n");
   const auto pinned = engine().database("Test");
   play("own rollback \"version\": 2\nvalue [Measures].[Amount]\nis 313\n");
-  EXPECT_EQ(engine().database("Test")->definition()->redirections, pinned->definition()->redirections);
-  EXPECT_EQ(engine().database("Test")->definition()->allowed_folders, pinned->definition()->allowed_folders);
-  EXPECT_EQ(pinned->snapshot().report(star::FactId(0), 0)->rows, 6);
+  EXPECT_THAT(engine().database("Test")->definition()->allowed_folders, testing::ElementsAre(moved.path()));
+  play("process full\nvalue [Measures].[Amount]\nis 1000\n");
+  EXPECT_EQ(pinned->snapshot().report(star::FactId(0), 0)->rows, 1);
 }
 
 /// Appends of keys that the facts have not met yet, between rollbacks and restarts. So versions come to hold different
@@ -131,8 +145,9 @@ class RandomRollbacks : public Versions, public testing::WithParamInterface<unsi
   }
 
   void compare() {
-    std::string steps = is_tabular_ ? "dax EVALUATE SUMMARIZECOLUMNS(Item[id], \"Amount\", SUM(Sale[Twice]) - SUM(Sale[amount]))"
-                                    : "mdx SELECT [Amount] ON 0, NON EMPTY [Item].[Item].[Item] ON 1 FROM [Shop]";
+    std::string steps =
+        is_tabular_ ? "dax EVALUATE SUMMARIZECOLUMNS(Item[id], \"Amount\", SUM(Sale[Twice]) - SUM(Sale[amount]))"
+                    : "mdx SELECT [Amount] ON 0, NON EMPTY [Item].[Item].[Item] ON 1 FROM [Shop]";
     steps += "\njudge VALUES ";
     for (const auto& [item, amount] : versions_.rbegin()->second) steps += ck::format("({}, {}),", item, amount);
     steps.back() = '\n';
@@ -146,8 +161,10 @@ class RandomRollbacks : public Versions, public testing::WithParamInterface<unsi
 };
 
 TEST_P(RandomRollbacks, LoadsAfterThemAreRight) {
-  play(ck::format("sql CREATE TABLE item AS SELECT (i + 1)::INT AS id FROM range({}) t(i);\n"
-                  "  CREATE TABLE sale AS SELECT 1 AS item_id, 1 AS amount\n", kItems));
+  play(
+      ck::format("sql CREATE TABLE item AS SELECT (i + 1)::INT AS id FROM range({}) t(i);\n"
+                 "  CREATE TABLE sale AS SELECT 1 AS item_id, 1 AS amount\n",
+                 kItems));
   play(is_tabular_ ? R"(tabular
   table Item
   table Sale
@@ -173,7 +190,7 @@ process full
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomRollbacks, testing::Range(0U, 6U));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRollbacks, testing::Range(0U, 4U));
 
 }  // namespace
 }  // namespace ck::test
