@@ -60,7 +60,9 @@ class AccessWalk : public testing::Test {
     SCOPED_TRACE(person.name + " sent " + asked);
     EXPECT_THAT(answered, Not(HasSubstr("hunter2secret")));
     for (const std::string& secret : person.secrets) {
-      if (!asked.contains(secret)) EXPECT_THAT(answered, Not(HasSubstr(secret)));
+      if (!asked.contains(secret)) {
+        EXPECT_THAT(answered, Not(HasSubstr(secret)));
+      }
     }
     const Error* error = response.error();
     if (error == nullptr) return false;
@@ -92,7 +94,9 @@ TEST_F(AccessWalk, EveryRowsetShowsOnlyWhatTheCallerMaySee) {
       for (const engine::Request& request : {discover, view}) {
         // One who knows no database may get an empty answer instead.
         const bool turned_away = is_turned_away(person, request);
-        if (!person.needs.empty()) EXPECT_EQ(turned_away, !meets(person, *need)) << person.name;
+        if (!person.needs.empty()) {
+          EXPECT_EQ(turned_away, !meets(person, *need)) << person.name;
+        }
         for (const char* catalog : {"Firm", "Ledger", "Vault"}) is_turned_away(person, request, catalog);
       }
     }
