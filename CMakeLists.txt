@@ -53,7 +53,7 @@ add_layer(sql ON base)
 
 add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
   PostgreSQL::PostgreSQL ${GSSAPI_LIBRARY} ${CMAKE_DL_LIBS} CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB
-  nlohmann_json::nlohmann_json ${SODIUM_LIBRARY} ${XXHASH_LIBRARY})
+  nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY})
 
 add_layer(model ON source USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 

@@ -73,6 +73,14 @@ std::vector<Sources::Rows> Sources::open(const Part& part) const {
   return all;
 }
 
+source::Stamp Sources::stamp(const Part& part) const {
+  if (part.table->kind != Kind::Tabular) return source::kNoStamp;
+  const Origin origin = origin_of(model, part);
+  if (!origin.is_m) return source::kNoStamp;
+  const auto loaded = process::loaded_columns(*model.tabular, tabular::TableId(part.table->index));
+  return evaluator().stamp(origin.rows.query, process::source_columns(*model.tabular, loaded));
+}
+
 Sources::Rows Sources::open(const Table& table, const Origin& origin) const {
   if (table.kind == Kind::MeasureGroup) return read(origin.source, fact_query(model.schema, table, origin).query);
   const auto loaded = process::loaded_columns(*model.tabular, tabular::TableId(table.index));

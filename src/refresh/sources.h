@@ -31,6 +31,8 @@ class Sources {
 
   /// Exactly what a load of the part reads. A dimension may have several queries.
   std::vector<Rows> open(const Part& part) const;
+  /// A stamp that `open` would give, if there is one that spares opening files.
+  source::Stamp stamp(const Part& part) const;
   /// The columns that a load of one of the table's partitions reads, from these rows.
   Rows open(const Table& table, const Origin& origin) const;
   /// Other columns of them. With `distinct`, rows that repeat may be dropped.

@@ -17,16 +17,13 @@ class Inquiry {
   void open(const Question& question, const Sources& sources) {
     part_ = question.part;
     attempt([&](Cost&) {
+      if (recognise(sources.stamp(*part_), question)) return;
       queries_ = sources.open(*part_);
       for (const Sources::Rows& query : queries_) {
         std::vector<source::Tally>& tallies = tallies_.emplace_back();
         for (const auto& stream : query.streams) tallies.push_back({.stamp = stream->stamp()});
       }
-      const source::Stamp stamp = total().stamp;
-      const auto known = std::ranges::find(question.known, stamp, &Sighting::stamp);
-      if (stamp == source::kNoStamp || known == question.known.end()) return;
-      known_ = *known;
-      queries_.clear();
+      if (recognise(total().stamp, question)) queries_.clear();
     });
   }
 
@@ -52,6 +49,12 @@ class Inquiry {
   }
 
  private:
+  bool recognise(source::Stamp stamp, const Question& question) {
+    const auto known = std::ranges::find(question.known, stamp, &Sighting::stamp);
+    if (stamp != source::kNoStamp && known != question.known.end()) known_ = *known;
+    return known_.has_value();
+  }
+
   source::Tally total() const {
     std::vector<source::Tally> totals;
     for (const auto& tallies : tallies_) totals.push_back(source::tally_of_streams(tallies));

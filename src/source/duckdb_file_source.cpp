@@ -14,19 +14,21 @@ using sql::identifier;
 
 class StoredTable final : public DividedTable {
  public:
-  StoredTable(std::string relation, std::vector<sql::Field> fields, std::int64_t rows)
-      : relation_(std::move(relation)), rows_(rows) {
+  StoredTable(std::string relation, std::vector<sql::Field> fields, std::int64_t rows, std::vector<File> origins)
+      : relation_(std::move(relation)), rows_(rows), origins_(std::move(origins)) {
     columns = std::move(fields);
   }
 
-  Part whole(std::span<const sql::Range> /*ranges*/) const override { return {relation_}; }
+  Part whole(std::span<const sql::Range> /*ranges*/) const override {
+    return {.relation = relation_, .origins = origins_};
+  }
 
   std::vector<Part> parts(std::span<const sql::Range> ranges) const override {
     std::vector<std::int64_t> firsts;
     for (std::int64_t row = 0; row < rows_ && ranges.empty(); row += kPartRows) firsts.push_back(row);
     std::vector<Part> result;
     for (const std::string& filter : row_filters(*this, "rowid", firsts))
-      result.push_back({format("(FROM {} WHERE {})", relation_, filter)});
+      result.push_back({.relation = format("(FROM {} WHERE {})", relation_, filter), .origins = origins_});
     if (result.empty()) result.push_back(whole(ranges));
     return result;
   }
@@ -34,26 +36,29 @@ class StoredTable final : public DividedTable {
  private:
   std::string relation_;
   std::int64_t rows_;
+  std::vector<File> origins_;
 };
 
 class FileSource final : public DuckDbSource {
  public:
-  FileSource(const std::string& path, const Location& location, const Access& access)
-      : DuckDbSource(access, location.properties, path), path_(path) {
+  FileSource(const std::string& path, const Location& location, const Access& access, std::vector<File> files)
+      : DuckDbSource(access, location.properties, path), path_(path), files_(std::move(files)) {
     for (const DuckDb::Row& row : database().run(
-             "FROM (SELECT database_name, schema_name, table_name, estimated_size FROM duckdb_tables() UNION ALL "
-             "SELECT database_name, schema_name, view_name, 0 FROM duckdb_views() WHERE NOT internal) WHERE "
+             "FROM (SELECT database_name, schema_name, table_name, estimated_size, sql NOT ILIKE '%GENERATED ALWAYS%' "
+             "FROM duckdb_tables() UNION ALL "
+             "SELECT database_name, schema_name, view_name, 0, false FROM duckdb_views() WHERE NOT internal) WHERE "
              "database_name = current_database()")) {
       entries_[{name_key(row[1].text()), name_key(row[2].text())}] = {
           format("{}.{}.{}", identifier(row[0].text()), identifier(row[1].text()), identifier(row[2].text())),
-          row[3].integer()};
+          row[3].integer(), row[4].boolean()};
     }
   }
 
  private:
   struct Entry {
     std::string relation;
-    std::int64_t rows = 0;  ///< An estimate; 0 for a view.
+    std::int64_t rows = 0;   ///< An estimate; 0 for a view.
+    bool is_stored = false;  ///< Unlike a view or a generated column, which may read other files or the clock.
   };
 
   /// `dbo` and DuckDB's `main` stand in for each other.
@@ -69,11 +74,13 @@ class FileSource final : public DuckDbSource {
     }
     const Entry& entry = found->second;
     return tables_.get(entry.relation, [&] {
-      return std::make_shared<StoredTable>(entry.relation, database().describe(entry.relation, job), entry.rows);
+      return std::make_shared<StoredTable>(entry.relation, database().describe(entry.relation, job), entry.rows,
+                                           entry.is_stored ? files_ : std::vector<File>());
     });
   }
 
   std::string path_;
+  std::vector<File> files_;  ///< The database and its log, as they were before it was attached.
   std::map<std::pair<std::string, std::string>, Entry> entries_;
   Memo<std::string, std::shared_ptr<const sql::Table>> tables_;
 };
@@ -81,7 +88,7 @@ class FileSource final : public DuckDbSource {
 }  // namespace
 
 std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Location& location, const Access& access) {
-  return std::make_unique<FileSource>(path, location, access);
+  return std::make_unique<FileSource>(path, location, access, std::vector{file_at(path), file_at(path + ".wal")});
 }
 
 }  // namespace ck::source

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/date.h"
 #include "base/text.h"
+#include "source/changes/mentions.h"
+#include "source/changes/witness.h"
 #include "source/compose.h"
 #include "source/database/values.h"
 #include "source/parquet/table.h"
@@ -52,6 +55,9 @@ std::string statement(const Query& query, const sql::Query& bound, const sql::Sc
 }
 
 }  // namespace
+
+DuckDbSource::DuckDbSource(const Access& access, const Properties& properties, const std::string& file)
+    : opened_at_(now_utc()), database_(access, file), query_seconds_(properties.query_seconds) {}
 
 sql::Source DuckDbSource::native_rows(const std::string& sql, const Job& job) {
   // Such SQL can call functions that change the database.
@@ -138,27 +144,39 @@ std::vector<std::unique_ptr<Stream>> DuckDbSource::run(const Query& query, const
   const std::string subject = subject_of(query);
 
   std::vector<std::unique_ptr<Stream>> streams;
+  Evidence evidence{.since = opened_at_};
+  // Of DuckDB's own SQL, all but a plain filter becomes a table without origins.
+  bool has_stamp = query.dialect == sql::Dialect::Native || tables_in_transact(query);
+  const auto relation_of = [&](const Part& part) {
+    has_stamp = has_stamp && !part.origins.empty();
+    evidence.files.append_range(part.origins);
+    return part.relation;
+  };
   // `scan` may add to the part's files.
   const auto add_stream = [&](Part& part, const sql::Scan& scan) {
-    auto stream = database_.stream(statement(query, bound, scan), {query.select.size(), query_seconds_, subject}, job);
+    std::string sql = statement(query, bound, scan);
+    evidence.question.add(sql);
+    auto stream = database_.stream(std::move(sql), {query.select.size(), query_seconds_, subject}, job);
     streams.push_back(parquet::watch_files(std::move(stream), std::move(part), subject));
   };
   try {
     const sql::Source* only = sql::divisible_table(bound);
     if (const DividedTable* table = only != nullptr ? divided(*only) : nullptr) {
-      for (Part& part : table->parts(only->ranges)) add_stream(part, [&](const sql::Source&) { return part.relation; });
-      return streams;
+      for (Part& part : table->parts(only->ranges))
+        add_stream(part, [&](const sql::Source&) { return relation_of(part); });
+    } else {
+      Part all;
+      add_stream(all, [&](const sql::Source& source) {
+        const DividedTable* own = divided(source);
+        const Part part = own != nullptr ? own->whole(source.ranges) : Part{source.table->scan(source.ranges)};
+        all.files.append_range(part.files);
+        return relation_of(part);
+      });
     }
-    Part all;
-    add_stream(all, [&](const sql::Source& source) {
-      if (divided(source) == nullptr) return source.table->scan(source.ranges);
-      Part part = divided(source)->whole(source.ranges);
-      all.files.append_range(part.files);
-      return std::move(part.relation);
-    });
   } catch (const Error& error) {
     fail_reading(error, subject);
   }
+  if (has_stamp) attest(streams, std::move(evidence));
   return streams;
 }
 

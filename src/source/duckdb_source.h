@@ -15,8 +15,7 @@ class DuckDbSource : public Source {
   std::vector<DataType> describe(const Query& query, const Job& job) override;
 
  protected:
-  DuckDbSource(const Access& access, const Properties& properties, const std::string& file = "")
-      : database_(access, file), query_seconds_(properties.query_seconds) {}
+  DuckDbSource(const Access& access, const Properties& properties, const std::string& file = "");
 
   /// Fails if it does not exist. Of `table`, the columns are empty where only a query names it.
   virtual std::shared_ptr<const sql::Table> find(const Table& table, const Job& job) = 0;
@@ -24,6 +23,8 @@ class DuckDbSource : public Source {
   virtual void prepare_native(const std::string& /*sql*/, const Job& /*job*/) {}
 
   DuckDb& database() { return database_; }
+  /// Before any file was read.
+  DateTime opened_at() const { return opened_at_; }
 
  private:
   sql::Source native_rows(const std::string& sql, const Job& job);
@@ -34,6 +35,7 @@ class DuckDbSource : public Source {
   sql::Query select(const Query& query, const Table& table, std::span<const std::string> columns, const Job& job,
                     const sql::Expression* condition);
 
+  DateTime opened_at_;
   DuckDb database_;
   int query_seconds_;
 };

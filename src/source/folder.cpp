@@ -97,6 +97,12 @@ FileStamp stamp_of(int descriptor, const char* name) {
   return stamp_from(status);
 }
 
+File file_at(std::string path) {
+  struct stat status{};
+  const FileStamp stamp = ::stat(path.c_str(), &status) == 0 ? stamp_from(status) : FileStamp{};
+  return {std::move(path), stamp};
+}
+
 std::string name_key(std::string_view name) { return Collation().fold(trim(name)); }
 
 std::string allowed_path(const std::string& path, const Access& access) {

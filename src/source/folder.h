@@ -30,6 +30,9 @@ struct File {
   FileStamp stamp;
 };
 
+/// As it is now. Its stamp is all zeros if there is no such file.
+File file_at(std::string path);
+
 /// The files of one table.
 struct TableFiles {
   enum class Format : std::uint8_t { Parquet, Csv };

@@ -8,6 +8,9 @@
 
 #include "base/memo.h"
 #include "base/text.h"
+#include "source/changes/deferred.h"
+#include "source/changes/mentions.h"
+#include "source/changes/witness.h"
 #include "source/compose.h"
 #include "source/connectors.h"
 #include "source/csv/table.h"
@@ -21,6 +24,11 @@ namespace {
 
 using sql::identifier;
 using Declaration = std::shared_ptr<const csv::Declaration>;
+using Streams = std::vector<std::unique_ptr<Stream>>;
+
+/// How a query on CSV files is divided, before its rows are known.
+constexpr std::int64_t kBytesPerShare = 4 << 20;
+constexpr std::int64_t kMostShares = 16;
 
 std::string table_key(const Table& table) {
   return name_key(table.schema.empty() ? "dbo" : table.schema) + '\0' + name_key(table.name);
@@ -54,16 +62,21 @@ class FolderSource final : public DuckDbSource {
     }
   }
 
-  std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override {
-    if (!is_plain_csv(query)) return DuckDbSource::read(query, job);
+  Streams read(const Query& query, const Job& job) override {
+    if (!is_plain_csv(query)) return read_by_sql(query, std::nullopt, job);
     const Table& table = query.tables.front();
     std::vector<std::string> columns;
     columns.reserve(query.select.size());
     for (const ColumnRef& reference : query.select) columns.push_back(stored_name(table, reference.column));
     const Declaration declaration = declaration_of(table);
-    std::vector<std::unique_ptr<Stream>> streams;
+    Streams streams;
     for (const File& file : files_of(table).files) streams.push_back(csv::read(file.path, declaration, columns, job));
+    if (auto evidence = evidence_for(query, std::nullopt, query.tables)) attest(streams, *std::move(evidence));
     return streams;
+  }
+
+  Streams read_where(const Query& query, const sql::Expression& condition, const Job& job) override {
+    return read_by_sql(query, condition, job);
   }
 
   std::vector<Heading> headings(const Query& query, const Job& job) override {
@@ -88,6 +101,63 @@ class FolderSource final : public DuckDbSource {
 
  private:
   using Types = std::map<std::string, DataType>;
+
+  using Condition = std::optional<sql::Expression>;
+  using Tables = std::optional<std::vector<Table>>;
+
+  /// Binding a query reads its CSV files whole, so it is put off until more than the stamp is wanted.
+  Streams read_by_sql(const Query& query, const Condition& condition, const Job& job) {
+    const auto open = [this, query, condition, &job] {
+      return condition ? DuckDbSource::read_where(query, *condition, job) : DuckDbSource::read(query, job);
+    };
+    const bool is_native = query.dialect == sql::Dialect::Native;
+    const Tables named = tables_in_transact(query);
+    const bool has_csv = named && std::ranges::any_of(*named, [&](const Table& table) {
+                           const TableFiles* found = try_files_of(table);
+                           return found != nullptr && found->format == TableFiles::Format::Csv;
+                         });
+    Streams streams;
+    if (!has_csv) {
+      streams = open();
+      if (!is_native || streams.front()->stamp() != kNoStamp) return streams;
+    }
+    auto evidence = evidence_for(query, condition, is_native ? tables_in_native(query, database(), job) : named);
+    if (!evidence) return has_csv ? open() : std::move(streams);
+    if (has_csv) {
+      std::int64_t bytes = 0;
+      for (const File& file : evidence->files) bytes += file.stamp.size;
+      streams = defer(std::min(1 + bytes / kBytesPerShare, kMostShares), open);
+    }
+    attest(streams, *std::move(evidence));
+    return streams;
+  }
+
+  /// With all files of the tables. Nothing unless they are known, and are all in the folder.
+  std::optional<Evidence> evidence_for(const Query& query, const Condition& condition, const Tables& tables) {
+    if (!tables) return std::nullopt;
+    Evidence evidence{.since = opened_at()};
+    evidence.question.add(query);
+    if (condition) evidence.question.add(*condition);
+    for (const Table& table : *tables) {
+      const TableFiles* found = try_files_of(table);
+      if (found == nullptr) return std::nullopt;
+      evidence.files.append_range(found->files);
+      evidence.question.add(found->files.size());
+      const Declaration declaration = declaration_of(table);
+      evidence.question.add(declaration->borrowed ? 1 : 0);
+      for (const auto& [name, type] : declaration->types) evidence.question.add(name).add(std::to_underlying(type));
+    }
+    return evidence;
+  }
+
+  /// Null where `files_of` fails. Reading the table reports that, if the name does stand for one.
+  const TableFiles* try_files_of(const Table& table) {
+    try {
+      return &files_of(table);
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }
 
   /// Stored columns of CSV files need no SQL, and go straight to the caller.
   bool is_plain_csv(const Query& query) {
@@ -122,11 +192,7 @@ class FolderSource final : public DuckDbSource {
   /// DuckDB's own parser lists the tables, and each gets a view when it is first named.
   void prepare_native(const std::string& sql, const Job& job) override {
     database().set_reusable(false);
-    for (const DuckDb::Row& row : database().run(format("SELECT unnest(tree ->> '$..schema_name'), unnest(tree ->> "
-                                                        "'$..table_name') FROM (SELECT json_serialize_sql({}) AS tree)",
-                                                        sql::text_literal(sql)),
-                                                 job)) {
-      const Table table{to_text(row[0]), to_text(row[1])};
+    for (const Table& table : native_table_names(sql, database(), job)) {
       if (table.name.empty() || folder_.locate(table.schema, table.name).empty()) continue;
       const std::string schema = identifier(table.schema.empty() ? "main" : table.schema);
       const std::string view = schema + "." + identifier(table.name);

@@ -71,7 +71,7 @@ class Passer {
     return headings;
   }
 
-  std::string print() {
+  Select print() {
     std::vector<std::string> tables;
     for (std::size_t i = 0; i < query_.tables.size(); ++i) {
       try {
@@ -82,7 +82,9 @@ class Passer {
     }
     try {
       refuse_hidden_tables();
-      return deliver(tables);
+      const std::string select = deliver(tables);
+      const auto [with, hints] = clauses();
+      return {with + select + hints, subject_of(query_), with.size(), hints.size()};
     } catch (const Error& error) {
       fail_reading(error, subject_of(query_));
     }
@@ -199,7 +201,7 @@ class Passer {
       rows += format(" {} {} = {}", &equality == outline_.joins.data() ? "WHERE" : "AND", column(equality.left),
                      column(equality.right));
     }
-    if (items.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return statement("SELECT " + rows);
+    if (items.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return "SELECT " + rows;
     const std::vector<sql::Field> fields = describe(format("(SELECT {}) s", rows));
     check(fields.size() == items.size(), "the source describes each column");
     if (on(Target::Kind::PostgreSql)) return deliver_from_postgres(query_, fields, "SELECT " + rows);
@@ -207,15 +209,16 @@ class Passer {
     const bool exact = std::ranges::all_of(fields, [](const sql::Field& field) {
       return field.type.is(TypeKind::Bit) || field.type.is_number() || field.type.is_temporal();
     });
-    return statement((exact ? "SELECT DISTINCT " : "SELECT ") + rows);
+    return (exact ? "SELECT DISTINCT " : "SELECT ") + rows;
   }
 
   std::vector<sql::Field> describe(const std::string& relation) const {
-    return target_.describe(statement(format("SELECT * FROM {} WHERE 1 = 0", relation)));
+    const auto [with, hints] = clauses();
+    return target_.describe(format("{}SELECT * FROM {} WHERE 1 = 0{}", with, relation, hints));
   }
 
-  /// Puts the queries' `WITH` clauses before a `SELECT`, and their hints after it.
-  std::string statement(const std::string& select) const {
+  /// The queries' `WITH` clauses, to go before a `SELECT`, and their hints, to go after it.
+  std::pair<std::string, std::string> clauses() const {
     std::vector<std::string> tables;
     std::vector<std::string> hints;
     std::set<std::string_view> written;
@@ -225,8 +228,8 @@ class Passer {
       }
       if (!query.hints.empty() && written.insert(query.hints).second) hints.push_back(query.hints);
     }
-    return (tables.empty() ? "" : format("WITH {} ", join(tables, ", "))) + select +
-           (hints.empty() ? "" : format(" OPTION ({})", join(hints, ", ")));
+    return {tables.empty() ? "" : format("WITH {} ", join(tables, ", ")),
+            hints.empty() ? "" : format(" OPTION ({})", join(hints, ", "))};
   }
 
   /// One query's `WITH` clause would come to stand for a table of that name in the others.
@@ -263,9 +266,8 @@ class Passer {
 }  // namespace
 
 Select print_select(const Query& query, const Target& target, const sql::Expression* condition) {
-  return {translates(query, target) ? translate_for_postgres(query, target, condition)
-                                    : Passer(query, target, condition).print(),
-          subject_of(query)};
+  if (!translates(query, target)) return Passer(query, target, condition).print();
+  return {translate_for_postgres(query, target, condition), subject_of(query)};
 }
 
 std::string print_update(const Flagging& flagging, const Target& target) {

@@ -35,6 +35,9 @@ struct Select {
   /// `bigint`, `real`, `double precision`, `numeric`, `text`, `date` or `timestamp`.
   std::string sql;
   std::string subject;  ///< What is read, for `fail_reading`.
+  // The lengths of the `WITH` clause at its start and the `OPTION` clause at its end, which SQL Server cannot nest.
+  std::size_t with = 0;
+  std::size_t hints = 0;
 };
 
 /// The query in the target's SQL. It says `DISTINCT` only where that drops nothing but exact repeats, whatever the

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "source/folder.h"
 #include "sql/tree.h"
 
 namespace ck::source {
@@ -17,6 +18,7 @@ struct Part {
   std::string relation;
   std::vector<std::shared_ptr<const parquet::Footer>> files;  ///< That it reads, as they were when it was made.
   bool cut = false;                                           ///< Whether other parts read the rest of its file.
+  std::vector<File> origins;  ///< The files that alone decide its rows. Empty if they are not known.
 };
 
 /// A table of DuckDB that can be read in parallel. Rows outside any of the ranges may be left out.

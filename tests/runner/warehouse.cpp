@@ -88,7 +88,14 @@ std::string Warehouse::url() const {
 }
 
 std::optional<std::vector<std::string>> Warehouse::logged_queries() const {
-  return postgres_.transform(&tools::Postgres::Database::reads);
+  if (!postgres_) return std::nullopt;
+  std::vector<std::string> queries = postgres_->statements();
+  // A fingerprint's query counts too, but not the trial of the hash functions on constants.
+  std::erase_if(queries, [](const std::string& sql) {
+    const bool is_probe = sql.contains("sum(hashint4extended(") && !sql.contains("FROM (SELECT true, ");
+    return !is_probe && !tools::Postgres::is_read(sql);
+  });
+  return queries;
 }
 
 void Warehouse::publish() {

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <random>
 
 #include "base/descriptor.h"
@@ -251,8 +252,7 @@ std::vector<std::string> Postgres::Database::statements() const {
 
 std::vector<std::string> Postgres::Database::reads() const {
   std::vector<std::string> found = statements();
-  std::erase_if(found,
-                [](const std::string& sql) { return !sql.starts_with("COPY (") && !sql.contains(" CURSOR FOR "); });
+  std::erase_if(found, std::not_fn(is_read));
   return found;
 }
 

@@ -20,6 +20,9 @@ class Postgres {
   /// The login in the URLs. It may read everything and change nothing.
   static constexpr std::string_view kReader = "reader";
 
+  /// Whether the statement fetches a query's rows by `COPY` or by a cursor.
+  static bool is_read(const std::string& sql) { return sql.starts_with("COPY (") || sql.contains(" CURSOR FOR "); }
+
   Postgres();
   ~Postgres();
   Postgres(const Postgres&) = delete;
@@ -45,7 +48,7 @@ class Postgres {
 
     /// Every statement that the reader has sent to this database so far, in order.
     std::vector<std::string> statements() const;
-    /// Of those, the ones that fetch a query's rows by `COPY` or by a cursor.
+    /// Of those, the reads.
     std::vector<std::string> reads() const;
 
    private:

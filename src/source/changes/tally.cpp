@@ -1,6 +1,7 @@
 #include "source/changes/tally.h"
 
-#include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "base/scramble.h"
 
@@ -18,11 +19,12 @@ Tally read_through(Stream& stream, const Job& job, const std::function<void(cons
 
 Tally tally_of_streams(std::span<const Tally> streams) {
   Tally total;
+  std::set<Stamp> stamps;
   for (const Tally& one : streams) {
     total.fingerprint += one.fingerprint;
-    total.stamp += one.stamp;
+    stamps.insert(one.stamp);
   }
-  if (std::ranges::contains(streams, kNoStamp, &Tally::stamp)) total.stamp = kNoStamp;
+  if (!stamps.contains(kNoStamp)) total.stamp = std::accumulate(stamps.begin(), stamps.end(), Stamp{0});
   return total;
 }
 

@@ -17,7 +17,7 @@ struct Tally {
 /// Gives each batch to `take`, if there is one.
 Tally read_through(Stream& stream, const Job& job, const std::function<void(const Batch&)>& take = {});
 
-/// Of the streams of one query, in any order.
+/// Of the streams of one query, in any order. If all have one stamp, that is the stamp of the whole.
 Tally tally_of_streams(std::span<const Tally> streams);
 /// Of queries with different meanings: a row that passes from one to another is a change. One query keeps its own.
 Tally tally_of_queries(std::span<const Tally> queries);

@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "base/memo.h"
+#include "source/changes/server_hash.h"
 #include "source/connectors.h"
 #include "source/database/pool.h"
 #include "source/database/values.h"
@@ -11,8 +12,26 @@ namespace {
 /// All the rows of a query, from one connection. It reads one batch ahead.
 class DatabaseStream final : public Stream {
  public:
-  DatabaseStream(Pool& pool, Select select, std::vector<std::string> names, const Job& job)
-      : pool_(pool), select_(std::move(select)), names_(std::move(names)), job_(job) {}
+  using Probe = std::function<std::optional<Fingerprint>(const Select&)>;
+
+  /// `hash` is null if the server has none.
+  DatabaseStream(Pool& pool, Select select, std::vector<std::string> names, const ServerHash* hash, Probe probe,
+                 const Job& job)
+      : pool_(pool),
+        select_(std::move(select)),
+        names_(std::move(names)),
+        hash_(hash),
+        probe_(std::move(probe)),
+        job_(job) {}
+
+  bool next_into(Batch& batch, Fingerprint& fingerprint) override {
+    if (hash_ == nullptr) return Stream::next_into(batch, fingerprint);
+    if (!next(batch)) return false;
+    fingerprint += hash_->fingerprint(batch);
+    return true;
+  }
+
+  std::optional<Fingerprint> probe() override { return hash_ != nullptr ? probe_(select_) : std::nullopt; }
 
   bool next(Batch& batch) override {
     batch.rows = 0;
@@ -66,6 +85,8 @@ class DatabaseStream final : public Stream {
   Pool& pool_;
   Select select_;
   std::vector<std::string> names_;
+  const ServerHash* hash_;
+  Probe probe_;
   const Job& job_;
   std::shared_ptr<Ahead> ahead_;
   std::optional<Pool::Lease> lease_;
@@ -155,8 +176,46 @@ class DatabaseSource final : public Source {
     std::vector<std::string> names;
     for (const ColumnRef& column : query.select) names.push_back(column.column);
     std::vector<std::unique_ptr<Stream>> streams;
-    streams.push_back(std::make_unique<DatabaseStream>(pool_, std::move(select), std::move(names), job));
+    const ServerHash* hash = ServerHash::of(server(job).kind);
+    const auto in_server = [this, hash, columns = names.size(), &job](const Select& rows) {
+      return probe(*hash, rows, columns, job);
+    };
+    streams.push_back(
+        std::make_unique<DatabaseStream>(pool_, std::move(select), std::move(names), hash, in_server, job));
     return streams;
+  }
+
+  std::optional<Fingerprint> probe(const ServerHash& hash, const Select& select, std::size_t columns, const Job& job) {
+    if (!hashes_alike(hash, job)) return std::nullopt;
+    try {
+      const std::vector<sql::Field>& described = fields(select.sql, job);
+      check(described.size() >= columns, "a query has the columns that were asked for");
+      const std::string sql = hash.probe(select, std::span(described).first(columns));
+      if (sql.empty()) return std::nullopt;
+      job.emit({.kind = Event::Kind::SourceQuery, .text = sql});
+      return fingerprint_by(sql, job);
+    } catch (const Error& error) {
+      fail_reading(error, select.subject);
+    }
+  }
+
+  /// A server that lacks the functions has its rows read, and so does one that fails for a cause which reading reports.
+  bool hashes_alike(const ServerHash& hash, const Job& job) {
+    return hashes_alike_.get({}, [&] {
+      try {
+        const ServerHash::Trial trial = hash.trial();
+        return fingerprint_by(trial.probe, job) == trial.expected;
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Source) throw;
+        return false;
+      }
+    });
+  }
+
+  Fingerprint fingerprint_by(const std::string& probe, const Job& job) {
+    const auto answer = ask<TextRows>(job, [probe](Session& session) { return session.rows(probe); });
+    if (answer.size() != 1) fail(ErrorKind::Source, "The server gave {} rows for one sum.", answer.size());
+    return ServerHash::fingerprint_in(answer.front());
   }
 
   Target target(const Job& job) {
@@ -177,6 +236,7 @@ class DatabaseSource final : public Source {
   Memo<std::monostate, Session::Server> server_;
   Memo<std::string, std::vector<sql::Field>> fields_;
   Memo<std::string, TextRows> rows_;
+  Memo<std::monostate, bool> hashes_alike_;
 };
 
 std::string subject_of(const Location& location) {

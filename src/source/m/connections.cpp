@@ -86,7 +86,7 @@ std::string Connections::locate(const std::string& path, bool is_folder, const s
 
 source::Source& Connections::source(const Database& database, bool side_read) {
   source::Location location = database.location;
-  side_read = side_read && !location.url.empty() && source::local_path(location.url).empty();
+  side_read = side_read && database.is_server();
   if (side_read) {
     location.properties.max_connections = kMaxSideConnections;
     location.properties.snapshot_isolation = false;

@@ -13,6 +13,8 @@ struct Database {
   source::Location location;  ///< With no URL, it stands for Parquet files, each a table named by its path.
   sql::Dialect dialect = sql::Dialect::Native;
   bool redirected = false;
+
+  bool is_server() const { return !location.url.empty() && source::local_path(location.url).empty(); }
 };
 
 /// Where the sources of one refresh are, and the connections to them.

@@ -1,11 +1,17 @@
 #include "source/m/query.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
+#include <utility>
 
+#include "base/date.h"
 #include "base/text.h"
+#include "base/time_zone.h"
+#include "source/changes/witness.h"
 #include "source/folder.h"
 #include "source/m/context.h"
+#include "source/m/inputs.h"
 #include "source/m/library/arguments.h"
 #include "source/m/table/scan.h"
 
@@ -22,13 +28,34 @@ struct Load {
   std::vector<std::function<Value(const Value&)>> conversions;
   const Job& job;
   bool has_parts = false;
+  bool is_row_wise = false;  ///< As in `Inputs::Known`.
+  source::Digest question;
 };
 
-/// Turns the chunks of a cursor into batches of the model's types.
+/// Turns the chunks of a cursor into batches of the model's types. Rows that follow one by one from those of a source
+/// change only with them, so they go by its stamp, or by the fingerprint that a server computes.
 class LoadStream final : public source::Stream {
  public:
   LoadStream(std::shared_ptr<const Load> load, std::unique_ptr<Cursor> cursor, std::size_t part)
-      : load_(std::move(load)), cursor_(std::move(cursor)), part_(part) {}
+      : load_(std::move(load)),
+        cursor_(std::move(cursor)),
+        part_(part),
+        feed_(load_->is_row_wise ? cursor_->feed() : nullptr) {}
+
+  bool next_into(source::Batch& batch, source::Fingerprint& fingerprint) override {
+    if (!feed_ || !feed_->from_server) return Stream::next_into(batch, fingerprint);
+    feed_->fingerprint = fingerprint;
+    const bool more = next(batch);
+    fingerprint = *feed_->fingerprint;
+    return more;
+  }
+
+  std::optional<source::Fingerprint> probe() override { return feed_ ? feed_->stream->probe() : std::nullopt; }
+
+  source::Stamp stamp() override {
+    if (!feed_ || feed_->stamp == source::kNoStamp) return source::kNoStamp;
+    return source::Digest(load_->question).add(feed_->stamp).stamp();
+  }
 
   bool next(source::Batch& batch) override {
     const Errand errand(load_->job.cancellation);
@@ -104,6 +131,7 @@ class LoadStream final : public source::Stream {
   std::shared_ptr<const Load> load_;
   std::unique_ptr<Cursor> cursor_;
   std::size_t part_;
+  std::shared_ptr<Feed> feed_;
   std::size_t done_ = 0;
   std::size_t blanks_ = 0;
 };
@@ -139,6 +167,18 @@ void add_free_names(std::string_view text, std::vector<std::string>& names) {
 
 struct Evaluator::State : Context {
   using Context::Context;
+
+  /// All that decides the rows, besides what the text reads. A date without a year is read as one of this year.
+  source::Digest question(const std::string& expression, std::span<const source::DeclaredColumn> columns) const {
+    const char* zone = std::getenv("TZ");
+    source::Digest digest;
+    digest.add(expression).add(closure_of(section, expression)).add(columns);
+    digest.add(section.culture).add(section.collation.description());
+    digest.add(zone != nullptr ? zone : "").add(local_offset_minutes(started)).add(to_civil(to_local(started)).year);
+    return digest;
+  }
+
+  const Inputs inputs{*this};
 };
 
 Evaluator::Evaluator(Section section, std::map<std::string, std::string> redirections, source::Access access,
@@ -151,6 +191,7 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
                                 const std::string& what) {
   const Errand errand(state_->job.cancellation);
   try {
+    Inputs::Known inputs = state_->inputs.of(expression, columns);
     const auto load =
         std::make_shared<Load>(Load{.table = state_->run(expression, what), .what = what, .job = state_->job});
     if (!load->table.is(Kind::Table))
@@ -168,19 +209,30 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
     take_concurrency();
     Cursors cursors = table->open(request);
     load->has_parts = cursors.size() > 1;
+    load->is_row_wise = inputs.is_row_wise;
+    if (inputs.is_row_wise || inputs.files) load->question = state_->question(expression, columns);
+    bool runs_steps = false;
     Rows rows{.concurrency = take_concurrency()};
     for (std::unique_ptr<Cursor>& cursor : cursors) {
       std::unique_ptr<source::Stream> stream = take_stream(*cursor);
       if (!stream) {
+        runs_steps = true;
         state_->connections.expect_side_reads();
         stream = std::make_unique<LoadStream>(load, std::move(cursor), rows.streams.size());
       }
       rows.streams.push_back(std::move(stream));
     }
+    if (runs_steps && inputs.files) attest(rows.streams, {load->question, *std::move(inputs.files), state_->started});
     return rows;
   } catch (const Error& error) {
     fail_with_place(error);
   }
+}
+
+source::Stamp Evaluator::stamp(const std::string& expression, std::span<const source::DeclaredColumn> columns) const {
+  Inputs::Known inputs = state_->inputs.of(expression, columns);
+  if (!inputs.files) return source::kNoStamp;
+  return source::Evidence{state_->question(expression, columns), *std::move(inputs.files), state_->started}.stamp();
 }
 
 std::string Evaluator::show(const std::string& expression) {

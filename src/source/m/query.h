@@ -57,6 +57,9 @@ class Evaluator {
   /// The named columns of the table that the text gives, in that order. The declared types are those that the caller
   /// converts to; a batch may have others. `what` names the text in errors.
   Rows read(const std::string& expression, std::span<const source::DeclaredColumn> columns, const std::string& what);
+  /// A stamp for those rows that is had without evaluating, which would open files. Only a text that reads nothing but
+  /// files, by paths that it spells out, has one. Streams that run its steps have the same.
+  source::Stamp stamp(const std::string& expression, std::span<const source::DeclaredColumn> columns) const;
   /// The value of the text, written as M.
   std::string show(const std::string& expression);
 

@@ -161,7 +161,9 @@ class ParquetTable final : public DividedTable {
       }
       relation = ck::format("(SELECT {} FROM {})", join(items, ", "), relation);
     }
-    return {std::move(relation), std::move(files), !filter.empty()};
+    std::vector<File> origins;
+    for (const auto& footer : files) origins.push_back(footer->file);
+    return {std::move(relation), std::move(files), !filter.empty(), std::move(origins)};
   }
 
   Footers files_;

@@ -20,6 +20,23 @@ class MadeCursor final : public Cursor {
   std::move_only_function<bool(Chunk&)> next_;
 };
 
+class MappedCursor final : public Cursor {
+ public:
+  MappedCursor(std::unique_ptr<Cursor> input, std::shared_ptr<std::function<void(Chunk&)>> change)
+      : input_(std::move(input)), change_(std::move(change)) {}
+  bool next(Chunk& chunk) override {
+    checkpoint();
+    if (!input_->next(chunk)) return false;
+    (*change_)(chunk);
+    return true;
+  }
+  std::shared_ptr<Feed> feed() const override { return input_->feed(); }
+
+ private:
+  std::unique_ptr<Cursor> input_;
+  std::shared_ptr<std::function<void(Chunk&)>> change_;
+};
+
 }  // namespace
 
 Cells::Cells(Column column, Kind dated) : column_(std::make_shared<Column>(std::move(column))), dated_(dated) {}
@@ -146,13 +163,7 @@ std::unique_ptr<Cursor> chain(Cursors cursors) {
 
 Cursors map_chunks(Cursors cursors, const std::function<void(Chunk&)>& change) {
   const auto shared = std::make_shared<std::function<void(Chunk&)>>(change);
-  for (std::unique_ptr<Cursor>& cursor : cursors) {
-    cursor = make_cursor([input = std::move(cursor), shared](Chunk& chunk) {
-      if (!input->next(chunk)) return false;
-      (*shared)(chunk);
-      return true;
-    });
-  }
+  for (std::unique_ptr<Cursor>& cursor : cursors) cursor = std::make_unique<MappedCursor>(std::move(cursor), shared);
   return cursors;
 }
 

@@ -53,12 +53,16 @@ bool has_error(const Cells& cells, std::size_t row);
 /// The cells of a row.
 Value row_list(const Chunk& chunk, std::size_t row);
 
+struct Feed;
+
 /// One share of a table's rows. It must not outlive the table.
 class Cursor {
  public:
   virtual ~Cursor() = default;
   /// Replaces the chunk by the next, which may have no rows. False at the end.
   virtual bool next(Chunk& chunk) = 0;
+  /// The source's stream, if each chunk is made from one of its batches. Null otherwise.
+  virtual std::shared_ptr<Feed> feed() const { return nullptr; }
 };
 
 /// One after the other they give the rows in order, and they may be read in parallel.

@@ -34,11 +34,16 @@ Type type_of(const sql::Type& type) {
 
 class ScanCursor final : public Cursor {
  public:
-  ScanCursor(std::unique_ptr<source::Stream> rows, std::shared_ptr<const std::vector<Kind>> kinds)
-      : stream(std::move(rows)), kinds_(std::move(kinds)) {}
+  ScanCursor(std::unique_ptr<source::Stream> rows, bool from_server, std::shared_ptr<const std::vector<Kind>> kinds)
+      : feed_(std::make_shared<Feed>(std::move(rows), from_server)), kinds_(std::move(kinds)) {
+    feed_->stamp = feed_->stream->stamp();
+  }
 
   bool next(Chunk& chunk) override {
-    if (!stream || !stream->next(batch_)) {
+    std::unique_ptr<source::Stream>& stream = feed_->stream;
+    if (!stream) return false;
+    if (!(feed_->fingerprint ? stream->next_into(batch_, *feed_->fingerprint) : stream->next(batch_))) {
+      feed_->stamp = stream->stamp();
       stream.reset();
       return false;
     }
@@ -48,9 +53,10 @@ class ScanCursor final : public Cursor {
     return true;
   }
 
-  std::unique_ptr<source::Stream> stream;
+  std::shared_ptr<Feed> feed() const override { return feed_; }
 
  private:
+  std::shared_ptr<Feed> feed_;
   std::shared_ptr<const std::vector<Kind>> kinds_;  ///< Of the columns that arrive as `DateTime`.
   source::Batch batch_;
 };
@@ -125,7 +131,7 @@ class ScanTable final : public Table {
          all.operands.empty()
              ? source.read(query, context_.job)
              : source.read_where(query, all.operands.size() == 1 ? all.operands.front() : all, context_.job))
-      cursors.push_back(std::make_unique<ScanCursor>(std::move(stream), kinds));
+      cursors.push_back(std::make_unique<ScanCursor>(std::move(stream), database_.is_server(), kinds));
     if (!request.side_read) concurrency = std::max(concurrency, source.concurrency());
     if (!is_query || declared.empty()) return cursors;
     return map_chunks(std::move(cursors), [this, request, declared, kinds](Chunk& chunk) {
@@ -198,7 +204,7 @@ TablePtr scan(Context& context, Database database, source::Table table) {
 
 std::unique_ptr<source::Stream> take_stream(Cursor& cursor) {
   auto* own = dynamic_cast<ScanCursor*>(&cursor);
-  return own != nullptr ? std::move(own->stream) : nullptr;
+  return own != nullptr ? std::move(own->feed()->stream) : nullptr;
 }
 
 std::size_t take_concurrency() { return std::exchange(concurrency, 0); }

@@ -5,6 +5,14 @@
 
 namespace ck::m {
 
+/// A source's stream on its way into the steps of a table.
+struct Feed {
+  std::unique_ptr<source::Stream> stream;  ///< Null after the last row.
+  bool from_server = false;
+  source::Stamp stamp = source::kNoStamp;          ///< The stream's, which outlasts it here.
+  std::optional<source::Fingerprint> fingerprint;  ///< While it is present, the rows that pass are added to it.
+};
+
 /// A table or query of a database. It asks the source for the columns at once.
 TablePtr scan(Context& context, Database database, source::Table table);
 
