@@ -15,13 +15,10 @@ struct Group {
   void (*measure)(const Trial&);
 };
 constexpr Group kGroups[] = {
-    {"queries", measure_loads_and_queries},
-    {"refresh", measure_refreshes},
-    {"tabular-refresh", measure_tabular_refreshes},
-    {"databases", measure_database_loads},
-    {"daily", measure_daily_partition},
-    {"partitions", measure_many_partitions},
-    {"update", measure_dimension_updates},
+    {"queries", measure_loads_and_queries},         {"refresh", measure_refreshes},
+    {"tabular-refresh", measure_tabular_refreshes}, {"changes", measure_change_detection},
+    {"databases", measure_database_loads},          {"daily", measure_daily_partition},
+    {"partitions", measure_many_partitions},        {"update", measure_dimension_updates},
     {"selective", measure_selective_queries},
 };
 

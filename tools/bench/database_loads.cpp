@@ -1,13 +1,12 @@
 // Loads from PostgreSQL, against the rate at which the same rows can be pulled and thrown away.
 
-#include <filesystem>
 #include <future>
 
 #include "base/error.h"
+#include "bench/postgres_copy.h"
 #include "bench/pull.h"
 #include "bench/rig.h"
 #include "bench/stopwatch.h"
-#include "support/postgres.h"
 
 namespace ck::bench {
 namespace {
@@ -26,16 +25,7 @@ class DatabaseLoads {
     judge_.run(texts_["judge"]);
     texts_.set_from(judge_, "marks");
     rows_ = std::stoull(texts_.filled("@ROWS@"));
-    const std::string file = trial.folder + "/table.csv";
-    for (const auto& table : judge_.query(texts_["tables"])) {
-      judge_.run(ck::format("COPY {} TO {}", table[0].text(), tools::sql_text(file)));
-      database_.run(table[1].text());
-      database_.load_csv(table[0].text(), file);
-    }
-    std::filesystem::remove(file);
-    // Or the first reader would do this work.
-    database_.run("VACUUM (FREEZE, ANALYZE)");
-    database_.run("CHECKPOINT");
+    copy_to_postgres(judge_, texts_["tables"], database_, trial.folder);
     print_heading(ck::format("{} rows from PostgreSQL (ms)", rows_), {"Cubekiln", "thrown away"});
   }
 

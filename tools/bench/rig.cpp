@@ -45,8 +45,8 @@ void Rig::deploy(const tools::Sketch& sketch, const std::string& url) {
   server_->send({.body = engine::Deploy{sketch.assl(), {{"", url.empty() ? folder_ + "/source" : url}}}}).response();
 }
 
-void Rig::deploy(const tools::TabularSketch& sketch) {
-  send({engine::Deploy{.sources = {{"", folder_ + "/source"}}, .bim = sketch.json()}});
+void Rig::deploy(const tools::TabularSketch& sketch, const std::string& url) {
+  send({engine::Deploy{.sources = {{"", url.empty() ? folder_ + "/source" : url}}, .bim = sketch.json()}});
   is_tabular_ = true;
 }
 
@@ -70,6 +70,12 @@ double Rig::process(std::string_view words) {
 
 double Rig::refresh(std::string_view words) {
   return send({engine::Statement{tools::TmslWriter{kDatabase}.refresh(words)}});
+}
+
+std::pair<double, engine::Rowset> Rig::refresh_changes(std::string_view members) {
+  const std::string command = ck::format(R"({{"refreshChanges": {{"database": "{}"{}}}}})", kDatabase, members);
+  const Server::Answer answer = server_->send({engine::Statement{command}});
+  return {answer.milliseconds, answer.response().rowset()};
 }
 
 Server::Answer Rig::ask(const Query& query) {

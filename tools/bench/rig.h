@@ -24,13 +24,15 @@ class Rig {
   /// The database reads the source above, unless a URL names another.
   void deploy(const tools::Sketch& sketch, const std::string& url = "");
   /// Queries are then asked in DAX.
-  void deploy(const tools::TabularSketch& sketch);
+  void deploy(const tools::TabularSketch& sketch, const std::string& url = "");
 
   double execute(const std::string& command);
   /// The words are those of `tools::process_command`.
   double process(std::string_view words);
   /// Likewise for `tools::TmslWriter::refresh`.
   double refresh(std::string_view words);
+  /// The time and the steps of `refreshChanges`. Each of its further members begins with a comma.
+  std::pair<double, engine::Rowset> refresh_changes(std::string_view members);
   /// After `ClearCache`.
   double time(const Query& query);
   /// Fails unless the answer is this one.

@@ -26,6 +26,7 @@ struct Trial {
 void measure_loads_and_queries(const Trial& trial);
 void measure_refreshes(const Trial& trial);
 void measure_tabular_refreshes(const Trial& trial);
+void measure_change_detection(const Trial& trial);
 void measure_database_loads(const Trial& trial);
 void measure_daily_partition(const Trial& trial);
 void measure_many_partitions(const Trial& trial);
