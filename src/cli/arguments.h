@@ -66,6 +66,7 @@ void add_refresh(const Command& program);
 void add_verify(const Command& program);
 void add_diff(const Command& program);
 void add_user(const Command& program);
+void add_policy(const Command& program);
 void add_check(const Command& program);
 
 }  // namespace ck::cli

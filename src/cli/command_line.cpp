@@ -66,6 +66,7 @@ class CommandLine {
     add_refresh(program);
     add_verify(program);
     add_diff(program);
+    add_policy(program);
     add_check(program);
     add_history(program);
     add_rollback(program);

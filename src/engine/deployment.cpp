@@ -9,6 +9,7 @@
 #include "engine/objects.h"
 #include "engine/tabular/definition.h"
 #include "engine/tabular/deployment.h"
+#include "model/cube/annotations.h"
 #include "model/cube/compare.h"
 #include "model/tabular/from_assl.h"
 #include "model/tabular/retain.h"
@@ -64,6 +65,12 @@ void warn_of_partitions(std::span<const std::string> partitions, bool may_overla
                 may_overlap ? " The model adds or changes partitions beside them, and rows that two partitions "
                               "read count twice. Use Delete on any that the model has replaced."
                             : "")});
+}
+
+void warn_of_policy(std::string_view table, const Job& job) {
+  job.emit({.text = format("The model's partitions of {} were left out, since those of its policy hold their rows. To "
+                           "have it read other rows, give the policy a query.",
+                           table)});
 }
 
 void refuse_merged(std::string_view holder, std::span<const std::string> pairs) {
@@ -261,6 +268,7 @@ std::vector<Impact> Deployment::review_tree(const Definition& deployed, const Jo
   std::vector<std::string> partitions;
   for (const std::string& part : retained_in_tree_) {
     if (part.starts_with("partition ")) partitions.push_back(part);
+    if (part.starts_with(assl::kPolicyPartitions)) warn_of_policy(part.substr(assl::kPolicyPartitions.size()), job);
   }
   warn_of_partitions(partitions, may_overlap(*file_, *deployed.tree, found), job);
   for (const tmsl::Object& source : tmsl::model_of(*file_).children("dataSources")) {
@@ -296,6 +304,7 @@ void Deployment::warn_of_retained(const std::vector<assl::Difference>& differenc
   for (const auto& [path, part] : retained_) {
     const std::string id(path.ids.id(Kind::DataSource));
     if (!id.empty() && part.starts_with("connection") && !is_redirected(id)) warn_of_connection(path.describe(), job);
+    if (part == assl::kPolicyPartitions) warn_of_policy(path.describe(), job);
     if (path.kind() != Kind::Partition || !part.empty()) continue;
     partitions.push_back(path.describe());
     overlaps |= widened.contains(key_of(path.ids.parent()));

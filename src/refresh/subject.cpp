@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/date.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "data/entries.h"
@@ -13,6 +14,8 @@
 #include "model/spellings.h"
 #include "model/tabular/from_assl.h"
 #include "model/tabular/object.h"
+#include "model/tabular/policies.h"
+#include "refresh/policy/range.h"
 
 namespace ck::refresh {
 namespace {
@@ -44,6 +47,21 @@ void annotate_from(const xml::Element& group, Table& table) {
   for (Part& part : table.parts) {
     if (const xml::Element* partition = partitions.find(part.id)) part.annotations.add_from(*partition);
   }
+}
+
+void read_partition(const tmsl::Object& partition, Part& part) {
+  part.annotations.add_from(partition);
+  part.is_policy_range = tmsl::is_policy_range(partition);
+  if (!part.is_policy_range) return;
+  const auto from = parse_iso(partition.child("source")->text("start"));
+  const auto to = parse_iso(partition.child("source")->text("end"));
+  if (from && to) part.period = {*from, *to};
+}
+
+std::optional<Period> period_of(const Part& part) {
+  const std::optional<policy::Range> range = policy::range_of(part);
+  if (!range) return period_in_name(part.name);
+  return range->span ? std::optional(range->span->period()) : std::nullopt;
 }
 
 /// By table: whether a chain of relationships leads from the given one to it.
@@ -128,7 +146,7 @@ Subject::Subject(std::shared_ptr<const data::Snapshot> snapshot, const xml::Elem
   for (Table& table : tables_) {
     for (Part& part : table.parts) {
       part.table = &table;
-      if (table.kind != Kind::Dimension) part.period = period_in_name(part.name);
+      if (table.kind != Kind::Dimension && !part.is_policy_range) part.period = period_of(part);
       const std::string* frozen = part.annotations.find(kFrozen);
       part.is_frozen = frozen != nullptr && assl::read_annotation_flag(kFrozen, *frozen);
       by_entry_.emplace(part.entry, &part);
@@ -203,7 +221,9 @@ void Subject::add_tables(const xml::Element& database, const tmsl::Object* tree)
       table.is_excluded = object.flag("excludeFromModelRefresh");
       const std::span<const tmsl::Object> partitions = object.children("partitions");
       for (std::size_t p = 0; p < std::min(partitions.size(), table.parts.size()); ++p)
-        table.parts[p].annotations.add_from(partitions[p]);
+        read_partition(partitions[p], table.parts[p]);
+      if (const tmsl::Object* policy = object.child("refreshPolicy"))
+        table.refresh_policy = std::make_shared<const tmsl::Object>(*policy);
     } else if (const xml::Element* group = measure_group_of(id, database, defined)) {
       table.id = assl::id_of(*group);
       table.cube_id = assl::id_of(database.items("Cubes").front());

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "data/snapshot.h"
+#include "model/cube/annotations.h"
 #include "process/command.h"
 #include "process/tabular/refresh.h"
 #include "refresh/period.h"
@@ -23,7 +24,7 @@ class Object;
 
 namespace ck::refresh {
 
-inline constexpr std::string_view kFrozen = "Cubekiln.Frozen";
+using assl::kFrozen;
 
 /// An object's annotations whose names begin with `Cubekiln.`
 class Annotations {
@@ -53,6 +54,7 @@ struct Part {
   Annotations annotations;
   std::optional<Period> period;  ///< That its rows belong to, where that is known.
   bool is_frozen = false;
+  bool is_policy_range = false;  ///< A `refreshPolicy` gives it its rows.
 
   std::optional<data::Report> report;       ///< Absent while it is unprocessed.
   const data::Partition* stored = nullptr;  ///< Null then too, and for a dimension.
@@ -82,7 +84,8 @@ struct Table {
   std::string cube_id;   ///< Set wherever `id` is a measure group's.
   std::string cube_name;
   Annotations annotations;
-  bool is_excluded = false;  ///< `excludeFromModelRefresh`
+  bool is_excluded = false;                            ///< `excludeFromModelRefresh`
+  std::shared_ptr<const tmsl::Object> refresh_policy;  ///< Null if it has none.
   std::vector<Part> parts;
   std::vector<const Table*> targets;  ///< The dimensions or one sides that its keys lead to, directly or not.
 

@@ -26,6 +26,20 @@ bool is_plain(const sql::Expression& node) {
   return node.kind >= Compare && !node.query && std::ranges::all_of(node.operands, is_plain);
 }
 
+/// Directly, or through derived tables.
+bool reads_one_table(const sql::Query& query) {
+  if (query.from.size() != 1) return false;
+  const sql::Source& only = query.from.front();
+  return only.kind == sql::Source::Kind::Derived ? reads_one_table(*only.query) : only.kind == sql::Source::Kind::Table;
+}
+
+bool is_plain(const sql::Query& query) {
+  const auto is_column = [](const sql::Item& item) { return item.value.is(sql::Expression::Kind::Column); };
+  const sql::Source& only = query.from.front();
+  return query.row_wise && (!query.where || is_plain(*query.where)) && std::ranges::all_of(query.items, is_column) &&
+         (!only.query || is_plain(*only.query));
+}
+
 /// The bound form of a query that means the same in DuckDB's SQL and in T-SQL: some columns of one table, within
 /// limits. Only a query that we can read can be kept from opening every file of its table.
 std::shared_ptr<sql::Query> read_plain_filter(const Table& table, const sql::Catalog& catalog) {
@@ -33,13 +47,9 @@ std::shared_ptr<sql::Query> read_plain_filter(const Table& table, const sql::Cat
   if (table.query.find_first_of("/[") != std::string::npos) return nullptr;
   try {
     auto query = std::make_shared<sql::Query>(sql::transact::read_query(table.query));
-    if (query->from.size() != 1 || query->from.front().kind != sql::Source::Kind::Table) return nullptr;
+    if (!reads_one_table(*query)) return nullptr;
     sql::bind(*query, catalog, table.name);
-    const bool plain = query->row_wise && (!query->where || is_plain(*query->where)) &&
-                       std::ranges::all_of(query->items, [](const sql::Item& item) {
-                         return item.value.is(sql::Expression::Kind::Column);
-                       });
-    return plain ? query : nullptr;
+    return is_plain(*query) ? query : nullptr;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Cancelled) throw;
     return nullptr;  // DuckDB has the last word on it.

@@ -83,6 +83,19 @@ Expression resolve(const Expression& node, const Scope& scope) {
   fail_unknown_column(node, scope);
 }
 
+/// A derived table that only filters and computes its rows passes a limit on to the table that the column is from.
+void note_range(Source& source, Range range) {
+  source.ranges.push_back(range);
+  if (source.kind != Source::Kind::Derived || !source.query->row_wise) return;
+  const Expression& item = source.query->items[range.column].value;
+  for (Source& inner : source.query->from) {
+    if (!item.is(Kind::Column) || inner.label != item.qualifier.front() || (!inner.table && !inner.query)) continue;
+    const std::vector<Field>& columns = inner.table ? inner.table->columns : inner.query->columns;
+    range.column = std::ranges::find(columns, item.name, &Field::name) - columns.begin();
+    if (range.column < columns.size()) note_range(inner, range);
+  }
+}
+
 /// Notes on each table the limits that a `WHERE` clause sets on its columns.
 void note_ranges(const Expression& condition, Scope& scope) {
   const std::vector<Expression>& operands = condition.operands;
@@ -111,7 +124,7 @@ void note_ranges(const Expression& condition, Scope& scope) {
   for (Visible& table : scope.tables) {
     if (table.source->label != subject.qualifier.front()) continue;
     range.column = &table.field(subject.name) - table.columns.data();
-    table.source->ranges.push_back(range);
+    note_range(*table.source, range);
   }
 }
 

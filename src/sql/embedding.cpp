@@ -105,7 +105,8 @@ std::size_t find(Pieces pieces, std::string_view word) {
 bool has(Pieces pieces, std::string_view word) { return find(pieces, word) < pieces.size(); }
 
 std::string unquoted(std::string_view name) {
-  return std::string(name.front() == '[' || name.front() == '"' ? name.substr(1, name.size() - 2) : name);
+  return std::string(name.size() > 1 && (name.front() == '[' || name.front() == '"') ? name.substr(1, name.size() - 2)
+                                                                                     : name);
 }
 
 void take_common_tables(Pieces& rest, Embedded& query) {
@@ -136,7 +137,40 @@ void drop_order(Pieces& rest) {
   if (!skips && !has(clause, "FOR") && (combined || !has(before, "TOP"))) rest = before;
 }
 
+Filtered::Part part_of(Pieces pieces) {
+  Filtered::Part part{text_of(pieces)};
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const std::string_view text = pieces[i].text;
+    part.key += (text.front() == '\'' ? std::string(text) : ascii_lower(unquoted(text))) + ' ';
+    const bool leads = i + 1 < pieces.size() && (pieces[i + 1].text == "(" || pieces[i + 1].text == ".");
+    const bool is_word = in_word(text.front()) && (text.front() < '0' || text.front() > '9');
+    if (!leads && (is_word || text.front() == '[' || text.front() == '"')) part.names.push_back(unquoted(text));
+  }
+  return part;
+}
+
 }  // namespace
+
+std::optional<Filtered> split_filter(std::string_view text, Lexis lexis) {
+  const std::vector<Piece> all = pieces_of(text, lexis);
+  Pieces rest = all;
+  for (const std::string_view word : {"GROUP", "HAVING", "UNION", "EXCEPT", "INTERSECT", "DISTINCT", "TOP", "LIMIT",
+                                      "OFFSET", "FETCH", "OVER", "QUALIFY", "OPTION"}) {
+    if (has(rest, word)) return std::nullopt;
+  }
+  rest = rest.first(find(rest, "ORDER"));
+  const std::size_t where = find(rest, "WHERE");
+  Filtered query{part_of(rest.first(where))};
+  const bool is_whole = has(rest.subspan(where), "OR") || has(rest.subspan(where), "CASE");
+  for (rest = rest.subspan(where); rest.size() > 1;) {
+    rest = rest.subspan(1);
+    std::size_t length = is_whole ? rest.size() : find(rest, "AND");
+    if (length < rest.size() && has(rest.first(length), "BETWEEN")) length += 1 + find(rest.subspan(length + 1), "AND");
+    query.conditions.push_back(part_of(rest.first(length)));
+    rest = rest.subspan(length);
+  }
+  return query;
+}
 
 Embedded embed_query(std::string_view text, Lexis lexis) {
   const std::vector<Piece> pieces = pieces_of(text, lexis);

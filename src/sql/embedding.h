@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,19 @@ Embedded embed_query(std::string_view text, Lexis lexis);
 /// the text stays.
 std::string with_parameters(std::string_view text, Lexis lexis,
                             const std::function<std::string(std::string_view name)>& literal);
+
+/// A query, as its rows and the conditions that they must all meet.
+struct Filtered {
+  struct Part {
+    std::string text;
+    std::string key;                 ///< The same whatever the spacing, the quotes of names, and their case.
+    std::vector<std::string> names;  ///< The words and quoted names that are no number, function or qualifier.
+  };
+  Part rows;
+  std::vector<Part> conditions;
+};
+/// Nothing if the `WHERE` clause does more than pick rows of the result, as it does before `GROUP BY`.
+std::optional<Filtered> split_filter(std::string_view text, Lexis lexis);
 
 /// An expression in parentheses.
 std::string embed_expression(std::string_view text, Lexis lexis);

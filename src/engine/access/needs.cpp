@@ -66,6 +66,11 @@ constexpr Stated kOperations[] = {
     {"refreshChanges", Process},
     {"history", Administer},
     {"rollback", Administer},
+    {"setPolicy", Administer},
+    {"removePolicy", Administer},
+    {"showPolicies", Administer},
+    {"freeze", Administer},
+    {"thaw", Administer},
     // They evaluate with no role in force.
     {"verify", Administer},
     {"diff", Administer},

@@ -8,6 +8,11 @@ namespace ck::engine {
 Result refresh_changes(const Operation& operation);
 Result verify(const Operation& operation);
 Result diff(const Operation& operation);
+Result set_policy(const Operation& operation);
+Result remove_policy(const Operation& operation);
+Result show_policies(const Operation& operation);
+Result freeze(const Operation& operation);
+Result thaw(const Operation& operation);
 Result add_check(const Operation& operation);
 Result remove_check(const Operation& operation);
 Result list_checks(const Operation& operation);

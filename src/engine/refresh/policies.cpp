@@ -1,21 +1,33 @@
 #include "engine/refresh/policies.h"
 
+#include "engine/refresh/recut.h"
+#include "refresh/policy/watch.h"
+
 namespace ck::engine {
 
-Layout lay_out_partitions(Draft& draft, std::span<const refresh::Table* const> tables, DateTime /*today*/,
-                          const refresh::Sources& /*sources*/) {
-  const tmsl::Object* tree = draft.definition()->tree.get();
+namespace policy = refresh::policy;
+
+Layout lay_out_partitions(Draft& draft, std::span<const refresh::Table* const> tables, DateTime today,
+                          const refresh::Sources& sources) {
+  Layout layout;
+  std::vector<Recut> recuts;
   for (const refresh::Table* table : tables) {
-    const bool has_own = table->annotations.find("Cubekiln.Policy") != nullptr;
-    if (has_own || (tree != nullptr && tmsl::model_of(*tree).children("tables")[table->index].has("refreshPolicy"))) {
-      fail(ErrorKind::Unsupported, "The {} of {} is not supported.", has_own ? "policy" : "refreshPolicy",
-           table->describe());
-    }
+    const std::optional<policy::Policy> own = policy::policy_of(*table);
+    if (!own) continue;
+    recuts.emplace_back(table, plan_layout(*table, *own, policy::day_of(today), sources, policy::Care::AskSource));
+    layout.expired_rows[table->path()] = recuts.back().plan.expired_rows;
   }
-  return {};
+  layout.steps = recut(draft, recuts, sources.job);
+  return layout;
 }
 
-void judge_by_policy(const refresh::Table& /*table*/, std::span<refresh::Verdict> /*verdicts*/, DateTime /*today*/,
-                     const refresh::Sources& /*sources*/) {}
+std::optional<refresh::Origin> rows_under_policy(const refresh::Table& table, const refresh::Sources& sources) {
+  return policy::rows_in_layout(table, sources);
+}
+
+void judge_by_policy(const refresh::Table& table, std::span<refresh::Verdict> verdicts, DateTime today,
+                     const refresh::Sources& sources) {
+  if (const auto own = policy::policy_of(table)) policy::judge(*own, verdicts, policy::day_of(today), sources);
+}
 
 }  // namespace ck::engine

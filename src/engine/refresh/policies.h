@@ -25,6 +25,10 @@ struct Layout {
 Layout lay_out_partitions(Draft& draft, std::span<const refresh::Table* const> tables, DateTime today,
                           const refresh::Sources& sources);
 
+/// The rows that the table's partitions should hold together, as its policy has laid them out so far: all but the
+/// expired. Nothing if no policy has laid them out.
+std::optional<refresh::Origin> rows_under_policy(const refresh::Table& table, const refresh::Sources& sources);
+
 /// `verdicts` are for partitions of one table. Those that come as `Load` will be loaded whatever the source says, and
 /// may gain `rows` and a bookmark. The others come with no reason. They get a verdict and its reason where the table's
 /// policy has a way of its own to find changes, and otherwise stay as they are, to be fingerprinted.

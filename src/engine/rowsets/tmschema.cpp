@@ -10,6 +10,7 @@
 #include "engine/rowsets/cubes.h"
 #include "engine/rowsets/models.h"
 #include "model/tabular/schema_rows.h"
+#include "refresh/policy/bookmark.h"
 #include "store/version.h"
 
 namespace ck::engine::rowsets {
@@ -26,6 +27,7 @@ struct Live {
   std::string error;
   std::optional<DateTime> refreshed_at;
   std::optional<int> data_type;  ///< One that was inferred.
+  std::string bookmark;          ///< Of a partition: the value that its policy last polled.
 };
 
 /// With TOM's numbers.
@@ -76,7 +78,10 @@ class LiveObjects {
       const tabular::TableId id(t++);
       for (std::size_t p = 0; p < table.partitions.size(); ++p) {
         Live& live = by_id_[table.partitions[p].id] = {tables_.state(id, p), tables_.error(table.row_number)};
-        if (const auto& stored = tables_.partitions(id)[p]) live.refreshed_at = stored->processed_at;
+        const auto& stored = tables_.partitions(id)[p];
+        if (stored) live.refreshed_at = stored->processed_at;
+        if (stored && !stored->loads.empty())
+          live.bookmark = refresh::policy::polled_value(stored->loads.back().bookmark);
       }
     }
   }
@@ -176,6 +181,7 @@ void list_rows(Answer& answer) {
     set("State", static_cast<int>(live.state));
     set("ErrorMessage", optional_text(live.error));
     set("RefreshedTime", optional_time(live.refreshed_at));
+    if (!live.bookmark.empty()) set("RefreshBookmark", live.bookmark);
     if (live.data_type) set(type == tmsl::Type::Measure ? "DataType" : "InferredDataType", *live.data_type);
     if (type == tmsl::Type::Model) set("Version", static_cast<std::int64_t>(database->snapshot().version()->number));
     if (std::ranges::all_of(limits, [&](const TimeLimit& limit) { return limit.admits(row.cells[limit.column]); })) {

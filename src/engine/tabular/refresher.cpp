@@ -8,6 +8,7 @@
 #include "engine/bindings.h"
 #include "engine/merge.h"
 #include "engine/tabular/definition.h"
+#include "engine/tabular/policy_refresh.h"
 #include "model/cube/annotations.h"
 #include "model/tabular/from_assl.h"
 
@@ -92,33 +93,16 @@ void Refresher::require_appendable(Partition partition) const {
        table.name, table.formula ? "calculated table" : "calculation group");
 }
 
-void Refresher::refuse_policies(const tmsl::Path& object) const {
-  if (object.type() == tmsl::Type::Partition) return;
-  const tmsl::Object& database = *definition().tree;
-  const std::span<const tmsl::Object> tables = object.type() == tmsl::Type::Table
-                                                   ? std::span(&tmsl::resolve(object, database), 1)
-                                                   : tmsl::model_of(database).children("tables");
-  for (const tmsl::Object& table : tables) {
-    if (table.child("refreshPolicy") == nullptr) continue;
-    fail(ErrorKind::Unsupported,
-         "The refreshPolicy of table '{}' is not supported. To load its partitions as they are defined, name them, or "
-         "give \"applyRefreshPolicy\": false.",
-         table.name());
-  }
-}
-
-std::vector<process::Refresh> Refresher::resolve(const Refresh& command) const {
+std::vector<process::Refresh> Refresher::resolve(const Refresh& command, const PolicyRefresh* policies) const {
   const Type type = command.type;
   const tmsl::Object& database = *definition().tree;
   std::vector<tmsl::PartitionPlace> places;
   for (const Reference& object : command.objects) {
     const Partitions found = find(object);
-    at_place(object.position, [&] {
-      if (type == Type::Add) require_appendable(found.front());
-      if (command.applies_policy && loads(type)) refuse_policies(object.path);
-    });
+    if (type == Type::Add) at_place(object.position, [&] { require_appendable(found.front()); });
     const std::vector<bool> spared = spared_tables(type, object.path, database);
     for (const auto [table, index] : found) {
+      if (policies != nullptr && object.path.partition.empty() && policies->spares({table, index})) continue;
       if (spared.empty() || !spared[table] || draft_.snapshot().tables()->state(table, index) != tabular::State::Ready)
         places.push_back({table, index});
     }
@@ -139,14 +123,27 @@ std::vector<process::Refresh> Refresher::resolve(const Refresh& command) const {
 
 void Refresher::refresh(const Refreshes& refreshes, const Job& job) {
   // A misspelt name is better found before the first load than after it.
+  const auto applies_policy = [&](const Refresh& command) {
+    return loads(command.type) && !tables_with_policy(command, *definition().tree).empty();
+  };
+  const bool makes_partitions = std::ranges::any_of(refreshes.commands, applies_policy);
   for (const Refresh& command : std::span(refreshes.commands).subspan(1)) {
     for (const Reference& object : command.objects) {
-      if (!object.path.table.empty()) find(object);
+      if (!object.path.table.empty() && (object.path.partition.empty() || !makes_partitions)) find(object);
     }
   }
   Group group;
   const auto run_group = [&] { run(std::exchange(group, {}).commands(), refreshes.max_parallel, job); };
   for (const Refresh& command : refreshes.commands) {
+    if (makes_partitions && applies_policy(command)) {
+      run_group();
+      PolicyRefresh policies(command, draft_, refreshes.max_parallel, impacts_, job);
+      group.add(resolve(command, &policies));
+      if (command.type != Type::DataOnly) group.add({{Type::Calculate}});
+      run_group();
+      policies.conclude();
+      continue;
+    }
     const auto depends_on_states = [&](const Reference& object) {
       return !spared_tables(command.type, object.path, *definition().tree).empty();
     };

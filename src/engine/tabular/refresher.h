@@ -9,6 +9,8 @@
 
 namespace ck::engine {
 
+class PolicyRefresh;
+
 /// Carries out the processing commands of one transaction on one tabular database, which it has alone. The draft is
 /// settled before each call.
 class Refresher {
@@ -34,9 +36,8 @@ class Refresher {
   Partitions find(const Reference& object) const;
   Partitions find(const assl::Path& object) const;
   /// One for each scope of its overrides.
-  std::vector<process::Refresh> resolve(const Refresh& command) const;
+  std::vector<process::Refresh> resolve(const Refresh& command, const PolicyRefresh* policies = nullptr) const;
   void require_appendable(process::Refresh::Partition partition) const;
-  void refuse_policies(const tmsl::Path& object) const;
 
   process::RefreshPlan run(std::span<const process::Refresh> commands, std::size_t max_parallel, const Job& job);
   void move_rows(process::Refresh::Partition target, const Partitions& sources, const Job& job);

@@ -2,6 +2,7 @@
 
 // TMSL commands as read. They name databases by name, where ASSL has IDs.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Refresh {
   std::vector<Reference> objects;          ///< Never empty.
   const json::Value* overrides = nullptr;  ///< Inside the command.
   bool applies_policy = true;
+  std::optional<DateTime> effective_date;
   bool allow_repeated_add = false;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/nearest.h"
+#include "base/spelled_date.h"
 #include "base/text.h"
 
 namespace ck::engine {
@@ -62,6 +63,12 @@ Type read_type(const json::Value& value) {
   constexpr std::array kTypes = {Type::Full,      Type::ClearValues, Type::Calculate, Type::DataOnly,
                                  Type::Automatic, Type::Add,         Type::Defragment};
   return kTypes[value.choice({"full", "clearValues", "calculate", "dataOnly", "automatic", "add", "defragment"})];
+}
+
+std::optional<DateTime> read_date(const json::Value* value) {
+  if (value == nullptr) return std::nullopt;
+  if (const auto date = parse_spelled_date(trim(value->string()), DateOrder::MonthFirst)) return *date;
+  value->reject("'{:.100}' is no date. Write it as in 2024-12-31 or 12/31/2024.", value->string());
 }
 
 Reference read_refreshed(const json::Value& value, Type type) {
@@ -122,6 +129,7 @@ std::vector<Refresh> read_refresh(const json::Value& command, bool allow_repeate
   const Refresh common{.type = read_type(command.required("type")),
                        .overrides = command.find("overrides"),
                        .applies_policy = policy == nullptr || policy->boolean(),
+                       .effective_date = read_date(command.find("effectiveDate")),
                        .allow_repeated_add = allow_repeated_add};
   const json::Value& objects = command.required("objects");
   if (objects.items().empty()) objects.reject("\"objects\" must name a database, a table or a partition.");

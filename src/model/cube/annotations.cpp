@@ -3,8 +3,40 @@
 #include "base/text.h"
 #include "model/cube/object.h"
 #include "model/cube/path.h"
+#include "model/tabular/json.h"
 
 namespace ck::assl {
+
+namespace {
+
+constexpr std::pair<const char*, std::string SharedRows::*> kRowsMembers[] = {
+    {"partition", &SharedRows::partition},    {"expression", &SharedRows::expression},
+    {"dataSource", &SharedRows::data_source}, {"query", &SharedRows::query},
+    {"schema", &SharedRows::schema},          {"table", &SharedRows::table}};
+
+}  // namespace
+
+SharedRows SharedRows::read(std::string_view text) {
+  SharedRows rows;
+  try {
+    const json::Value object = json::parse(text);
+    object.allow_only({"partition", "expression", "dataSource", "query", "schema", "table"});
+    for (const auto& [name, member] : kRowsMembers) {
+      if (const json::Value* value = object.find(name)) rows.*member = value->lines();
+    }
+  } catch (const Error& error) {
+    fail(ErrorKind::Invalid, "An annotation {} cannot be read. {}", kRows, error.what());
+  }
+  return rows;
+}
+
+std::string SharedRows::write() const {
+  json::Value object = json::object();
+  for (const auto& [name, member] : kRowsMembers) {
+    if (!(this->*member).empty()) object.add(name, json::string(this->*member));
+  }
+  return json::write(object, false);
+}
 
 bool read_annotation_flag(std::string_view name, std::string_view value) {
   if (const auto flag = parse_flag(value)) return *flag;

@@ -11,6 +11,26 @@
 namespace ck::assl {
 
 inline constexpr std::string_view kAllowRepeatedAdd = "AllowRepeatedAdd";
+inline constexpr std::string_view kPolicy = "Cubekiln.Policy";
+inline constexpr std::string_view kFrozen = "Cubekiln.Frozen";
+// A policy writes these itself.
+inline constexpr std::string_view kRows = "Cubekiln.Rows";    ///< Of a table: the rows that its partitions share.
+inline constexpr std::string_view kRange = "Cubekiln.Range";  ///< Of a partition: its share of them.
+
+/// What `Cubekiln.Rows` says, as JSON. With no expression, query or table, they are those of the fact table.
+struct SharedRows {
+  std::string partition;  ///< That they were taken from, if there was just one. A deployment then takes them anew.
+  std::string expression;
+  std::string data_source;
+  std::string query;
+  std::string schema;
+  std::string table;
+
+  static SharedRows read(std::string_view text);
+  std::string write() const;
+};
+/// Begins the words for the partitions that a deployment keeps in place of its own, which it could not follow.
+inline constexpr std::string_view kPolicyPartitions = "partitions, which a policy has made, of ";
 
 /// Whether the name begins with `Cubekiln.`, in any case.
 bool is_own_annotation(std::string_view name);

@@ -4,11 +4,13 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "model/cube/annotations.h"
 #include "model/cube/object.h"
 #include "model/cube/passwords.h"
+#include "model/tabular/from_assl.h"
 
 namespace ck::assl {
 namespace {
@@ -29,6 +31,16 @@ void follow_order(const std::vector<xml::Element>& live, std::vector<xml::Elemen
   }
   objects.clear();
   for (auto& [place, object] : placed) objects.push_back(std::move(object));
+}
+
+bool is_cut(const xml::Element& partition) { return find_annotation(partition, kRange) != nullptr; }
+
+bool is_fact_table(std::string_view id, const xml::Element& group) {
+  return std::ranges::any_of(group.items("Measures"), [&](const xml::Element& measure) {
+    const xml::Element* item = measure.child("Source");
+    const xml::Element* binding = item != nullptr ? item->child("Source") : nullptr;
+    return binding != nullptr && equals_ignoring_case(binding->child_text("TableID"), id);
+  });
 }
 
 class Retention {
@@ -100,7 +112,7 @@ class Retention {
   void keep_annotations(const xml::Element& live, xml::Element& object, const NamedPath& path) {
     for (const xml::Element& annotation : live.items("Annotations")) {
       const std::string_view name = annotation.child_text("Name");
-      if (!is_own_annotation(name) || find_annotation(object, name) != nullptr) continue;
+      if (!is_own_annotation(name) || find_annotation(object, name) != nullptr || name == kRange) continue;
       collection(object, "Annotations").children.push_back(annotation);
       retained_.push_back({path, format("annotation {} of ", name)});
     }
@@ -114,7 +126,16 @@ class Retention {
 
   void keep_partitions(const xml::Element& live, xml::Element& group, const NamedPath& path, const xml::Element& cube) {
     std::set<std::string> designs;
-    const auto kept = keep_missing(live, group, path, Kind::Partition, [](auto&) { return true; });
+    // A policy's partitions hold all rows between them, so either they stay or the model's do.
+    const bool has_policy = find_annotation(group, kPolicy) != nullptr;
+    std::vector<xml::Element> replaced;
+    if (has_policy && std::ranges::any_of(live.items("Partitions"), is_cut))
+      replaced = std::exchange(collection(group, "Partitions").children, {});
+    const bool yields = !has_policy && !group.items("Partitions").empty();
+    const auto kept = keep_missing(live, group, path, Kind::Partition,
+                                   [&](const xml::Element& partition) { return !yields || !is_cut(partition); });
+    if (!replaced.empty() && !follow_model(std::move(replaced), group))
+      retained_.push_back({path, std::string(kPolicyPartitions)});
     if (kept.empty()) return;
     for (const xml::Element& partition : kept) {
       designs.insert(ascii_lower(partition.child_text("AggregationDesignID")));
@@ -125,6 +146,35 @@ class Retention {
     const auto used = [&](const xml::Element& design) { return designs.contains(ascii_lower(id_of(design))); };
     for (xml::Element& design : keep_missing(live, group, path, Kind::AggregationDesign, used))
       trim_design(design, cube);
+  }
+
+  /// Gives a policy the rows and settings of the model's one partition, if it took them from one before.
+  bool follow_model(std::vector<xml::Element> listed, xml::Element& group) const {
+    const Siblings live(group.items("Partitions"));
+    std::erase_if(listed, [&](const xml::Element& partition) {
+      const xml::Element* twin = live.find(id_of(partition));
+      return is_cut(partition) || (twin != nullptr && annotation_flag(*twin, kFrozen));
+    });
+    if (listed.empty()) return true;
+    const xml::Element* noted = find_annotation(group, kRows);
+    const xml::Element* source = listed.front().child("Source");
+    if (listed.size() > 1 || source == nullptr || noted == nullptr ||
+        SharedRows::read(noted->child_text("Value")).partition.empty())
+      return false;
+    if (source->type() == "DsvTableBinding" &&
+        (tmsl::is_tabular(database_) || !is_fact_table(source->child_text("TableID"), group)))
+      return false;
+    for (xml::Element& partition : items(group, "Partitions")) {
+      for (const char* setting : {"AggregationDesignID", "ErrorConfiguration", "ProcessingMode"}) {
+        if (!annotation_flag(partition, kFrozen)) keep_property(listed.front(), partition, setting);
+      }
+    }
+    const auto text = [&](std::string_view name) { return std::string(source->child_text(name)); };
+    set_annotation(group, kRows,
+                   SharedRows{std::string(id_of(listed.front())), "", text("DataSourceID"), text("QueryDefinition"),
+                              text("DbSchemaName"), text("DbTableName")}
+                       .write());
+    return true;
   }
 
   /// Takes out of a design, or of one of its aggregations, the dimensions and attributes that the model has no more.

@@ -20,7 +20,7 @@ std::string_view idle_feature(const Place& place) {
     case Type::Role: return "Roles and permissions";
     case Type::Perspective: return "Perspectives";
     case Type::Culture: return place.object.has("translations") ? "Translations" : "";
-    case Type::RefreshPolicy: return "Refresh policies";
+    case Type::RefreshPolicy: return place.object.text("mode") == "hybrid" ? "Hybrid refresh policies" : "";
     case Type::AlternateOf: return "Aggregation tables (alternateOf)";
     case Type::DetailRowsDefinition: return "Detail rows definitions";
     case Type::Set: return "Named sets";
@@ -142,7 +142,8 @@ tabular::Model lower_model(const Object& database, assl::Gaps& gaps) {
   }
   const std::span<const Object> tables = definition.children("tables");
   for (const Object& table : tables) lower_table({table}, definition, model, gaps);
-  share_tables(model, *section);
+  share_tables(definition, model, *section);
+  lower_policy_ranges(definition, *section, model);
   complete_measures(definition, model);
   lower_relationships(definition, model);
   for (std::size_t t = 0; t < tables.size(); ++t) lower_aggregations({tables[t]}, tabular::TableId(t), model);

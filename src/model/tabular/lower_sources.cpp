@@ -5,6 +5,7 @@
 #include "model/cube/data_source.h"
 #include "model/tabular/json.h"
 #include "model/tabular/lowering.h"
+#include "model/tabular/policies.h"
 
 namespace ck::tmsl {
 namespace {
@@ -30,14 +31,6 @@ std::map<std::string, std::string> settings_of(const Place& source, std::string_
   return settings;
 }
 
-std::string m_text(std::string_view text) {
-  std::string escaped;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    escaped += text.substr(i).starts_with("#(") ? "#(#)" : text.substr(i, 1);
-  }
-  return quote(escaped, '"', '"');
-}
-
 void lower_query(const Place& partition, const Object& source, const tabular::Model& model,
                  tabular::Partition& lowered) {
   if (source.has("expression")) partition.reject("its source has an expression, so its type must be m or calculated.");
@@ -59,7 +52,7 @@ void lower_query(const Place& partition, const Object& source, const tabular::Mo
   }
   // Only M knows how to connect to a structured source.
   lowered.kind = PartitionKind::M;
-  lowered.text = ck::format("Value.NativeQuery(#{}, {})", m_text(structured->name), m_text(lowered.text));
+  lowered.text = native_query(structured->name, lowered.text);
 }
 
 }  // namespace
@@ -116,15 +109,16 @@ void lower_partition_source(const Place& partition, const Object* source, const 
   }
 }
 
-void share_tables(const tabular::Model& model, m::Section& section) {
+void share_tables(const Object& definition, const tabular::Model& model, m::Section& section) {
   // Names in M heed case.
   std::unordered_set<std::string> taken;
   for (const m::Section::Shared& shared : section.expressions) taken.insert(shared.name);
   for (const m::DataSource& source : section.sources) taken.insert(source.name);
-  for (const tabular::Table& table : model.tables) {
-    if (table.partitions.size() != 1 || taken.contains(table.name)) continue;
-    const tabular::Partition& only = table.partitions.front();
-    if (only.kind == PartitionKind::M && !only.text.empty()) section.expressions.push_back({table.name, only.text});
+  for (std::size_t t = 0; const tabular::Table& table : model.tables) {
+    std::string text = expression_under_policy(definition.children("tables")[t++]);
+    if (text.empty() && table.partitions.size() == 1 && table.partitions.front().kind == PartitionKind::M)
+      text = table.partitions.front().text;
+    if (!text.empty() && !taken.contains(table.name)) section.expressions.push_back({table.name, std::move(text)});
   }
 }
 

@@ -70,7 +70,6 @@ class TableLowering {
                                                                            {"push", "Push partitions"},
                                                                            {"directLake", "Direct Lake partitions"},
                                                                            {"entity", "Entity partitions"},
-                                                                           {"policyRange", "Policy-range partitions"},
                                                                            {"inferred", "Inferred partitions"}};
     const std::string_view mode =
         partition.text("mode") == "default" ? definition_.text("defaultMode") : partition.text("mode");

@@ -55,6 +55,7 @@ class Overriding {
   explicit Overriding(const Object& database, const tabular::Model& model)
       : definition_(model_of(database)), model_(std::make_shared<tabular::Model>(model)), section_(*model.section) {
     section_.expressions.resize(definition_.children("expressions").size());
+    forget_policy_ranges(definition_, *model_);
   }
 
   void apply(const Override& one) {
@@ -70,7 +71,8 @@ class Overriding {
   }
 
   void finish(Overridden& group) && {
-    share_tables(*model_, section_);
+    share_tables(definition_, *model_, section_);
+    lower_policy_ranges(definition_, section_, *model_);
     if (section_ != *model_->section) model_->section = std::make_shared<const m::Section>(std::move(section_));
     group.model = std::move(model_);
     group.given_sources = std::move(given_sources_);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "model/cube/annotations.h"
 #include "model/cube/passwords.h"
 #include "model/tabular/json.h"
 #include "source/passwords.h"
@@ -75,6 +76,10 @@ std::vector<std::string_view> guarded(const Object& object) {
       return {"connectionString", "connectionDetails", "options", "credential", "contextExpression"};
     case Type::Expression: return {"expression"};
     case Type::RefreshPolicy: return {"sourceExpression", "pollingExpression"};
+    case Type::Annotation:
+      if (equals_ignoring_case(object.name(), assl::kPolicy) || equals_ignoring_case(object.name(), assl::kRows))
+        return {"value"};
+      return {};
     case Type::PartitionSource:
       if (object.text("type") == "m") return {"expression"};
       [[fallthrough]];
@@ -82,9 +87,31 @@ std::vector<std::string_view> guarded(const Object& object) {
   }
 }
 
+/// Its members may be M. One that has no password stays as it is written.
+std::string mask_policy(std::string_view text) {
+  json::Value value;
+  try {
+    value = json::parse(text);
+  } catch (const Error&) {
+    return source::without_passwords(text);
+  }
+  bool has_password = false;
+  const auto mask_text = [&](json::Value& one) {
+    std::string masked = mask_m(one.text);
+    has_password |= masked != one.text;
+    one.text = std::move(masked);
+  };
+  for (json::Value& member : value.children) {
+    mask_text(member);
+    std::ranges::for_each(member.children, mask_text);
+  }
+  return has_password ? json::write(value, false) : std::string(text);
+}
+
 std::string shown(const Object& object, std::string_view property) {
   const std::string_view text = object.text(property);
   if (text.empty()) return "";
+  if (object.type() == Type::Annotation) return mask_policy(text);
   if (property == "connectionString") return source::without_passwords(text);
   if (info(object.type()).find(property)->kind != Property::Kind::Json) return mask_m(text);
   json::Value value = json::parse(text);

@@ -10,6 +10,7 @@
 #include "model/cube/annotations.h"
 #include "model/tabular/identity.h"
 #include "model/tabular/passwords.h"
+#include "model/tabular/policies.h"
 
 namespace ck::tmsl {
 namespace {
@@ -38,6 +39,30 @@ bool mentions(std::string_view text, std::string_view name) {
     if (!is_word(at - 1) && !is_word(at + name.size())) return true;
   }
   return false;
+}
+
+bool is_cut(const Object& partition) { return partition.annotation(assl::kRange) != nullptr; }
+
+/// Gives a policy the rows of the model's one partition, if it took them from one before.
+bool follow_model(const Object& live, Object& table) {
+  std::vector<Object> listed;
+  for (const Object& partition : table.children("partitions")) {
+    if (is_cut(partition)) continue;
+    const Object* twin = live.find("partitions", partition.name());
+    const std::string* frozen = twin != nullptr ? twin->annotation(assl::kFrozen) : nullptr;
+    if (frozen == nullptr || !assl::read_annotation_flag(assl::kFrozen, *frozen)) listed.push_back(partition);
+  }
+  if (listed.empty()) return true;
+  const std::string* noted = table.annotation(assl::kRows);
+  const Object* source = listed.front().child("source");
+  if (listed.size() > 1 || source == nullptr || noted == nullptr || assl::SharedRows::read(*noted).partition.empty())
+    return false;
+  const auto text = [&](std::string_view name) { return std::string(source->text(name)); };
+  if (text("expression").empty() && text("query").empty()) return false;
+  const assl::SharedRows rows{std::string(listed.front().name()), text("expression"), text("dataSource"),
+                              text("query")};
+  table.edit("annotations", assl::kRows)->set("value", rows.write());
+  return true;
 }
 
 class Retention {
@@ -82,6 +107,7 @@ class Retention {
         return holder != nullptr && holder->find("annotations", annotation.name()) != nullptr;
       };
       if (!assl::is_own_annotation(annotation.name()) || is_in(&object) || is_in(partner)) continue;
+      if (annotation.name() == assl::kRange) continue;
       object.add("annotations", annotation);
       retained_.push_back(ck::format("annotation {} of {}", annotation.name(), words));
     }
@@ -113,6 +139,17 @@ class Retention {
 
   /// The server's partitions stay in its order, which is that of the rows, and the new ones come after them.
   void keep_partitions(const Object& live, Object& table) {
+    // A policy's partitions hold all rows between them, so either they stay or the model's do.
+    const bool is_rolling = table.has("refreshPolicy");
+    const auto stays = [&](const Object& partition) {
+      return is_policy_range(partition) ? is_rolling
+                                        : is_cut(partition) && (is_rolling || table.annotation(assl::kPolicy));
+    };
+    if (std::ranges::any_of(live.children("partitions"), stays)) {
+      if (!is_rolling && !follow_model(live, table))
+        retained_.push_back(std::string(assl::kPolicyPartitions) + describe(table));
+      table.edit("partitions").clear();
+    }
     const std::span<const Object> listed = table.children("partitions");
     std::unordered_map<std::string, const Object*> unplaced;
     for (const Object& partition : listed) unplaced.emplace(fold_name(partition.name()), &partition);
@@ -124,6 +161,7 @@ class Retention {
                          ck::format("{} of {}", describe(partition), describe(table)));
         continue;
       }
+      if (!listed.empty() && (is_cut(partition) || is_policy_range(partition))) continue;
       retained_.push_back(ck::format("{} of {}", describe(partition), describe(table)));
       note_uses(all.emplace_back(partition));
     }

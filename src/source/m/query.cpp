@@ -247,6 +247,20 @@ std::string Evaluator::show(const std::string& expression) {
 
 void check_syntax(std::string_view expression) { parse(expression, ""); }
 
+std::vector<std::string> free_names(std::string_view expression) {
+  std::vector<std::string> names;
+  add_free_names(expression, names);
+  return names;
+}
+
+std::string text_literal(std::string_view text) {
+  std::string escaped;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    escaped += text.substr(i).starts_with("#(") ? "#(#)" : text.substr(i, 1);
+  }
+  return quote(escaped, '"', '"');
+}
+
 std::string closure_of(const Section& section, std::string_view expression) {
   const auto positions = member_positions(section);
   std::vector<std::string> names;

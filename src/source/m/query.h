@@ -71,6 +71,11 @@ class Evaluator {
 /// Fails with the line, the column and the cause unless the text parses.
 void check_syntax(std::string_view expression);
 
+/// The names that the text uses and does not declare. Text that does not parse has none.
+std::vector<std::string> free_names(std::string_view expression);
+/// A text as M writes it. With `#` before it, it is a name.
+std::string text_literal(std::string_view text);
+
 /// The shared expressions and data sources that the text reads, directly or not, as text. While it stays the same, so
 /// does the meaning of the expression. Text that does not parse reads none.
 std::string closure_of(const Section& section, std::string_view expression);
