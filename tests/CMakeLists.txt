@@ -1,8 +1,8 @@
 # Suites that drive the whole product.
-foreach(suite engine xmla http cli corpus clients limits databases)
+foreach(suite engine xmla http jobs cli corpus clients limits databases)
   add_suite(${suite} ck_cli ck_support)
 endforeach()
-foreach(suite http cli clients limits)
+foreach(suite http jobs cli clients limits)
   if(TARGET test_${suite})
     add_dependencies(test_${suite} cubekiln)
     target_compile_definitions(test_${suite} PRIVATE CUBEKILN_PROGRAM="$<TARGET_FILE:cubekiln>")

@@ -42,6 +42,15 @@ class Command {
   /// One that works on a data folder or a server, and takes `--format`.
   Command command(const std::string& name, const std::string& description, const Action& action) const;
 
+  /// Likewise, with `DATABASE` as its first argument, which goes to the options' `database`.
+  template <typename Options>
+  Command database_command(const std::string& name, const std::string& description,
+                           const std::shared_ptr<Options>& options, void (*action)(Client&, const Options&)) const {
+    Command added = command(name, description, [options, action](Client& client) { action(client, *options); });
+    added.add_database(options->database);
+    return added;
+  }
+
   // A name is `--option`, or `WORD` for a positional argument. Empty text is refused, and so is a negative number. The
   // target must last as long as the action.
   Argument add(const std::string& name, const std::string& description, std::string& target) const;
@@ -67,6 +76,10 @@ void add_verify(const Command& program);
 void add_diff(const Command& program);
 void add_user(const Command& program);
 void add_policy(const Command& program);
+/// Those that say what a refresh loads. The function gives them as `refreshChanges` takes them.
+std::function<json::Value()> add_refresh_options(const Command& command);
+void add_schedule(const Command& program);
+void add_webhook(const Command& program);
 void add_check(const Command& program);
 
 }  // namespace ck::cli

@@ -45,7 +45,10 @@ std::map<std::string, std::string> read_sources(const std::vector<std::string>& 
 /// A message may repeat an argument, such as a URL that was put in the wrong place.
 std::string without_passwords(std::string message, int argc, char** argv) {
   for (const std::string_view argument : std::span(argv, argc)) {
-    const std::string shown = source::without_passwords(argument);
+    const bool is_webhook = argc > 1 && argv[1] == std::string_view("webhook") && argument.contains("://");
+    const std::size_t path = is_webhook ? argument.find_first_of("/?", argument.find("://") + 3) : argument.size();
+    std::string shown = source::without_passwords(argument.substr(0, path));
+    if (path < argument.size()) shown += ck::format("/{}", source::kPasswordMask);
     if (shown == argument) continue;
     for (std::size_t at = 0; (at = message.find(argument, at)) != std::string::npos; at += shown.size()) {
       message.replace(at, argument.size(), shown);
@@ -70,6 +73,8 @@ class CommandLine {
     add_check(program);
     add_history(program);
     add_rollback(program);
+    add_schedule(program);
+    add_webhook(program);
     add_process();
     add_exec();
     add_export();
@@ -117,7 +122,7 @@ class CommandLine {
   static CLI::Option* add_hosts(CLI::App* command, std::vector<std::string>& hosts) {
     return command
         ->add_option("--allow-host", hosts,
-                     "Let Web.Contents, and the sources that database administrators name, reach this host")
+                     "Let Web.Contents, webhooks and the sources that database administrators name reach this host")
         ->type_name("HOST[:PORT]")
         ->allow_extra_args(false)
         ->check(kHost);

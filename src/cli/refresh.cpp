@@ -127,17 +127,9 @@ void refresh(Client& client, const RefreshOptions& options) {
   }
 }
 
-}  // namespace
-
-void add_refresh(const Command& program) {
-  const auto options = std::make_shared<RefreshOptions>();
-  const Command command = program.command("refresh", "Reload what changed in the source, and only that",
-                                          [options](Client& client) { refresh(client, *options); });
-  command.add_database(options->database);
+void add_choices(const Command& command, RefreshOptions* options) {
   command.add("OBJECT", "Reload only these: a dimension, CUBE[/GROUP[/PARTITION]] or TABLE[/PARTITION]",
               options->objects);
-  const Argument plan = command.add("--plan", "List each step with its reason, and change nothing", options->plan);
-  command.add("--script", "Write the plan as XMLA or TMSL", options->script).needs(plan);
   command.add("--cube", "Only this cube and its dimensions", options->cube).shown_as("NAME");
   command.add("--full", "Reload everything, changed or not", options->full);
   command.add("--last", "Reload the partitions of the last N months, and leave older ones", options->last);
@@ -159,6 +151,24 @@ void add_refresh(const Command& program) {
   command.add("--max-parallel", "How many objects are read at once", options->max_parallel);
   command.add("--allow-data-loss", "Commit even if the source has lost many rows", options->allow_data_loss);
   command.add("--skip-checks", "Commit without running the database's checks", options->skip_checks);
+}
+
+}  // namespace
+
+void add_refresh(const Command& program) {
+  const auto options = std::make_shared<RefreshOptions>();
+  const Command command = program.command("refresh", "Reload what changed in the source, and only that",
+                                          [options](Client& client) { refresh(client, *options); });
+  command.add_database(options->database);
+  add_choices(command, options.get());
+  const Argument plan = command.add("--plan", "List each step with its reason, and change nothing", options->plan);
+  command.add("--script", "Write the plan as XMLA or TMSL", options->script).needs(plan);
+}
+
+std::function<json::Value()> add_refresh_options(const Command& command) {
+  const auto options = std::make_shared<RefreshOptions>();
+  add_choices(command, options.get());
+  return [options] { return arguments_of(*options); };
 }
 
 }  // namespace ck::cli

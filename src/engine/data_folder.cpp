@@ -26,7 +26,7 @@ std::unique_ptr<store::FileSystem::Lock> claim_data_folder(store::FileSystem& fi
   // A folder that holds somebody's other files keeps its permissions, and none of those files may be taken for ours.
   if (names.empty()) make_private_folder(file_system, folder);
   for (const char* part : {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kHistoryFolder,
-                           kUsersFile, kAdminPasswordFile}) {
+                           kJobsFolder, kUsersFile, kAdminPasswordFile}) {
     if (holds(part) && !holds(kLockFile)) {
       fail(ErrorKind::Storage, "'{}{}' is in the way: '{}' is not a data folder, as it has no '{}'. Choose another.",
            folder, part, folder, kLockFile + 1);
@@ -36,7 +36,7 @@ std::unique_ptr<store::FileSystem::Lock> claim_data_folder(store::FileSystem& fi
   if (!lock) return nullptr;
   for (const char* part : {kScratchFolder, kRunFolder}) file_system.remove(folder + part);
   for (const char* part :
-       {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kHistoryFolder}) {
+       {kScratchFolder, kRunFolder, kDatabasesFolder, kLogsFolder, kQueryLogsFolder, kHistoryFolder, kJobsFolder}) {
     make_private_folder(file_system, folder + part);
   }
   return lock;

@@ -12,6 +12,7 @@ inline constexpr const char* kLockFile = "/cubekiln.lock";
 inline constexpr const char* kDatabasesFolder = "/databases";  ///< A store for each database.
 inline constexpr const char* kQueryLogsFolder = "/query-logs";
 inline constexpr const char* kHistoryFolder = "/history";
+inline constexpr const char* kJobsFolder = "/jobs";
 inline constexpr const char* kBackupsFolder = "/backups";    ///< Made when it is first needed, like the next.
 inline constexpr const char* kDetachedFolder = "/detached";  ///< The stores of detached databases.
 inline constexpr const char* kUsersFile = "/users";

@@ -1,4 +1,5 @@
 #include "engine/draft.h"
+#include "engine/jobs/settings.h"
 
 #include <algorithm>
 #include <set>
@@ -267,6 +268,7 @@ std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
                     .tree = edits.tree ? std::make_shared<const tmsl::Object>(*std::move(edits.tree)) : nullptr};
   edited.approved_servers = access::approved_after(old.get(), edited, is_delegated_);
   definition_ = lowered(std::move(edited), edits.created);
+  jobs::check_settings(old.get(), *definition_);
   const auto is_whole = [](const assl::Path& path) { return path.kind() == assl::Kind::Database; };
   const bool is_new = std::ranges::any_of(edits.created, is_whole);
   if (before && !is_new) require_same_kind(*before->model(), is_tabular());

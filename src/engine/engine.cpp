@@ -13,6 +13,7 @@
 #include "engine/connection.h"
 #include "engine/data_folder.h"
 #include "engine/history/recorder.h"
+#include "engine/jobs/jobs.h"
 #include "engine/lazy_builder.h"
 #include "engine/operations.h"
 #include "engine/outline.h"
@@ -67,6 +68,7 @@ bool is_command(const Request& request) {
 Options resolved(Options options) {
   options.folder = resolve_path(options.folder);
   for (std::string& folder : options.allowed_folders) folder = resolve_path(folder);
+  if (!options.clock) options.clock = now_utc;
   if (options.file_system == nullptr) options.file_system = &store::local_file_system();
   return options;
 }
@@ -90,7 +92,8 @@ class Execution {
     if (is_command(request)) recorder_.emplace(catalog, job_, caller, properties_);
   }
 
-  Response run(Watchdog& watchdog) {
+  Response run(Watchdog& watchdog, jobs::Jobs& jobs) {
+    jobs_ = &jobs;
     Response response;
     try {
       enter_session();
@@ -222,7 +225,8 @@ class Execution {
             .warnings = warnings_,
             .session_lasts = request_.session == Request::Session::Begin || request_.session == Request::Session::Use,
             .dry_run = flag("ImpactAnalysis"),
-            .allow_repeated_add = flag("AllowRepeatedAdd")};
+            .allow_repeated_add = flag("AllowRepeatedAdd"),
+            .jobs = jobs_};
   }
 
   Response answer(const Discover& discover) { return single({.rowset = rowsets::discover(discover, view())}); }
@@ -290,6 +294,7 @@ class Execution {
   std::string session_id_;
   std::optional<Sessions::Visit> visit_;  ///< Only a `Discover` can be without.
   std::optional<history::Recorder> recorder_;
+  jobs::Jobs* jobs_ = nullptr;
   bool cancels_ = false;
 };
 
@@ -326,6 +331,7 @@ struct Engine::State {
   Sessions sessions{options.sessions};
   Watchdog watchdog{};
   LazyBuilder lazy_builder{catalog};
+  jobs::Jobs jobs{catalog, users};
 };
 
 Engine::Engine(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -342,10 +348,16 @@ std::unique_ptr<Engine> Engine::try_open(const Options& options) {
 Engine::~Engine() = default;
 
 Response Engine::execute(const Request& request, const Caller& caller, const Job& job, RowSink*) {
-  return Execution(state_->catalog, state_->sessions, state_->users, request, caller, job).run(state_->watchdog);
+  return Execution(state_->catalog, state_->sessions, state_->users, request, caller, job)
+      .run(state_->watchdog, state_->jobs);
 }
 
-void Engine::finish_background_work(const Job& job) { state_->catalog.lazy().wait_until_idle(job); }
+void Engine::finish_background_work(const Job& job) {
+  state_->catalog.lazy().wait_until_idle(job);
+  state_->jobs.notifier.wait_until_idle(job.cancellation);
+}
+
+jobs::Jobs& Engine::jobs() { return state_->jobs; }
 
 std::shared_ptr<const DatabaseState> Engine::database(std::string_view name) const {
   return database(name, {.local = true}, access::Need::Administer);

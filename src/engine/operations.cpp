@@ -7,6 +7,7 @@
 #include "engine/access/user_operations.h"
 #include "engine/draft.h"
 #include "engine/history/history.h"
+#include "engine/jobs/operations.h"
 #include "engine/objects.h"
 #include "engine/refresh/operations.h"
 #include "engine/transaction.h"
@@ -43,6 +44,13 @@ constexpr auto kOperations = std::to_array<Entry>({
     {"removeCheck", remove_check},
     {"listChecks", list_checks},
     {"runChecks", run_checks},
+    {"addSchedule", jobs::add_schedule},
+    {"removeSchedule", jobs::remove_schedule},
+    {"listSchedules", jobs::list_schedules},
+    {"setWebhook", jobs::set_webhook},
+    {"removeWebhook", jobs::remove_webhook},
+    {"showWebhook", jobs::show_webhook},
+    {"testWebhook", jobs::test_webhook},
 });
 
 const Entry* find_entry(const json::Value& command) {

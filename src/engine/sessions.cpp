@@ -10,15 +10,12 @@
 #include "engine/users.h"
 
 namespace ck::engine {
-namespace {
 
 std::string random_guid() {
   std::string guid = ascii_upper(random_hex(16));
   for (const std::size_t position : {8, 13, 18, 23}) guid.insert(position, 1, '-');
   return guid;
 }
-
-}  // namespace
 
 struct Sessions::Session {
   SessionInfo info;

@@ -18,6 +18,9 @@ namespace ck::engine {
 struct Cancel;
 class SessionWork;
 
+/// Unpredictable, in upper case.
+std::string random_guid();
+
 /// The open sessions. Each belongs to the user who began it. One that ends or expires has its transaction rolled back.
 /// Safe for any number of threads.
 class Sessions {

@@ -8,6 +8,7 @@
 #include "engine/data_folder.h"
 #include "engine/users.h"
 #include "http/login.h"
+#include "http/rest.h"
 #include "http/wire.h"
 #include "http/xmla_route.h"
 
@@ -57,7 +58,10 @@ std::string hint_for_login(engine::Users& users, const std::string& chosen) {
 
 struct Server::State {
   State(engine::Engine& served, const ServerOptions& options)
-      : engine(served), address(allowed_address(options)), behind_proxy(options.behind_proxy) {}
+      : engine(served),
+        address(allowed_address(options)),
+        behind_proxy(options.behind_proxy),
+        rest(engine, options.behind_proxy || !options.tls_certificate.empty()) {}
 
   /// Answers a caller who has logged in.
   using Route = std::function<Reply(const Incoming&, engine::Caller)>;
@@ -75,6 +79,7 @@ struct Server::State {
   std::string login_hint;
   Cancellation stopping;
   XmlaRoute xmla{engine, stopping};
+  Rest rest;
   std::optional<Listener> network;
   std::optional<Listener> socket_file;
 };
@@ -86,12 +91,15 @@ Reply Server::State::answer(const Incoming& incoming, bool local) {
   if (mode_at(incoming.path) && incoming.method != "POST") {
     return {.status = 405, .body = "XMLA requests are sent with POST.\n", .headers = {{"Allow", "POST"}}};
   }
+  const auto refuse = [&](Reply reply) {
+    return Rest::serves(incoming.path) ? Rest::as_error(std::move(reply)) : reply;
+  };
   // A browser that remembers the login would add it to a request that any web page makes.
   if (const std::string site = incoming.header("Sec-Fetch-Site"); site == "cross-site" || site == "same-site") {
-    return {403, "Web pages of other origins may not use this server.\n"};
+    return refuse({403, "Web pages of other origins may not use this server.\n"});
   }
   std::variant<engine::Caller, Reply> caller = identify(incoming, local);
-  if (Reply* refusal = std::get_if<Reply>(&caller)) return std::move(*refusal);
+  if (Reply* refusal = std::get_if<Reply>(&caller)) return refuse(std::move(*refusal));
   std::get<engine::Caller>(caller).host = incoming.peer;
   return route(incoming, std::get<engine::Caller>(std::move(caller)));
 }
@@ -103,6 +111,7 @@ Server::State::Route Server::State::route_to(std::string_view path) {
       return xmla.answer(incoming, caller);
     };
   }
+  if (Rest::serves(path)) return std::bind_front(&Rest::answer, &rest);
   return {};
 }
 
@@ -128,6 +137,7 @@ Server::Server(engine::Engine& engine, const ServerOptions& options)
   listening.address = {.host = engine.folder() + engine::kSocketFile, .is_file = true};
   listening.certificate = {};
   state.socket_file.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, true); });
+  state.rest.start_schedules();
   state.url = format("{}://{}/xmla", options.tls_certificate.empty() ? "http" : "https",
                      Address{state.address.host, state.network->port()}.to_string());
 }

@@ -166,6 +166,7 @@ void answer(const Listener::Handler& handler, const httplib::Request& request, h
   };
   Reply reply = handler({.method = request.method,
                          .path = request.path,
+                         .target = request.target,
                          .peer = request.remote_addr,
                          .parameters = {request.params.begin(), request.params.end()},
                          .header = [&](const char* name) { return last_header(request, name); },
@@ -243,7 +244,8 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
     return httplib::Server::HandlerResponse::Handled;
   });
   server.set_error_handler([max_body_bytes](const httplib::Request&, httplib::Response& response) {
-    if (response.status != httplib::PayloadTooLarge_413) return httplib::Server::HandlerResponse::Unhandled;
+    if (response.status != httplib::PayloadTooLarge_413 || !response.body.empty())
+      return httplib::Server::HandlerResponse::Unhandled;
     response.set_content(format("The request is larger than the limit of {} bytes.\n", max_body_bytes), "text/plain");
     return httplib::Server::HandlerResponse::Handled;
   });

@@ -30,6 +30,7 @@ struct Address {
 struct Incoming {
   std::string_view method;                              ///< `GET`, `HEAD`, `POST` or `DELETE`.
   std::string_view path;                                ///< Decoded.
+  std::string_view target;                              ///< The path and the query, as they were sent.
   std::string_view peer;                                ///< The client's IP address. Empty on a socket file.
   Headers parameters;                                   ///< Of the URL's query, decoded.
   std::function<std::string(const char* name)> header;  ///< "" if it is absent.

@@ -78,6 +78,13 @@ constexpr Stated kOperations[] = {
     {"removeCheck", Administer},
     {"listChecks", Administer},
     {"runChecks", Administer},
+    {"addSchedule", Administer},
+    {"removeSchedule", Administer},
+    {"listSchedules", Process},
+    {"setWebhook", Administer},
+    {"removeWebhook", Administer},
+    {"showWebhook", Administer},
+    {"testWebhook", Administer},
 
     {"addUser", ServerAdministrator},
     {"alterUser", ServerAdministrator},

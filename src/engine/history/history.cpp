@@ -107,11 +107,11 @@ void History::save(const Run& run, bool is_rejected) {
   (is_rejected ? rejections_ : runs_).append(record.bytes);
 }
 
-void History::announce(const Run& run) {
+void History::announce(const Run& run, const Caller& caller, const Error* error) {
   if (const std::scoped_lock lock(mutex_); has_processed(run)) {
     for (const Target& target : run.targets) last_processed_[ascii_lower(target.id)] = run.ended_at;
   }
-  if (listener_) listener_(run);
+  if (listener_) listener_(run, caller, error);
 }
 
 }  // namespace ck::engine::history

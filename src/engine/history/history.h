@@ -15,7 +15,8 @@
 
 namespace ck::engine {
 class DatabaseState;
-}
+struct Caller;
+}  // namespace ck::engine
 
 namespace ck::engine::history {
 
@@ -31,6 +32,9 @@ struct Selection {
 /// any number of threads.
 class History {
  public:
+  /// The error is null if the run succeeded.
+  using Listener = std::function<void(const Run&, const Caller&, const Error*)>;
+
   explicit History(const std::string& folder);
 
   /// The newest first, those that are running too.
@@ -39,7 +43,7 @@ class History {
   std::optional<DateTime> last_processed(const std::string& database_id);
   /// `listener` hears of each run as it ends, on the run's thread. Set it before the first request, or clear it after
   /// the last.
-  void listen(std::function<void(const Run&)> listener) { listener_ = std::move(listener); }
+  void listen(Listener listener) { listener_ = std::move(listener); }
 
   // For the request whose job this is, if it has a recorder:
   /// It is going to change this database.
@@ -54,11 +58,11 @@ class History {
   std::uint64_t next_id();
   /// `is_rejected` is for a request that came to nothing, of which anybody can send any number.
   void save(const Run& run, bool is_rejected);
-  void announce(const Run& run);
+  void announce(const Run& run, const Caller& caller, const Error* error);
 
   Journal runs_;
   Journal rejections_;
-  std::function<void(const Run&)> listener_;
+  Listener listener_;
   std::mutex mutex_;
   std::map<const Job*, Recorder*> recorders_;
   std::optional<std::uint64_t> last_id_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/date.h"
 #include "base/text.h"
 #include "engine/catalog.h"
 #include "engine/session_work.h"
@@ -48,10 +47,11 @@ Recorder::Recorder(Catalog& catalog, const Job& job, const Caller& caller, const
     : catalog_(catalog),
       history_(catalog.history()),
       job_(job),
+      caller_(caller),
       run_{.user = short_text(caller.user),
            .application = short_text(properties.get("SspropInitAppName")),
            .request_id = short_text(properties.get("DbpropMsmdRequestID")),
-           .started_at = now_utc()} {
+           .started_at = catalog.options().clock()} {
   const std::scoped_lock lock(history_.mutex_);
   history_.recorders_[&job_] = this;
 }
@@ -139,8 +139,8 @@ void Recorder::hear(const Event& event) {
   }
   if (Step* step = is_step ? step_for(event.object, event.kind != StepEnd) : nullptr) {
     if (event.kind == Decision) step->reason = short_text(event.text);
-    if (event.kind == StepBegin) step->started_at = now_utc();
-    if (event.kind == StepEnd) step->ended_at = now_utc();
+    if (event.kind == StepBegin) step->started_at = catalog_.options().clock();
+    if (event.kind == StepEnd) step->ended_at = catalog_.options().clock();
     step->rows = event.rows;
   }
   if (run_.id == 0 || std::exchange(has_worked_, true)) return;
@@ -165,12 +165,12 @@ void Recorder::finish(Response& response) {
     const bool is_open = session_ != nullptr && !session_->uncommitted().empty();
     {
       const std::scoped_lock lock(mutex_);
-      run_.ended_at = now_utc();
+      run_.ended_at = catalog_.options().clock();
       run_.outcome = error != nullptr ? outcome_of(error->kind()) : is_open ? Outcome::Uncommitted : Outcome::Succeeded;
       if (error != nullptr) run_.error = long_text(error->what());
     }
     save(run_, error != nullptr && !has_worked_ && is_rejection(error->kind()));
-    history_.announce(run_);
+    history_.announce(run_, caller_, error);
   }
   if (trouble_.empty() || response.results.empty()) return;
   response.results.front().warnings.push_back({format("{} The history may lack this run.", trouble_)});

@@ -45,6 +45,7 @@ class Recorder {
   Catalog& catalog_;
   History& history_;
   const Job& job_;
+  const Caller& caller_;
   const SessionWork* session_ = nullptr;
 
   mutable std::mutex mutex_;  ///< Never held while the history is called.

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/cube/annotations.h"
 #include "model/cube/object.h"
 #include "model/cube/path.h"
+#include "model/webhook.h"
 #include "source/passwords.h"
 
 namespace ck::assl {
@@ -12,7 +14,12 @@ namespace {
 
 using source::kPasswordMask;
 
+bool is_webhook(const xml::Element& element) {
+  return element.name == "Annotation" && equals_ignoring_case(element.child_text("Name"), model::kWebhook);
+}
+
 void mask(xml::Element& element) {
+  if (is_webhook(element)) set_property(element, "Value", model::webhook_to_show(element.child_text("Value")));
   std::erase_if(element.children, [](const xml::Element& child) { return child.name == "Password"; });
   if (element.name.ends_with("ConnectionString")) element.text = source::without_passwords(element.text);
   for (xml::Element& child : element.children) mask(child);
@@ -54,6 +61,17 @@ void restore_account(xml::Element& impersonation, const xml::Element* stored) {
   }
 }
 
+void restore_webhook(xml::Element& object, const xml::Element& stored) {
+  const xml::Element* given = find_annotation(object, model::kWebhook);
+  const xml::Element* old = find_annotation(stored, model::kWebhook);
+  if (given == nullptr || old == nullptr || !given->child_text("Value").contains(kPasswordMask)) return;
+  if (given->child_text("Value") != model::webhook_to_show(old->child_text("Value"))) {
+    fail(ErrorKind::Invalid, "The annotation {} was changed, but has {} in its URL. Give the whole URL.",
+         model::kWebhook, kPasswordMask);
+  }
+  set_annotation(object, model::kWebhook, std::string(old->child_text("Value")));
+}
+
 }  // namespace
 
 xml::Element without_passwords(xml::Element element) {
@@ -72,6 +90,7 @@ bool has_password(std::string_view connection_string) {
 
 void restore_passwords(xml::Element& object, const xml::Element& stored) {
   restore_connection(object, stored);
+  restore_webhook(object, stored);
   for (xml::Element& child : object.children) {
     if (child.name.ends_with("ImpersonationInfo")) restore_account(child, stored.child(child.name));
     if (child.name != "DataSources" && child.name != "Assemblies") continue;

@@ -7,6 +7,7 @@
 #include "model/cube/annotations.h"
 #include "model/cube/passwords.h"
 #include "model/tabular/json.h"
+#include "model/webhook.h"
 #include "source/passwords.h"
 
 namespace ck::tmsl {
@@ -79,6 +80,7 @@ std::vector<std::string_view> guarded(const Object& object) {
     case Type::Annotation:
       if (equals_ignoring_case(object.name(), assl::kPolicy) || equals_ignoring_case(object.name(), assl::kRows))
         return {"value"};
+      if (equals_ignoring_case(object.name(), model::kWebhook)) return {"value"};
       return {};
     case Type::PartitionSource:
       if (object.text("type") == "m") return {"expression"};
@@ -111,7 +113,9 @@ std::string mask_policy(std::string_view text) {
 std::string shown(const Object& object, std::string_view property) {
   const std::string_view text = object.text(property);
   if (text.empty()) return "";
-  if (object.type() == Type::Annotation) return mask_policy(text);
+  if (object.type() == Type::Annotation) {
+    return equals_ignoring_case(object.name(), model::kWebhook) ? model::webhook_to_show(text) : mask_policy(text);
+  }
   if (property == "connectionString") return source::without_passwords(text);
   if (info(object.type()).find(property)->kind != Property::Kind::Json) return mask_m(text);
   json::Value value = json::parse(text);

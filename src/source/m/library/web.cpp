@@ -1,7 +1,5 @@
 // Web.Contents and Uri.*.
 
-#include <curl/curl.h>
-
 #include <algorithm>
 
 #include "base/text.h"
@@ -9,6 +7,7 @@
 #include "source/m/library/arguments.h"
 #include "source/m/library/families.h"
 #include "source/m/library/structured.h"
+#include "source/web.h"
 
 namespace ck::m {
 namespace {
@@ -16,47 +15,7 @@ namespace {
 constexpr std::size_t kMaxResponseBytes = std::size_t{512} << 20;
 constexpr int kMaxRedirects = 10;
 
-/// What is checked is what is fetched: libcurl gets the parsed URL, and not its text.
-class Url {
- public:
-  explicit Url(const std::string& text) { follow(text); }
-
-  /// The text may be relative.
-  void follow(const std::string& text) {
-    if (text.contains('\0') || curl_url_set(get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK ||
-        (part(CURLUPART_SCHEME) != "http" && part(CURLUPART_SCHEME) != "https"))
-      fail(ErrorKind::Invalid, "The URL is malformed, or does not begin with http:// or https://.");
-  }
-
-  CURLU* get() const { return handle_.get(); }
-  std::string part(CURLUPart which) const {
-    char* text = nullptr;
-    curl_url_get(get(), which, &text, which == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
-    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
-    return text != nullptr ? text : "";
-  }
-  std::string authority() const { return format("{}:{}", part(CURLUPART_HOST), part(CURLUPART_PORT)); }
-  std::string origin() const { return format("{}://{}", part(CURLUPART_SCHEME), authority()); }
-  /// Without the login and the query, which may hold secrets.
-  std::string shown() const { return origin() + part(CURLUPART_PATH); }
-
- private:
-  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
-};
-
-/// Writes `%XX` for each byte but letters, digits, `-._~` and those kept.
-std::string escaped(std::string_view text, std::string_view kept = "") {
-  std::string out;
-  for (const char c : text) {
-    const bool plain = (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-                       std::string_view("-._~").contains(c) || kept.contains(c);
-    out += plain ? std::string(1, c) : format("%{:02X}", c & 0xFF);
-  }
-  return out;
-}
-
-/// Escapes what no URL may hold, such as spaces.
-std::string tidied(std::string_view url) { return escaped(url, ":/?#[]@!$&'()*+,;=%"); }
+using web::escaped;
 
 std::string query_string(const Record& query) {
   std::vector<std::string> pairs;
@@ -77,102 +36,43 @@ struct Fetch {
   std::vector<Value> accepted_statuses;
 };
 
-struct Response {
-  const Cancellation& cancellation;
-  std::string body;
-  bool too_long = false;
-  std::exception_ptr failure;
-  long status = 0;
-  std::string location;
-};
+/// Without the login and the query, which may hold secrets.
+std::string shown(const web::Url& url) { return url.origin() + url.path(); }
 
-std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t count, void* target) {
-  auto& response = *static_cast<Response*>(target);
-  response.too_long = response.body.size() + count > kMaxResponseBytes;
-  try {
-    if (!response.too_long) response.body.append(bytes, count);
-  } catch (...) {
-    response.failure = std::current_exception();
-  }
-  return response.too_long || response.failure ? CURL_WRITEFUNC_ERROR : count;
-}
-
-int progress(void* target, curl_off_t /*size*/, curl_off_t /*received*/, curl_off_t /*to_send*/, curl_off_t /*sent*/) {
-  return static_cast<Response*>(target)->cancellation.cancelled() ? 1 : 0;
-}
-
-Response request_once(const Url& url, const Fetch& fetch, const Cancellation& cancellation) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
-  check(started == CURLE_OK && handle, "libcurl starts");
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
-  for (const std::string& header : fetch.headers) headers.reset(curl_slist_append(headers.release(), header.c_str()));
-  const auto set = [&](CURLoption option, auto value) {
-    check(curl_easy_setopt(handle.get(), option, value) == CURLE_OK, "libcurl takes each option");
-  };
-  Response response{cancellation};
-  set(CURLOPT_CURLU, url.get());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-  set(CURLOPT_PROXY, "");  // Whatever the environment says.
-  set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_TIMEOUT_MS, fetch.milliseconds);
-  set(CURLOPT_ACCEPT_ENCODING, "");
-  set(CURLOPT_USERAGENT, "Cubekiln");
-  set(CURLOPT_HTTPHEADER, headers.get());
-  set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(kMaxResponseBytes));
-  set(CURLOPT_WRITEFUNCTION, receive);
-  set(CURLOPT_WRITEDATA, &response);
-  set(CURLOPT_XFERINFOFUNCTION, progress);
-  set(CURLOPT_XFERINFODATA, &response);
-  set(CURLOPT_NOPROGRESS, 0L);
-  if (!fetch.user.empty()) {
-    set(CURLOPT_USERNAME, fetch.user.c_str());
-    set(CURLOPT_PASSWORD, fetch.password.c_str());
-  }
-  if (!fetch.content.is_null()) {
-    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(fetch.content.bytes().size()));
-    set(CURLOPT_POSTFIELDS, fetch.content.bytes().data());
-  }
-  const CURLcode code = curl_easy_perform(handle.get());
-  cancellation.poll();
-  if (response.failure) std::rethrow_exception(response.failure);
-  if (response.too_long || code == CURLE_FILESIZE_EXCEEDED)
-    fail(ErrorKind::Limit, "The answer from '{}' is longer than {} MB.", url.shown(), kMaxResponseBytes >> 20);
-  if (code != CURLE_OK) fail(ErrorKind::Source, "Cannot get '{}': {}.", url.shown(), curl_easy_strerror(code));
-  char* location = nullptr;
-  curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &response.status);
-  curl_easy_getinfo(handle.get(), CURLINFO_REDIRECT_URL, &location);
-  if (location != nullptr) response.location = location;
-  return response;
+web::Answer request_once(const web::Url& url, const Fetch& fetch, const Cancellation& cancellation) {
+  web::Request request{fetch.headers, std::nullopt, fetch.user, fetch.password, fetch.milliseconds, kMaxResponseBytes};
+  if (!fetch.content.is_null()) request.content = fetch.content.bytes();
+  web::Answer answer = web::send(url, request, cancellation);
+  if (answer.too_long)
+    fail(ErrorKind::Limit, "The answer from '{}' is longer than {} MB.", shown(url), kMaxResponseBytes >> 20);
+  if (!answer.failure.empty()) fail(ErrorKind::Source, "Cannot get '{}': {}.", shown(url), answer.failure);
+  return answer;
 }
 
 Value run(Context& context, Fetch fetch) {
-  Url url(tidied(fetch.url));
+  web::Url url(fetch.url);
   for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
-    const auto allows = [&](const std::string& host) {
-      return equals_ignoring_case(host, url.part(CURLUPART_HOST)) || equals_ignoring_case(host, url.authority());
-    };
-    if (std::ranges::none_of(context.connections.access.allowed_hosts, allows)) {
+    if (!url.is_among(context.connections.access.allowed_hosts)) {
       fail(ErrorKind::Denied, "The server may not read '{}'{}. Its administrator can allow that with --allow-host {}.",
-           url.shown(), redirects > 0 ? ", to which the request was redirected" : "", url.authority());
+           shown(url), redirects > 0 ? ", to which the request was redirected" : "", url.authority());
     }
-    Response response = request_once(url, fetch, context.job.cancellation);
+    web::Answer response = request_once(url, fetch, context.job.cancellation);
     const bool accepted = std::ranges::any_of(fetch.accepted_statuses,
                                               [&](const Value& status) { return equals(status, response.status); });
     if (accepted || response.status / 100 == 2)
       return Value::binary(std::move(response.body))
           .with_metadata(Value::record({"Response.Status"}, {response.status}));
     if (response.location.empty())
-      fail(ErrorKind::Source, "Cannot get '{}': the server answered with the status {}.", url.shown(), response.status);
+      fail(ErrorKind::Source, "Cannot get '{}': the server answered with the status {}.", shown(url), response.status);
     const std::string origin = url.origin();
-    url.follow(tidied(response.location));
+    url.follow(response.location);
     // Headers may hold a key that was meant for the first server only.
     if (url.origin() != origin)
       fetch = {
           .content = fetch.content, .milliseconds = fetch.milliseconds, .accepted_statuses = fetch.accepted_statuses};
     if (response.status != 307 && response.status != 308) fetch.content = {};
   }
-  fail(ErrorKind::Source, "Cannot get '{}': there were more than {} redirections.", url.shown(), kMaxRedirects);
+  fail(ErrorKind::Source, "Cannot get '{}': there were more than {} redirections.", shown(url), kMaxRedirects);
 }
 
 std::vector<std::string> header_lines(const Record& headers) {
