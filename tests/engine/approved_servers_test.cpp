@@ -107,15 +107,19 @@ xml as <DatabasePermissions><DatabasePermission><ID>O</ID><RoleID>O</RoleID><Adm
   </DatabasePermission></DatabasePermissions>)";
   engine::Request deployment = shop.deployment(kRoles);
   engine->execute(deployment, {"admin", true}, {}).checked();
+  EXPECT_EQ(error_text(engine->execute(process(), {"owner"}, {})), "");
   const auto load_from = [&](const std::string& url) {
     std::get<engine::Deploy>(deployment.body).sources = {{"", url}};
     engine->execute(deployment, {"owner"}, {}).checked();
     return error_text(engine->execute(process(), {"owner"}, {}));
   };
-  EXPECT_EQ(load_from(shop.path("source")), "");
   const Shop other;
   EXPECT_THAT(load_from(other.path("source")), HasSubstr("--allow-files"));
   EXPECT_THAT(load_from(ck::format("postgresql://me:pw@{}/d", second.server())), HasSubstr("No server administrator"));
+
+  // A rollback keeps today's connections, so it must keep their standing too.
+  as("owner", R"({"rollback": {"database": "Shop", "version": 1}})").checked();
+  EXPECT_THAT(error_text(engine->execute(process(), {"owner"}, {})), HasSubstr("No server administrator"));
 }
 
 }  // namespace

@@ -118,6 +118,8 @@ void CarryOver::warn_of_source(std::string_view name) {
 void CarryOver::connections() {
   earlier_.redirections = today_.redirections;
   earlier_.allowed_folders = today_.allowed_folders;
+  // Otherwise a connection that no server administrator has named would pass for one of the earlier version's.
+  if (today_.approved_servers) earlier_.approved_servers = today_.approved_servers;
   tree_ ? connections_in_tree() : connections_in_assl();
 }
 
