@@ -207,11 +207,10 @@ class Coverage {
       std::uint64_t held = 0;
       std::uint64_t returned = 0;
       for (const auto [query, times] : counts) (query == underlying ? held : returned) += times;
-      if (held == returned) return;
       const std::scoped_lock lock(mutex);
       found.add(key, counts, held, returned);
     };
-    ledger.visit(visit, sources_.job);
+    ledger.visit_mismatches(underlying, visit, sources_.job);
     return found;
   }
 

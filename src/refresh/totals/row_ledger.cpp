@@ -4,11 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "base/parallel.h"
+#include "base/scramble.h"
 
 namespace ck::refresh {
 namespace {
+
+constexpr std::size_t kMostBuckets = std::size_t{1} << 15;
 
 /// Counts equal notes. Its memory follows the number that differ, since a table may repeat one row millions of times.
 class NoteCounter {
@@ -18,8 +23,8 @@ class NoteCounter {
     std::uint64_t times = 0;
   };
 
-  void add(std::span<const std::uint64_t> notes) {
-    for (const std::uint64_t note : notes) entries_.push_back({note, 1});
+  void add(std::uint64_t note) {
+    entries_.push_back({note, 1});
     if (entries_.size() >= limit_) limit_ = std::max(limit_, 2 * sorted().size());
   }
 
@@ -69,32 +74,53 @@ void RowLedger::spill(Shard& shard) {
   shard.notes.clear();
 }
 
-void RowLedger::visit_shard(std::size_t number, const Visitor& visitor) const {
-  const Shard& shard = shards_[number];
-  NoteCounter counter;
-  counter.add(shard.notes);
+void RowLedger::read(const Shard& shard, const std::function<void(std::span<const std::uint64_t>)>& take) const {
+  take(shard.notes);
   std::vector<std::uint64_t> notes(shard.pages.empty() ? 0 : kPageNotes);
   constexpr auto kPageBytes = static_cast<ssize_t>(kPageNotes * sizeof(std::uint64_t));
   for (const std::uint32_t page : shard.pages) {
     if (::pread(file_->number(), notes.data(), kPageBytes, page * kPageBytes) != kPageBytes)
       fail_with_errno("read a temporary file in", scratch_folder_);
-    counter.add(notes);
+    take(notes);
   }
+}
+
+// As a rule nearly all rows match. They cancel out in buckets, and only the rows of the other buckets are sorted.
+void RowLedger::visit_shard(std::size_t number, std::size_t reference, const Visitor& visitor) const {
+  const Shard& shard = shards_[number];
+  const std::size_t count = shard.pages.size() * kPageNotes + shard.notes.size();
+  std::vector<std::uint64_t> balances(std::min(std::bit_ceil(count), kMostBuckets));
+  const std::size_t mask = balances.size() - 1;
+  read(shard, [&](std::span<const std::uint64_t> notes) {
+    for (const std::uint64_t note : notes) {
+      const std::uint64_t weight = scramble(note >> kQueryBits) | 1;
+      balances[note >> kQueryBits & mask] += note % kMostQueries == reference ? -weight : weight;
+    }
+  });
+  NoteCounter counter;
+  read(shard, [&](std::span<const std::uint64_t> notes) {
+    for (const std::uint64_t note : notes) {
+      if (balances[note >> kQueryBits & mask] != 0) counter.add(note);
+    }
+  });
+
   const std::span<const NoteCounter::Entry> entries = counter.sorted();
   std::vector<Count> counts;
+  std::uint64_t balance = 0;
   for (std::size_t e = 0; e < entries.size(); ++e) {
-    const std::uint64_t rest = entries[e].note >> kQueryBits;
-    counts.push_back({static_cast<std::uint32_t>(entries[e].note % kMostQueries), entries[e].times});
-    if (e + 1 < entries.size() && entries[e + 1].note >> kQueryBits == rest) continue;
-    visitor(number << kBitsInNote | rest, counts);
+    const auto [note, times] = entries[e];
+    counts.push_back({static_cast<std::uint32_t>(note % kMostQueries), times});
+    balance += counts.back().query == reference ? -times : times;
+    if (e + 1 < entries.size() && entries[e + 1].note >> kQueryBits == note >> kQueryBits) continue;
+    if (std::exchange(balance, 0) != 0) visitor(number << kBitsInNote | note >> kQueryBits, counts);
     counts.clear();
   }
 }
 
-void RowLedger::visit(const Visitor& visitor, const Job& job) const {
+void RowLedger::visit_mismatches(std::size_t reference, const Visitor& visitor, const Job& job) const {
   parallel_for(shards_.size(), [&](std::size_t, std::size_t number) {
     job.cancellation.poll();
-    visit_shard(number, visitor);
+    visit_shard(number, reference, visitor);
   });
 }
 

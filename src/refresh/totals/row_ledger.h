@@ -34,8 +34,9 @@ class RowLedger {
   static std::uint64_t key_of(std::uint64_t hash) { return hash >> (kQueryBits - kShardBits); }
 
   void add(std::size_t query, std::span<const std::uint64_t> hashes);
-  /// Once all are added: visits each distinct row.
-  void visit(const Visitor& visitor, const Job& job) const;
+  /// Once all are added: visits each row that the `reference` query returned more or less often than all others
+  /// together.
+  void visit_mismatches(std::size_t reference, const Visitor& visitor, const Job& job) const;
 
  private:
   static constexpr int kShardBits = 10;
@@ -49,7 +50,8 @@ class RowLedger {
   };
 
   void spill(Shard& shard);
-  void visit_shard(std::size_t number, const Visitor& visitor) const;
+  void read(const Shard& shard, const std::function<void(std::span<const std::uint64_t>)>& take) const;
+  void visit_shard(std::size_t number, std::size_t reference, const Visitor& visitor) const;
 
   std::string scratch_folder_;
   std::mutex mutex_;
