@@ -53,11 +53,17 @@ class Guard {
       return losses.push_back(
           format("The source of {} has become empty, and it has {}.", table_.describe(), count_of(before_, noun_)));
     }
+    const std::size_t known = losses.size();
     for (const Part& part : table_.parts) {
       if (is_changed(part) && verdicts_[part.index]->expected_rows && !is_recut(part, prospect_.start))
         judge(*verdicts_[part.index], losses);
     }
-    if (after_ && *after_ < before_) judge_recut_parts(before_ - *after_, losses);
+    if (!after_ || *after_ >= before_ || losses.size() > known) return;
+    const std::uint64_t lost = before_ - *after_;
+    // Many small partitions can lose most of a table, each within its own allowance.
+    if (!is_too_much(lost, before_)) return judge_recut_parts(lost, losses);
+    losses.push_back(
+        format("The {} would lose {} of its {}.", table_.describe(), with_commas(lost), count_of(before_, noun_)));
   }
 
  private:

@@ -57,7 +57,7 @@ class Run {
 
   Rowset run() {
     judge();
-    guard();  // Better now than after hours of loading.
+    if (!is_plan_) guard();  // Better now than after hours of loading.
     const std::unique_ptr<Loader> loader =
         draft_.is_tabular() ? table_loader(agenda_, draft_, job_)
                             : cube_loader(agenda_, draft_, operation_.context.catalog.options().settings, job_);

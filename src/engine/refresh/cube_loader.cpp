@@ -159,6 +159,8 @@ class CubeLoader final : public Loader {
   std::string doubt_about(const Part& part) const {
     for (const data::Load& load : draft_.snapshot().partitions(part.in_cube().fact)[part.index]->loads) {
       if (load.doubt == Doubt::RowsDiscarded) return "rows that it discarded may now have a member";
+      if (load.report.discarded_rows > 0 && takes_orphans(definition_of(part).errors))
+        return "it discarded rows that its error configuration keeps";
       if (load.doubt == Doubt::MemberDeleted && !takes_orphans(definition_of(part).errors))
         return "it has rows of a member that was deleted";
     }
