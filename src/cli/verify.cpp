@@ -46,7 +46,9 @@ struct Summary {
   }
 
   std::string advice() const {
-    return std::string(reloadable > 0 ? " `cubekiln refresh` loads what is stale or unprocessed." : "") +
+    return std::string(reloadable > 0 ? " `cubekiln refresh` loads what is stale or unprocessed, but must be given the "
+                                        "name of a partition that a policy passes over."
+                                      : "") +
            (miscovered > 0 ? " Overlaps and gaps come from the partitions' queries." : "");
   }
 

@@ -88,7 +88,7 @@ Result verify(const Operation& operation) {
     remarks.append_range(found.remarks);
     if (!checks_coverage || !scope.has_whole(table) || table.kind == refresh::Table::Kind::Dimension) continue;
     if (found.returned) {
-      remarks.append_range(refresh::check_coverage(table, std::nullopt, *found.returned, sources));
+      remarks.append_range(refresh::check_coverage(table, rows_under_policy(table, sources), *found.returned, sources));
     } else if (table.parts.size() > 1) {
       remarks.push_back(
           {Remark::Status::Unchecked, table.path(), "coverage was not checked: a partition cannot be read"});

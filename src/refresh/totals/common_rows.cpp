@@ -143,7 +143,7 @@ class Template {
     const auto first = selection_in(own.value.text());
     const auto second = selection_in(theirs.value.text());
     if (!first || !second || first->from != second->from) return false;
-    replace(own, literal_of(first->unfiltered));
+    replace(own, m::text_literal(first->unfiltered));
     return true;
   }
 

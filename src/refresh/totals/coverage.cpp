@@ -13,6 +13,7 @@
 #include "refresh/totals/row_ledger.h"
 #include "refresh/totals/streams.h"
 #include "source/changes/row_hashes.h"
+#include "source/changes/tally.h"
 
 namespace ck::refresh {
 namespace {
@@ -36,6 +37,7 @@ struct Misfits {
 };
 
 struct Comparison {
+  std::uint64_t held_rows = 0;  ///< By the underlying table.
   Misfits gap;
   std::map<Positions, Misfits> overlaps;
   std::uint64_t other_overlaps = 0;
@@ -102,8 +104,7 @@ class Coverage {
 
   /// Empty if the partitions turn out not to divide these rows.
   std::vector<Remark> check_against(const Origin& whole, bool has_policy) {
-    const source::Fingerprint held = fingerprint_of(whole);
-    const Comparison found = held == returned_ ? Comparison() : compare(whole);
+    const Comparison found = fingerprint_of(whole) == returned_ ? Comparison{returned_.rows} : compare(whole);
     if (found.stranger) {
       obstacle_ = format("partition '{}' returns rows that the underlying table does not hold",
                          table_.parts[*found.stranger].name);
@@ -121,10 +122,10 @@ class Coverage {
                          format("other partitions overlap by {}", count_of(found.other_overlaps, "row"))});
       remarks.back().affected_rows = found.other_overlaps;
     }
-    if (found.gap.rows > 0) remarks.push_back(gap(whole, found.gap, held.rows, defines_its_rows(has_policy)));
+    if (found.gap.rows > 0) remarks.push_back(gap(whole, found.gap, found.held_rows, defines_its_rows(has_policy)));
     if (remarks.empty()) {
       remarks.push_back({Status::Ok, table_.path(), "each source row is in one partition"});
-      remarks.back().source_rows = held.rows;
+      remarks.back().source_rows = found.held_rows;
     }
     return remarks;
   }
@@ -167,7 +168,7 @@ class Coverage {
     }
     std::vector<Remark> remarks;
     for (const auto& [text, partitions] : by_text) {
-      const std::uint64_t rows = partitions.size() > 1 ? fingerprint_of(origins_[partitions.front()]).rows : 0;
+      const std::uint64_t rows = partitions.size() > 1 ? rows_of(origins_[partitions.front()]) : 0;
       if (rows == 0) continue;
       Remark& remark = remarks.emplace_back(overlap(partitions));
       remark.affected_rows = rows * (partitions.size() - 1);
@@ -176,12 +177,23 @@ class Coverage {
     return remarks;
   }
 
+  std::uint64_t rows_of(const Origin& origin) const {
+    Sources::Rows rows = sources_.open(table_, origin);
+    std::atomic<std::uint64_t> count = 0;
+    for_each_stream({&rows, 1}, sources_, [&](std::size_t, source::Stream& stream) {
+      for (source::Batch batch; stream.next(batch); sources_.job.cancellation.poll()) count += batch.rows;
+    });
+    return count;
+  }
+
+  /// No row travels where the source can work it out.
   source::Fingerprint fingerprint_of(const Origin& origin) const {
     Sources::Rows rows = sources_.open(table_, origin);
     std::mutex mutex;
     source::Fingerprint total;
     for_each_stream({&rows, 1}, sources_, [&](std::size_t, source::Stream& stream) {
-      const source::Fingerprint own = refresh::fingerprint_of(stream, sources_.job);
+      const std::optional<source::Fingerprint> probed = stream.probe();
+      const source::Fingerprint own = probed ? *probed : source::read_through(stream, sources_.job).fingerprint;
       const std::scoped_lock lock(mutex);
       total += own;
     });
@@ -196,12 +208,15 @@ class Coverage {
     for (const Origin& origin : origins_) queries.push_back(sources_.open(table_, origin));
     queries.push_back(sources_.open(table_, whole));
     RowLedger ledger(sources_.environment.access.scratch_folder);
+    std::atomic<std::uint64_t> held_rows = 0;
     for_each_stream(queries, sources_, [&](std::size_t query, source::Stream& stream) {
-      for (source::Batch batch; stream.next(batch); sources_.job.cancellation.poll())
+      for (source::Batch batch; stream.next(batch); sources_.job.cancellation.poll()) {
         ledger.add(query, source::row_hashes(batch));
+        if (query == underlying) held_rows += batch.rows;
+      }
     });
 
-    Comparison found;
+    Comparison found{held_rows};
     std::mutex mutex;
     const auto visit = [&](std::uint64_t key, std::span<const RowLedger::Count> counts) {
       std::uint64_t held = 0;

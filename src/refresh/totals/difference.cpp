@@ -182,6 +182,12 @@ class TableComparison {
     return subtracts ? arithmetic::subtract(after, before) : Value();
   }
 
+  /// A policy merges into its first partition, and renames that.
+  static std::string remark_on(const Part* old, const Part* now, const Part* heir) {
+    if (heir != nullptr) return format("into '{}'", heir->name);
+    return old != nullptr && now != nullptr && old->name != now->name ? format("was '{}'", old->name) : "";
+  }
+
   void compare(const Part* old, const Part* now, const Part* heir) {
     const Change change = heir != nullptr ? Change::Merged : change_of(old, now);
     const std::string& name = (now != nullptr ? now : old)->name;
@@ -196,7 +202,7 @@ class TableComparison {
                           rows_of(old),
                           rows_of(now),
                           arithmetic::subtract(rows_of(now), rows_of(old)),
-                          heir != nullptr ? format("into '{}'", heir->name) : ""};
+                          remark_on(old, now, heir)};
     if (change != Change::Changed || rows.before != rows.after) lines_.push_back(rows);
     for (Matched& quantity : quantities_) {
       const Value before = total_of(before_, old, quantity.old);

@@ -20,8 +20,10 @@ constexpr std::size_t kShownDifferences = 3;
 /// What the source gives for one part.
 struct Reading {
   Recount recount;
-  source::Fingerprint fingerprint;
+  source::Fingerprint fingerprint;  ///< For M, it may be of rows that later steps drop.
   std::string error;
+
+  std::uint64_t rows() const { return recount.rows + recount.discarded_rows; }
 };
 
 /// Runs `work`, and returns the message of an error that concerns only its query.
@@ -73,7 +75,7 @@ class Reconciler {
       Remark& remark = result.remarks.emplace_back(judge(*parts_[p], readings_[p]));
       excuse(*parts_[p], remark);
       if (!readings_[p].error.empty()) result.returned.reset();
-      if (result.returned) *result.returned += readings_[p].fingerprint;
+      if (result.returned) *result.returned += {readings_[p].rows(), readings_[p].fingerprint.sum};
     }
     return result;
   }
@@ -114,7 +116,8 @@ class Reconciler {
 
   void read(source::Stream& stream, const Part& part, const Recounter* recounter, Reading& reading) const {
     if (!part.report) {
-      reading.fingerprint = fingerprint_of(stream, sources_.job);
+      const auto count = [&](const source::Batch& batch) { reading.recount.rows += batch.rows; };
+      reading.fingerprint = source::read_through(stream, sources_.job, count).fingerprint;
       return;
     }
     // A command can bring its own error configuration, so what the loads did counts, not what the model says.
@@ -126,7 +129,7 @@ class Reconciler {
   Remark judge(const Part& part, const Reading& reading) const {
     Remark remark{.object = part.path()};
     if (part.report) remark.stored_rows = is_dimension() ? part.rows() : stored_rows(part);
-    if (!is_dimension() && reading.error.empty()) remark.source_rows = reading.fingerprint.rows;
+    if (!is_dimension() && reading.error.empty()) remark.source_rows = reading.rows();
     const auto conclude = [&](Status status, std::string detail) {
       remark.status = status;
       remark.detail = std::move(detail);

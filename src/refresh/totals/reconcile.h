@@ -12,7 +12,8 @@ namespace ck::refresh {
 
 struct Reconciliation {
   std::vector<Remark> remarks;  ///< By part.
-  /// Of all rows that the parts' queries return. Nothing if one of them failed.
+  /// Of all rows that the parts' queries return. Where M drops some after they were fingerprinted, it equals no other.
+  /// Nothing if a query failed.
   std::optional<source::Fingerprint> returned;
 };
 

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/parallel.h"
-#include "source/changes/tally.h"
 
 namespace ck::refresh {
 
@@ -22,11 +21,6 @@ void for_each_stream(std::span<Sources::Rows> queries, const Sources& sources,
     const std::unique_ptr<source::Stream> stream = std::move(queries[q].streams[s]);
     read(q, *stream);
   });
-}
-
-source::Fingerprint fingerprint_of(source::Stream& stream, const Job& job) {
-  const std::optional<source::Fingerprint> probed = stream.probe();
-  return probed ? *probed : source::read_through(stream, job).fingerprint;
 }
 
 bool concerns_one_query(const Error& error) {

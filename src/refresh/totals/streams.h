@@ -12,9 +12,6 @@ namespace ck::refresh {
 void for_each_stream(std::span<Sources::Rows> queries, const Sources& sources,
                      const std::function<void(std::size_t query, source::Stream& stream)>& read);
 
-/// Reads no rows where the source can work it out.
-source::Fingerprint fingerprint_of(source::Stream& stream, const Job& job);
-
 /// Whether the error is a fact about one table or query, as opposed to a reason to give up altogether.
 bool concerns_one_query(const Error& error);
 
