@@ -5,6 +5,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "source/changes/mentions.h"
+#include "source/changes/row_set.h"
 #include "source/changes/witness.h"
 #include "source/compose.h"
 #include "source/database/values.h"
@@ -186,6 +187,7 @@ std::vector<std::unique_ptr<Stream>> DuckDbSource::run(const Query& query, const
   } catch (const Error& error) {
     fail_reading(error, subject);
   }
+  if (query.distinct) fingerprint_as_set(streams);
   if (has_stamp) attest(streams, std::move(evidence));
   return streams;
 }

@@ -218,6 +218,18 @@ TEST_F(EditedSource, Parquet) {
   });
 }
 
+TEST_F(EditedSource, DistinctRowsCountOnceHoweverTheyAreFiled) {
+  Query distinct = query_of({"", "t"}, {"a"});
+  distinct.distinct = true;
+  parquet("t/1.parquet", "SELECT unnest([1, 2, 2, 3]) AS a");
+  const Fingerprint one_file = read_fingerprint(source().read(distinct, job));
+  parquet("t/2.parquet", "SELECT unnest([3, 1]) AS a");
+  EXPECT_EQ(source().read(distinct, job).size(), 2);
+  EXPECT_EQ(read_fingerprint(source().read(distinct, job)), one_file);
+  parquet("t/2.parquet", "SELECT unnest([3, 4]) AS a");
+  EXPECT_NE(read_fingerprint(source().read(distinct, job)).sum, one_file.sum);
+}
+
 TEST_F(EditedSource, Csv) {
   declared = query("").tables;
   edits.check(16, [&](const Rows& rows) {

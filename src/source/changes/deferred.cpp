@@ -31,17 +31,21 @@ class DeferredStream final : public Stream {
   DeferredStream(std::shared_ptr<Opener> opener, std::size_t position)
       : opener_(std::move(opener)), position_(position) {}
 
-  bool next(Batch& batch) override {
+  bool next(Batch& batch) override { return advance(batch, nullptr); }
+  bool next_into(Batch& batch, Fingerprint& fingerprint) override { return advance(batch, &fingerprint); }
+
+ private:
+  bool advance(Batch& batch, Fingerprint* fingerprint) {
     if (!rest_) rest_ = opener_->share(position_);
     for (; !rest_->empty(); rest_ = rest_->subspan(1)) {
-      if (rest_->front()->next(batch)) return true;
+      Stream& stream = *rest_->front();
+      if (fingerprint != nullptr ? stream.next_into(batch, *fingerprint) : stream.next(batch)) return true;
       rest_->front().reset();
     }
     batch.rows = 0;
     return false;
   }
 
- private:
   std::shared_ptr<Opener> opener_;
   std::size_t position_;
   std::optional<std::span<std::unique_ptr<Stream>>> rest_;

@@ -22,17 +22,20 @@ class AttestedStream final : public Stream {
   AttestedStream(std::unique_ptr<Stream> stream, std::shared_ptr<Witness> witness)
       : stream_(std::move(stream)), witness_(std::move(witness)), stamp_(witness_->stamp) {}
 
-  bool next(Batch& batch) override {
-    if (stream_->next(batch)) return true;
+  bool next(Batch& batch) override { return stream_->next(batch) || finish(); }
+  bool next_into(Batch& batch, Fingerprint& fingerprint) override {
+    return stream_->next_into(batch, fingerprint) || finish();
+  }
+  Stamp stamp() override { return stamp_; }
+
+ private:
+  bool finish() {
     const auto is_same = [](const File& file) { return file_at(file.path).stamp == file.stamp; };
     const std::shared_ptr<Witness> witness = std::move(witness_);
     if (witness && --witness->unfinished == 0 && !std::ranges::all_of(witness->files, is_same)) stamp_ = kNoStamp;
     return false;
   }
 
-  Stamp stamp() override { return stamp_; }
-
- private:
   std::unique_ptr<Stream> stream_;
   std::shared_ptr<Witness> witness_;  ///< Null after the end.
   Stamp stamp_;
