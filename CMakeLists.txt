@@ -33,6 +33,7 @@ find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_library(GSSAPI_LIBRARY gssapi_krb5 REQUIRED)
 find_library(SODIUM_LIBRARY sodium REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 if(CUBEKILN_SANITIZE)
   # Abseil's library was built without sanitizers, so its headers must not change their layout. GCC's null checks
@@ -71,7 +72,7 @@ add_layer(process ON scan)
 
 add_layer(refresh ON process)
 
-add_layer(engine ON mdx dax refresh USES ${SODIUM_LIBRARY})
+add_layer(engine ON mdx dax refresh USES ${ZSTD_LIBRARY} ${SODIUM_LIBRARY})
 
 add_layer(xmla ON engine)
 

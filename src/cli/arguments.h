@@ -69,6 +69,7 @@ class Command {
 [[noreturn]] void wrong_usage(const std::string& argument, const std::string& problem);
 
 // Each of these is in the file of its command.
+void add_backup_commands(const Command& program);
 void add_history(const Command& program);
 void add_rollback(const Command& program);
 void add_refresh(const Command& program);

@@ -23,8 +23,10 @@ engine::Response Client::send(const engine::Request& request, bool may_create_fo
       fail(ErrorKind::NotFound, "There is no data folder at '{}'. Name one with --data, or deploy a model first.",
            target_.folder);
     }
-    connection_ = http::connect_to_folder(
-        {.folder = target_.folder, .background_listener = tell_if_warning, .allowed_hosts = target_.allowed_hosts});
+    connection_ = http::connect_to_folder({.folder = target_.folder,
+                                           .background_listener = tell_if_warning,
+                                           .allowed_hosts = target_.allowed_hosts,
+                                           .connect = http::connect_to_peer});
   }
   engine::Response response;
   {

@@ -81,6 +81,7 @@ class CommandLine {
     add_status();
     add_design();
     add_source();
+    add_backup_commands(program);
     add_session_commands();
     add_user(program);
   }
@@ -121,8 +122,9 @@ class CommandLine {
 
   static CLI::Option* add_hosts(CLI::App* command, std::vector<std::string>& hosts) {
     return command
-        ->add_option("--allow-host", hosts,
-                     "Let Web.Contents, webhooks and the sources that database administrators name reach this host")
+        ->add_option(
+            "--allow-host", hosts,
+            "Let Web.Contents, Synchronize, webhooks and the sources that database administrators name reach this host")
         ->type_name("HOST[:PORT]")
         ->allow_extra_args(false)
         ->check(kHost);

@@ -1,6 +1,7 @@
 #include "cli/serve.h"
 
 #include "cli/terminal.h"
+#include "http/client.h"
 
 namespace ck::cli {
 
@@ -19,6 +20,7 @@ void serve(const ServeOptions& options) {
   engine::Options opening = options.engine;
   opening.folder = options.folder;
   opening.background_listener = tell_if_warning;
+  opening.connect = http::connect_to_peer;
   engine::Engine engine(opening);
   {
     const http::Server server(engine, options.server);

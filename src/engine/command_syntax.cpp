@@ -18,32 +18,11 @@ using assl::Kind;
 
 constexpr std::string_view kTabularSpace = "http://schemas.microsoft.com/analysisservices/2014/engine";
 
-constexpr auto kOtherCommands =
-    std::to_array<std::string_view>({"Attach", "Backup", "CloneDatabase", "DBCC", "Detach", "Drop", "ImageLoad",
-                                     "ImageSave", "Insert", "NotifyTableChange", "Restore", "SetAuthContext",
-                                     "Subscribe", "Synchronize", "Unsubscribe", "Update", "UpdateCells"});
+constexpr auto kOtherCommands = std::to_array<std::string_view>(
+    {"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert", "NotifyTableChange", "SetAuthContext",
+     "Subscribe", "Unsubscribe", "Update", "UpdateCells"});
 
 std::string listed(Names names) { return join(std::vector<std::string>(names.begin(), names.end()), ", "); }
-
-void allow_children(const xml::Element& element, Names names) {
-  for (const xml::Element& child : element.children) {
-    if (std::ranges::contains(names, child.name)) continue;
-    if (child.name == "Obj" && std::ranges::contains(names, "Object")) {
-      refuse_child(child, format("{}: the element is <Object>", element.name));
-    }
-    refuse_child(child, format("{}, which takes {}", element.name, names.size() == 0 ? "no elements" : listed(names)));
-  }
-}
-
-/// One of `choices`, by its position.
-std::size_t read_choice(const xml::Element& element, Names choices) {
-  const auto* found = std::ranges::find(choices, trim(element.text));
-  if (found == choices.end()) {
-    fail(ErrorKind::Invalid, "The {} at line {} is '{:.100}', but it must be one of {}.", element.name, element.line,
-         trim(element.text), listed(choices));
-  }
-  return found - choices.begin();
-}
 
 assl::Path read_object(const xml::Element& command) {
   assl::Path path = assl::read_path(required_child(command, "Object"));
@@ -162,6 +141,25 @@ void allow_attributes(const xml::Element& element, Names names) {
   }
 }
 
+void allow_children(const xml::Element& element, Names names) {
+  for (const xml::Element& child : element.children) {
+    if (std::ranges::contains(names, child.name)) continue;
+    if (child.name == "Obj" && std::ranges::contains(names, "Object")) {
+      refuse_child(child, format("{}: the element is <Object>", element.name));
+    }
+    refuse_child(child, format("{}, which takes {}", element.name, names.size() == 0 ? "no elements" : listed(names)));
+  }
+}
+
+std::size_t read_choice(const xml::Element& element, Names choices) {
+  const auto* found = std::ranges::find(choices, trim(element.text));
+  if (found == choices.end()) {
+    fail(ErrorKind::Invalid, "The {} at line {} is '{:.100}', but it must be one of {}.", element.name, element.line,
+         trim(element.text), listed(choices));
+  }
+  return found - choices.begin();
+}
+
 void refuse_child(const xml::Element& child, std::string_view parent) {
   fail(ErrorKind::Invalid, "{} at line {} is not allowed in {}.", child.name, child.line, parent);
 }
@@ -210,6 +208,7 @@ Task read_other(const xml::Element& command) {
   if (assl::is_edit(command)) return {.action = assl::read_edit(command)};
   if (name == "DesignAggregations") return {.action = design::read_command(command)};
   if (name == "MergePartitions") return {.action = read_merge(command)};
+  if (auto moves = backup::read_command(command)) return {.action = *std::move(moves)};
   if (name == "Lock") return {.action = read_lock(command)};
   if (name == "Unlock") {
     allow_children(command, {"ID"});

@@ -15,6 +15,9 @@ using Names = std::initializer_list<std::string_view>;
 std::string_view attribute(const xml::Element& element, std::string_view name);
 // A misspelt attribute or child would otherwise mean its default, without a word.
 void allow_attributes(const xml::Element& element, Names names);
+void allow_children(const xml::Element& element, Names names);
+/// One of `choices`, by its position.
+std::size_t read_choice(const xml::Element& element, Names choices);
 [[noreturn]] void refuse_child(const xml::Element& child, std::string_view parent);
 void require_namespace(const xml::Element& command);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/backup/run.h"
 #include "engine/bindings.h"
 #include "engine/tabular/tmsl.h"
 #include "engine/transaction.h"
@@ -28,6 +29,7 @@ class Runner {
 
   void run(const Script& script) {
     const std::span<const Task> tasks = script.tasks;
+    has_one_task_ = tasks.size() == 1;
     // In a dry run no command commits, so only a shared transaction lets each see the ones before it.
     if (script.transactional || context_.dry_run) {
       if (attempt([&] { run_together(tasks, script.binding_use.get()); })) return;
@@ -113,6 +115,10 @@ class Runner {
   void carry_out(const ClearCache& command) { transaction().clear_cache(command.object); }
   void carry_out(const Unlock& unlock) { transaction().unlock(unlock); }
 
+  void carry_out(const backup::Command& command) {
+    backup::run({command, context_, transaction(), has_one_task_ && !(turn_ && turn_->is_explicit())});
+  }
+
   void carry_out(const Lock& lock) {
     transaction().lock(lock, job_);
     if (!turn_ || turn_->is_explicit() || results_.size() > 1) return;
@@ -149,6 +155,7 @@ class Runner {
   const Job& job_;
   std::vector<Result> results_;
   std::size_t position_ = 0;
+  bool has_one_task_ = false;
   std::optional<SessionWork::Turn> turn_;
   std::vector<Impact> impacts_;
   std::optional<Transaction> rehearsal_;

@@ -18,6 +18,8 @@ struct CommandContext {
   bool dry_run = false;
   bool allow_repeated_add = false;
   jobs::Jobs* jobs = nullptr;
+  bool is_local = false;  ///< As in `Caller`.
+  bool is_server_administrator = false;
 };
 
 // These throw if the command cannot start. Later errors are in the response, and have rolled their transaction back.

@@ -11,6 +11,7 @@
 #include "engine/data_changes.h"
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
+#include "engine/read_only.h"
 #include "engine/slice.h"
 #include "engine/source_environment.h"
 #include "engine/stored_definition.h"
@@ -112,6 +113,7 @@ void Draft::expect_tmsl(std::string_view name) const {
 
 store::Transaction& Draft::transaction() {
   if (transaction_) return *transaction_;
+  if (base_.state && !is_replaced_) require_writable(*base_.state);
   if (slot_ && !slot_->store) {
     owes_store_ = true;
     catalog_.open_store(*slot_);
@@ -233,8 +235,8 @@ void Draft::deploy(const Deploy& request, const tmsl::Object* tree, const Caller
 void Draft::replace(const std::function<std::shared_ptr<const Definition>(store::Transaction&)>& fill) {
   if (base_.damage) throw Error(ErrorKind::Storage, base_.damage->error);
   edits_.reset();
-  definition_ = fill(transaction());
   is_replaced_ = true;
+  definition_ = fill(transaction());
   // The dictionaries in memory may have handed out other codes than the new entries hold, under the same lineage. A
   // snapshot that descends from no other starts without them, and without all else that was derived from the old data.
   snapshot_.reset();

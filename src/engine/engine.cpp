@@ -226,7 +226,9 @@ class Execution {
             .session_lasts = request_.session == Request::Session::Begin || request_.session == Request::Session::Use,
             .dry_run = flag("ImpactAnalysis"),
             .allow_repeated_add = flag("AllowRepeatedAdd"),
-            .jobs = jobs_};
+            .jobs = jobs_,
+            .is_local = caller_.local,
+            .is_server_administrator = rights_.is_server_administrator()};
   }
 
   Response answer(const Discover& discover) { return single({.rowset = rowsets::discover(discover, view())}); }

@@ -21,6 +21,7 @@ class Jobs;
 
 namespace ck::engine {
 
+class Connection;
 class DatabaseState;
 class RowSink;
 struct RequestReport;
@@ -48,7 +49,11 @@ struct Options {
   /// Hears the events of work that belongs to no request, whose failures are warnings.
   std::function<void(const Event&)> background_listener;
   std::vector<std::string> allowed_hosts;  ///< As in `source::Access`.
-  std::size_t kept_versions = 3;           ///< Of each database, beside the current one.
+  /// How `Synchronize` reaches another server. Without a user, the password is a token.
+  std::function<std::unique_ptr<Connection>(const std::string& url, const std::string& user,
+                                            const std::string& password)>
+      connect;
+  std::size_t kept_versions = 3;  ///< Of each database, beside the current one.
   QueryLimits queries;
   /// Hears of each request as it ends. Any thread may call it, several at once.
   std::function<void(const RequestReport&)> request_listener;

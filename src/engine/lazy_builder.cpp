@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 #include "engine/objects.h"
+#include "engine/read_only.h"
 #include "engine/transaction.h"
 #include "process/indexes.h"
 
 namespace ck::engine {
 
 void find_lazy_work(const DatabaseState& database, const Settings& settings, LazyChanges& changes) {
+  if (is_read_only(*database.snapshot().version())) return;
   const star::Schema& schema = database.model().schema;
   for (std::size_t fact = 0; fact < schema.facts.size(); ++fact) {
     const auto& stored = database.snapshot().partitions(star::FactId(fact));
@@ -54,7 +56,8 @@ void LazyBuilder::build(const assl::Path& partition) {
     const auto database = catalog_.listing()->find(folder_of(partition)).state;
     const auto id = database ? database->definition()->objects->partition(partition) : std::nullopt;
     if (id && database->model().schema.facts[id->fact].partitions[id->index].lazy &&
-        database->snapshot().partitions(id->fact)[id->index] && catalog_.lazy().contains(partition)) {
+        !is_read_only(*database->snapshot().version()) && database->snapshot().partitions(id->fact)[id->index] &&
+        catalog_.lazy().contains(partition)) {
       transaction.process(std::get<Parallel>(task.action), job);
       transaction.commit(job, store::Commit::Amendment);
     }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "engine/access/user_operations.h"
+#include "engine/backup/run.h"
 #include "engine/draft.h"
 #include "engine/history/history.h"
 #include "engine/jobs/operations.h"
@@ -40,6 +41,8 @@ constexpr auto kOperations = std::to_array<Entry>({
     {"showPolicies", show_policies},
     {"freeze", freeze},
     {"thaw", thaw},
+    {"replicaManifest", backup::replica_manifest},
+    {"replicaBlocks", backup::replica_blocks},
     {"addCheck", add_check},
     {"removeCheck", remove_check},
     {"listChecks", list_checks},

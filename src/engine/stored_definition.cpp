@@ -195,10 +195,7 @@ xml::Element read_assl(const store::Version& version) {
 
 }  // namespace
 
-void store_definition(const Definition& definition, store::Transaction& transaction) {
-  definition.tree ? write_tree(*definition.tree, transaction) : AsslWriter(definition.assl, transaction).run();
-  store::RecordWriter record;
-  record.add(definition.tree ? 1 : 0);
+void write_deployment(const Definition& definition, store::RecordWriter& record) {
   record.add(definition.created_at.microseconds).add(definition.updated_at.microseconds);
   record.add(definition.redirections.size());
   for (const auto& [id, url] : definition.redirections) record.add(id).add(url);
@@ -209,17 +206,11 @@ void store_definition(const Definition& definition, store::Transaction& transact
     record.add(definition.approved_servers->size());
     for (const std::string& server : *definition.approved_servers) record.add(server);
   }
-  transaction.put(kDeploymentEntry, {std::move(record.bytes)});
 }
 
-Definition load_definition(const store::Version& version) {
-  const auto entry = required_entry(version, kDeploymentEntry);
-  store::RecordReader record(entry->bytes);
-  const auto tree = record.number() != 0 ? std::make_shared<const tmsl::Object>(read_tree(version)) : nullptr;
-  Definition definition{.assl = tree ? shell_of(*tree) : read_assl(version),
-                        .created_at = {static_cast<std::int64_t>(record.number())},
-                        .updated_at = {static_cast<std::int64_t>(record.number())},
-                        .tree = tree};
+void read_deployment(store::RecordReader& record, Definition& definition) {
+  definition.created_at = {static_cast<std::int64_t>(record.number())};
+  definition.updated_at = {static_cast<std::int64_t>(record.number())};
   for (auto count = record.number(); count > 0; --count) {
     const std::string id(record.text());
     definition.redirections[id] = record.text();
@@ -229,8 +220,25 @@ Definition load_definition(const store::Version& version) {
     std::vector<std::string>& servers = definition.approved_servers.emplace();
     for (auto count = record.number(); count > 0; --count) servers.emplace_back(record.text());
   }
+}
+
+void store_definition(const Definition& definition, store::Transaction& transaction) {
+  definition.tree ? write_tree(*definition.tree, transaction) : AsslWriter(definition.assl, transaction).run();
+  store::RecordWriter record;
+  write_deployment(definition, record.add(definition.tree ? 1 : 0));
+  transaction.put(kDeploymentEntry, {std::move(record.bytes)});
+}
+
+Definition load_definition(const store::Version& version) {
+  const auto entry = required_entry(version, kDeploymentEntry);
+  store::RecordReader record(entry->bytes);
+  const auto tree = record.number() != 0 ? std::make_shared<const tmsl::Object>(read_tree(version)) : nullptr;
+  Definition definition{.assl = tree ? shell_of(*tree) : read_assl(version), .tree = tree};
+  read_deployment(record, definition);
   return definition;
 }
+
+bool is_definition_entry(std::string_view name) { return name.starts_with(kIndexEntry) || name == kDeploymentEntry; }
 
 bool same_definition(const store::Version& left, const store::Version& right) {
   return std::ranges::all_of(std::array{kIndexEntry, kDeploymentEntry}, [&](const char* name) {

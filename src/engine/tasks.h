@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/backup/command.h"
 #include "engine/design/command.h"
 #include "engine/tabular/tasks.h"
 #include "model/cube/edit.h"
@@ -61,7 +62,7 @@ enum class Control : std::uint8_t { Begin, Commit, Rollback };
 struct Task {
   std::size_t position = 0;  ///< Of its first command among those of the request. The others follow that one.
   std::variant<assl::Edit, Parallel, Merge, ClearCache, design::Command, Lock, Unlock, Control, TmslEdit, Refreshes,
-               TmslMerge>
+               TmslMerge, backup::Command>
       action;
 };
 

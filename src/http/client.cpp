@@ -78,6 +78,11 @@ std::unique_ptr<engine::Connection> connect(const std::string& url, const Creden
                                   Headers{{"Authorization", login}}, trust);
 }
 
+std::unique_ptr<engine::Connection> connect_to_peer(const std::string& url, const std::string& user,
+                                                    const std::string& password) {
+  return connect(url, user.empty() ? Credentials{.token = password} : Credentials{user, password});
+}
+
 std::unique_ptr<engine::Connection> connect_to_folder(const engine::Options& options) {
   if (auto opened = engine::Engine::try_open(options))
     return engine::connect(std::move(opened), engine::Background::Awaited);

@@ -56,7 +56,7 @@ TEST_F(ServerTest, AnswersRecordedRequestsOfMicrosoftsLibraries) {
   load();
   // The first that fits counts. Every other request must succeed.
   const std::vector<std::pair<std::string, std::string>> refused = {
-      {"adomd-05", "DAX"},           {"adomd-08", "TMSL"}, {"adomd-11", "has no role"}, {"amo-05", "Backup"},
+      {"adomd-05", "DAX"},           {"adomd-08", "TMSL"}, {"adomd-11", "has no role"},
       {"tom-08", "TabularMetadata"}, {"tom-11", "TMSL"},   {"tom-", "not supported"}};
   RawClient client(url);
   std::string session;

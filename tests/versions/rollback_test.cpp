@@ -45,10 +45,10 @@ TEST_F(Rollback, ACubeKeepsTodaysConnectionsMembersAndSettings) {
       "</Object></Delete>\n");
   replace("new", assl_role("Readers", "joiner") + assl_role("Added", "other"), "");
   play(R"(own rollback "version": 3
-warning The data source 'old' is back
-warning The role 'Readers' keeps its members, who now have its earlier rights
-warning The role 'Gone' is back, without its members
-warning The role 'Added' was added since
+warning The data source 'old' comes with
+warning The role 'Readers' keeps its members, who now have the rights
+warning The role 'Gone' comes without its members
+warning The role 'Added' is not in that version
 restart
 process full
 )");
@@ -80,9 +80,9 @@ tmsl {"sequence": {"operations": [
   {"create": {"parentObject": @object(database), "role": {"name": "Added", "modelPermission": "administrator", "members": [{"memberName": "other"}]}}},
   {"alter": {"object": @object(database), "database": {"name": "Renamed"}}}]}}
 tmsl {"rollback": {"database": "Renamed", "version": 3}}
-warning The M text of expression 'Dropped' is back without its password
-warning The role 'Readers' keeps its members, who now have its earlier rights
-warning The role 'Added' was added since
+warning The M text of expression 'Dropped' comes without its password
+warning The role 'Readers' keeps its members, who now have the rights
+warning The role 'Added' is not in that version
 restart
 property Catalog=Renamed
 daxvalue [Total]

@@ -14,6 +14,7 @@ namespace {
 
 /// The commands whose needs follow from the objects that they name. Any other is for server administrators.
 constexpr std::string_view kScripted[] = {"Alter",
+                                          "Backup",
                                           "Batch",
                                           "BeginTransaction",
                                           "ClearCache",
@@ -137,6 +138,13 @@ class Inspection {
   void check(const design::Command& command) { administer(holder(command.object), "DesignAggregations"); }
   void check(const Merge& merge) { administer(holder(merge.target), "Merging partitions"); }
   void check(const TmslMerge& merge) { administer(holder(merge.target.path), "Merging partitions"); }
+
+  void check(const backup::Command& command) {
+    if (command.kind != backup::Command::Kind::Backup) return rights_.require_server_administrator(command.name());
+    administer(command.database_id.empty() ? *server_.named(command.database_name)
+                                           : holder(database_path(command.database_id)),
+               "Backup");
+  }
 
   void check(const assl::Edit& action) {
     if (action.target.kind() != assl::Kind::Database) return edit(holder(action.target));

@@ -86,6 +86,8 @@ constexpr Stated kOperations[] = {
     {"showWebhook", Administer},
     {"testWebhook", Administer},
 
+    {"replicaManifest", ServerAdministrator},
+    {"replicaBlocks", ServerAdministrator},
     {"addUser", ServerAdministrator},
     {"alterUser", ServerAdministrator},
     {"removeUser", ServerAdministrator},

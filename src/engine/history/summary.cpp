@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/operations.h"
 #include "model/cube/path.h"
+#include "source/passwords.h"
 
 namespace ck::engine::history {
 namespace {
@@ -52,7 +53,7 @@ class Summarizer {
                                 "Synchronize"})) {
       add_addressed(command);
     } else if (is_one_of(name, {"Restore", "Attach"})) {
-      add_action(name, {});
+      add_action(name, {{std::string(command.child_text(name == "Attach" ? "Folder" : "File"))}});
       add_database(command.child_text(command.child("DatabaseID") != nullptr ? "DatabaseID" : "DatabaseName"), true);
     } else if (name == "DesignAggregations") {
       add_action(name, {});
@@ -74,7 +75,8 @@ class Summarizer {
       add_edit(command);
     } else if (is_one_of(command.name, {"backup", "restore", "attach", "detach", "synchronize"})) {
       const std::string* database = text_in(command, "database");
-      add_action(command.name, {});
+      const std::string* file = text_in(command, is_one_of(command.name, {"attach"}) ? "folder" : "file");
+      add_action(command.name, std::span(file, file != nullptr ? 1 : 0));
       add_database(database != nullptr ? *database : "", true);
     }
   }
@@ -93,7 +95,7 @@ class Summarizer {
         for (const json::Value& item : member.children) words += ' ' + item.text;
       }
     }
-    add_action(words, {});
+    add_action(source::without_passwords(words), {});  // In case it was given a member that it does not take.
   }
 
  private:
@@ -124,6 +126,7 @@ class Summarizer {
         path.emplace_back(assl::id_of(object));
       }
     }
+    if (command.name == "Backup") path.emplace_back(command.child_text("File"));
     const std::string_view type = command.name == "Process" ? command.child_text("Type") : "";
     summary_.processes |= command.name == "Process";
     add_action(type.empty() ? command.name : std::string(type), path);

@@ -15,10 +15,9 @@ namespace {
 
 using Type = process::Refresh::Type;
 
-constexpr auto kCommands = std::to_array<std::string_view>(
-    {"create", "createOrReplace", "alter", "delete", "refresh", "sequence", "mergePartitions"});
-constexpr auto kOtherCommands =
-    std::to_array<std::string_view>({"attach", "backup", "detach", "export", "restore", "synchronize"});
+constexpr auto kCommands =
+    std::to_array<std::string_view>({"create", "createOrReplace", "alter", "delete", "refresh", "sequence",
+                                     "mergePartitions", "backup", "restore", "attach", "detach", "synchronize"});
 
 bool same_name(std::string_view left, std::string_view right) { return Collation().equal(left, right); }
 
@@ -42,8 +41,7 @@ const json::Value& only_command(const json::Value& outer) {
 }
 
 [[noreturn]] void refuse(const json::Value& command) {
-  const auto is_it = [&](std::string_view name) { return equals_ignoring_case(name, command.name); };
-  if (std::ranges::any_of(kOtherCommands, is_it)) {
+  if (equals_ignoring_case(command.name, "export")) {
     fail(ErrorKind::Unsupported, "The TMSL command {} is not supported.", command.name);
   }
   if (const std::string_view meant = nearest(command.name, kCommands); !meant.empty()) {
@@ -214,6 +212,9 @@ class Reader {
     } else if (equals_ignoring_case(command.name, "mergePartitions")) {
       close_refreshes();
       tasks_.push_back({.action = read_merge(command)});
+    } else if (auto moves = backup::read_command(command)) {
+      close_refreshes();
+      tasks_.push_back({.action = *std::move(moves)});
     } else if (equals_ignoring_case(command.name, "sequence")) {
       command.reject("a sequence cannot hold another.");
     } else {

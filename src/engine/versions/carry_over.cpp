@@ -57,6 +57,21 @@ void gather_rights(const xml::Element& object, std::map<std::string, std::string
   }
 }
 
+/// `twin` may be null.
+void copy_rights(const xml::Element* twin, xml::Element& object) {
+  for (const assl::KindInfo& kind : assl::kinds()) {
+    if (assl::info(kind.parent).element != object.name || kind.kind == assl::Kind::MeasureGroup) continue;
+    const xml::Element none;
+    const xml::Element& from = twin != nullptr ? *twin : none;
+    if (kind.element.ends_with("Permission") || kind.kind == assl::Kind::Role) {
+      copy_child(from, object, kind.collection);
+      continue;
+    }
+    const assl::Siblings twins(from.items(kind.collection));
+    for (xml::Element& child : items_of(object, kind.collection)) copy_rights(twins.find(assl::id_of(child)), child);
+  }
+}
+
 Object without_members(Object role) {
   role.erase("members");
   return role;
@@ -95,10 +110,8 @@ Definition CarryOver::finish() {
   return std::move(earlier_);
 }
 
-void CarryOver::name() {
-  const std::string id(assl::id_of(today_.assl));
-  const std::string name(assl::name_of(today_.assl));
-  if (name == assl::name_of(earlier_.assl)) return;
+void CarryOver::name(const std::string& id, const std::string& name) {
+  if (id == assl::id_of(earlier_.assl) && name == assl::name_of(earlier_.assl)) return;
   if (tree_) {
     tree_->database.set("id", id);
     tree_->database.set("name", name);
@@ -110,8 +123,8 @@ void CarryOver::name() {
 
 void CarryOver::warn_of_source(std::string_view name) {
   warnings_.push_back(
-      format("The data source '{}' is back with its earlier connection, but without any password or redirection of its "
-             "own. Check it before the next load.",
+      format("The data source '{}' comes with the connection of that version, but without any password or redirection "
+             "of its own. Check it before the next load.",
              name));
 }
 
@@ -190,8 +203,7 @@ void CarryOver::passwords_in_m(Object& object, const Object* twin, const std::st
         if (*now != *object.given(property)) object.set(property, *now);
       } else if (shown != *object.given(property)) {
         object.set(property, shown);
-        warnings_.push_back(
-            format("The M text of {} is back without its password. Set it before the next load.", place));
+        warnings_.push_back(format("The M text of {} comes without its password. Set it before the next load.", place));
       }
     }
     constexpr std::array<std::string_view, 5> kHolders = {"expressions", "tables", "partitions", "source",
@@ -210,11 +222,12 @@ void CarryOver::passwords_in_m(Object& object, const Object* twin, const std::st
 
 void CarryOver::warn_of_role(std::string_view name, bool was_there, bool is_there, bool has_same_rights) {
   if (!is_there) {
-    warnings_.push_back(format("The role '{}' is back, without its members.", name));
+    warnings_.push_back(format("The role '{}' comes without its members.", name));
   } else if (!was_there) {
-    warnings_.push_back(format("The role '{}' was added since. It keeps its members, but has no rights.", name));
+    warnings_.push_back(format("The role '{}' is not in that version. It keeps its members, but has no rights.", name));
   } else if (!has_same_rights) {
-    warnings_.push_back(format("The role '{}' keeps its members, who now have its earlier rights and filters.", name));
+    warnings_.push_back(
+        format("The role '{}' keeps its members, who now have the rights and filters of that version.", name));
   }
 }
 
@@ -267,20 +280,30 @@ void CarryOver::members_in_tree() {
   }
 }
 
-void CarryOver::settings() {
+void CarryOver::roles() {
+  if (!tree_) return copy_rights(&today_.assl, earlier_.assl);
+  Object& model = tree_->model();
+  model.erase("roles");
+  for (const Object& role : tmsl::model_of(*today_.tree).children("roles")) model.add("roles", tree_->adopted(role));
+}
+
+void CarryOver::settings(std::string_view only) {
+  const auto is_carried = [&](std::string_view name) {
+    return only.empty() ? assl::is_own_annotation(name) : equals_ignoring_case(name, only);
+  };
   if (!tree_) {
     const auto name_of = [](const xml::Element& annotation) { return annotation.child_text("Name"); };
     std::vector<xml::Element>& all = assl::collection(earlier_.assl, "Annotations").children;
-    std::erase_if(all, [&](const xml::Element& one) { return assl::is_own_annotation(name_of(one)); });
-    std::ranges::copy_if(today_.assl.items("Annotations"), std::back_inserter(all), assl::is_own_annotation, name_of);
+    std::erase_if(all, [&](const xml::Element& one) { return is_carried(name_of(one)); });
+    std::ranges::copy_if(today_.assl.items("Annotations"), std::back_inserter(all), is_carried, name_of);
     if (all.empty()) copy_child({}, earlier_.assl, "Annotations");
     return;
   }
   const auto carry = [&](const Object& from, Object& to) {
     std::vector<Object> all(std::from_range, to.children("annotations"));
-    std::erase_if(all, [](const Object& one) { return assl::is_own_annotation(one.name()); });
+    std::erase_if(all, [&](const Object& one) { return is_carried(one.name()); });
     for (const Object& one : from.children("annotations")) {
-      if (assl::is_own_annotation(one.name())) all.push_back(tree_->adopted(one));
+      if (is_carried(one.name())) all.push_back(tree_->adopted(one));
     }
     all.empty() ? to.erase("annotations") : void(to.edit("annotations") = std::move(all));
   };

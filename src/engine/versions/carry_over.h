@@ -16,14 +16,17 @@ class CarryOver {
   CarryOver(Definition earlier, const Definition& today);
   ~CarryOver();
 
-  void name();
+  void name(const std::string& id, const std::string& name);
   /// Data sources, redirections and allowed folders. A source that today's lacks loses its password, and one that only
   /// today's has stays.
   void connections();
   /// A role that today's lacks loses its members. One that only today's has stays, with its members and no rights.
   void members();
-  /// The database's own `Cubekiln.*` annotations: schedules, webhook and checks.
-  void settings();
+  /// The roles altogether, with their permissions on the objects that both have.
+  void roles();
+  /// The database's own `Cubekiln.*` annotations, such as schedules, webhook and checks; or only the one with this
+  /// name.
+  void settings(std::string_view only = "");
 
   /// Not yet lowered.
   Definition finish();

@@ -1,16 +1,16 @@
 // The operation `rollback`.
 
 #include "engine/draft.h"
+#include "engine/read_only.h"
 #include "engine/stored_definition.h"
 #include "engine/tabular/deployment.h"
 #include "engine/versions/carry_over.h"
 #include "engine/versions/kept.h"
 #include "engine/versions/operations.h"
+#include "model/cube/annotations.h"
 
 namespace ck::engine {
 namespace {
-
-constexpr std::string_view kPolicy = "Cubekiln.Policy";
 
 std::shared_ptr<const Definition> definition_for(const store::Version& version, const DatabaseState& today,
                                                  const Job& job) {
@@ -23,7 +23,7 @@ std::shared_ptr<const Definition> definition_for(const store::Version& version, 
          version.number, today.model().label.name);
   }
   CarryOver carry(std::move(earlier), *today.definition());
-  carry.name();
+  carry.name(today.model().id, today.model().label.name);
   carry.connections();
   carry.members();
   carry.settings();
@@ -79,7 +79,7 @@ class Changes {
 
   void warn_of_policy(const refresh::Table* twin, const refresh::Table& table) const {
     const auto policy_of = [](const refresh::Table& holder) {
-      const std::string* text = holder.annotations.find(kPolicy);
+      const std::string* text = holder.annotations.find(assl::kPolicy);
       return text != nullptr ? std::string_view(*text) : "";
     };
     if (twin == nullptr || policy_of(*twin) == policy_of(table)) return;
@@ -120,6 +120,7 @@ Result roll_back(const Operation& operation) {
   Result result;
   operation.change_database([&](Draft& draft) {
     const KeptVersions kept(operation.context.catalog, draft.definition()->model->id);
+    require_writable(*kept.current());
     const std::uint64_t from = kept.current_number();
     const std::uint64_t to = given != nullptr ? given->integer() : kept.before(from);
     const DatabaseState& today = *kept.current();
@@ -132,6 +133,7 @@ Result roll_back(const Operation& operation) {
     }
     draft.replace([&](store::Transaction& transaction) {
       transaction.become(*version);
+      set_read_only(false, transaction);
       if (definition != today.definition()) data::drop_outdated(*definition->model, transaction);
       return definition;
     });
