@@ -102,9 +102,10 @@ TEST_F(ApprovedServers, AnOverrideIsHeldToThemToo) {
 TEST_F(ApprovedServers, ADeploymentGrantsNeitherAServerNorAFolder) {
   const Shop shop;
   constexpr std::string_view kRoles = R"(
-xml as <Roles><Role><ID>O</ID><Members><Member><Name>owner</Name></Member></Members></Role></Roles>
-xml as <DatabasePermissions><DatabasePermission><ID>O</ID><RoleID>O</RoleID><Administer>true</Administer>
-  </DatabasePermission></DatabasePermissions>)";
+database Shop
+  xml as <Roles><Role><ID>O</ID><Members><Member><Name>owner</Name></Member></Members></Role></Roles>
+  xml as <DatabasePermissions><DatabasePermission><ID>O</ID><RoleID>O</RoleID><Administer>true</Administer>
+    </DatabasePermission></DatabasePermissions>)";
   engine::Request deployment = shop.deployment(kRoles);
   engine->execute(deployment, {"admin", true}, {}).checked();
   EXPECT_EQ(error_text(engine->execute(process(), {"owner"}, {})), "");

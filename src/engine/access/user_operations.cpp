@@ -75,8 +75,9 @@ Rowset user_rowset() {
 }
 
 Rowset::Row row_of(const User& user) {
-  return {user.identity.name, user.identity.server_administrator, join(user.identity.groups, ", "),
-          !user.password_hash.empty(), static_cast<std::int64_t>(user.tokens.size())};
+  const auto& [name, groups, administers] = user.identity;
+  return {name, administers, groups.empty() ? Value() : Value(join(groups, ", ")), !user.password_hash.empty(),
+          static_cast<std::int64_t>(user.tokens.size())};
 }
 
 Rowset token_rowset() {
