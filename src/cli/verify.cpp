@@ -46,9 +46,7 @@ struct Summary {
   }
 
   std::string advice() const {
-    return std::string(reloadable > 0 ? " `cubekiln refresh` loads what is stale or unprocessed, but must be given the "
-                                        "name of a partition that a policy passes over."
-                                      : "") +
+    return std::string(reloadable > 0 ? " `cubekiln refresh` loads what is stale or unprocessed." : "") +
            (miscovered > 0 ? " Overlaps and gaps come from the partitions' queries." : "");
   }
 

@@ -7,6 +7,7 @@
 #include "engine/refresh/operations.h"
 #include "engine/refresh/policies.h"
 #include "engine/source_environment.h"
+#include "refresh/policy/policy.h"
 #include "refresh/totals/coverage.h"
 #include "refresh/totals/reconcile.h"
 
@@ -43,6 +44,17 @@ class Scope {
   std::set<const refresh::Table*> tables_;
   std::set<const refresh::Part*> parts_;
 };
+
+/// Without the hint, a refresh would find nothing to do while verifying went on failing.
+void hint_at_policy(const refresh::Table& table, std::span<Remark> remarks) {
+  const auto needs_load = [](const Remark& one) { return one.status == Remark::Status::Stale && one.is_failure(); };
+  if (std::ranges::none_of(remarks, needs_load)) return;
+  const auto policy = refresh::policy::policy_of(table);
+  if (!policy || (!policy->look_back && policy->method == refresh::policy::Policy::Method::Fingerprint)) return;
+  for (Remark& remark : remarks) {
+    if (needs_load(remark)) remark.detail += "; if its policy misses this, name it to refresh";
+  }
+}
 
 Rowset rowset_of(std::span<const Remark> remarks) {
   constexpr std::array kStatuses{"OK", "Stale", "Unprocessed", "Overlap", "Gap", "Unchecked", "Error"};
@@ -84,7 +96,8 @@ Result verify(const Operation& operation) {
 
   std::vector<Remark> remarks;
   for (const refresh::Table& table : subject.tables()) {
-    const refresh::Reconciliation found = refresh::reconcile(subject, scope.parts_of(table), sources);
+    refresh::Reconciliation found = refresh::reconcile(subject, scope.parts_of(table), sources);
+    hint_at_policy(table, found.remarks);
     remarks.append_range(found.remarks);
     if (!checks_coverage || !scope.has_whole(table) || table.kind == refresh::Table::Kind::Dimension) continue;
     if (found.returned) {
