@@ -39,10 +39,28 @@ std::vector<Quantity> columns_of(const tabular::Model& model, tabular::TableId t
   return quantities;
 }
 
+Value sum_as_doubles(std::span<const store::Segment> segments, std::size_t column, const Job& job) {
+  Total total(Function::Sum);
+  for (const store::Segment& segment : segments) {
+    job.cancellation.poll();
+    Column numbers{DataType::Double};
+    data::append_numbers(segment, column, {.count = segment.rows()}, numbers);
+    total.add(numbers.view());
+  }
+  return total.value();
+}
+
 Value scanned(std::vector<store::Segment> segments, const scan::Pass::Aggregate& aggregate, const Job& job) {
   scan::Pass pass{.segments = std::move(segments), .aggregates = {aggregate}};
   scan::prune(pass);
-  scan::Result result = scan::run_pass(pass, job);
+  scan::Result result;
+  try {
+    result = scan::run_pass(pass, job);
+  } catch (const Error& error) {
+    // The sum has too many digits. No query may ever ask for it, so that must not keep the rest from being compared.
+    if (error.kind() != ErrorKind::Limit || aggregate.function != Function::Sum) throw;
+    return sum_as_doubles(pass.segments, aggregate.column, job);
+  }
   if (result.rows == 0) return {};
   scan::Totals& totals = result.totals.front();
   const bool is_present = totals.present.empty() || totals.present.front() != 0;
