@@ -194,6 +194,8 @@ Evaluator::Evaluator(const Library& library, const scan::TableScanner& scanner, 
                      std::optional<tabular::ColumnId> calculating)
     : library_(library), reader_(scanner, job, calculating), now_(now_utc()) {}
 
+void Evaluator::secure(const semantic::RowSecurity& rows) { reader_.secure(library_.model(), rows); }
+
 Batch Evaluator::root() { return {*this, semantic::Context(reader_.model()), std::make_shared<const Frame>()}; }
 
 void distinguish(const Batch& batch, const Traits& traits, const Scope* rows, std::vector<SharedIndices>& numbers) {

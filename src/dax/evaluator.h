@@ -42,6 +42,9 @@ class Evaluator {
   Evaluator(const Library& library, const scan::TableScanner& scanner, const Job& job,
             std::optional<tabular::ColumnId> calculating = {});
 
+  /// From now on it reads only those rows, and the objects of the library's model.
+  void secure(const semantic::RowSecurity& rows);
+
   /// One lane with no filter.
   Batch root();
 

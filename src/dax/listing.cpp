@@ -183,8 +183,9 @@ semantic::Filter filter_for(const Batch& batch, const Condition& condition) {
     tests = tests.subspan(1);
   } else {
     const ColumnView values = batch.reader().values(condition.column);
-    members =
-        Tables{{Vector::of_members(condition.column, values, nullptr)}, {static_cast<std::uint32_t>(values.size)}};
+    const Indices* visible = batch.reader().visible_members(condition.column);
+    members = Tables{{Vector::of_members(condition.column, values, visible != nullptr ? share(*visible) : nullptr)},
+                     {static_cast<std::uint32_t>(visible != nullptr ? visible->size() : values.size)}};
   }
   return *filter_of(batch, {{.lineage = condition.column}}, passing(batch, condition.rows, *std::move(members), tests));
 }

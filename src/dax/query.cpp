@@ -148,6 +148,8 @@ Program::Program(std::shared_ptr<const tabular::Model> model) : state_(std::make
 
 Program::~Program() = default;
 
+const Library& Program::library() const { return state_->library; }
+
 std::vector<Answer> Program::query(std::string_view text, const std::map<std::string, Value, std::less<>>& parameters,
                                    const Caller& caller, const scan::TableScanner& scanner, const Job& job) const {
   const QuerySyntax syntax = parse_query(text);
@@ -158,6 +160,7 @@ std::vector<Answer> Program::query(std::string_view text, const std::map<std::st
     statements.push_back(bind(state_->library, definitions, statement));
   Evaluator evaluator(state_->library, scanner, job);
   evaluator.caller = &caller;
+  if (caller.rows != nullptr) evaluator.secure(*caller.rows);
   const Batch batch = definitions.around(evaluator.root());
   std::vector<Answer> answers;
   for (std::size_t i = 0; i < statements.size(); ++i)

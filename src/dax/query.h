@@ -16,7 +16,13 @@ namespace ck::scan {
 class TableScanner;
 }
 
+namespace ck::semantic {
+class RowSecurity;
+}
+
 namespace ck::dax {
+
+class Library;
 
 /// Completes a lowered model: the types and flaws of its expressions, what they read, the order of calculation, and the
 /// columns of calculated tables that the definition does not list, which are added with the `id` 0. An expression that
@@ -39,6 +45,8 @@ struct Caller {
   std::string user;
   std::string custom_data;  ///< Empty if the connection has none.
   int locale = 1033;
+  /// The rows that their roles show. Null if none restricts them, which needs the program of the whole model.
+  const semantic::RowSecurity* rows = nullptr;
 };
 
 /// Whether the text begins as a DAX query does.
@@ -51,7 +59,9 @@ class Program {
   explicit Program(std::shared_ptr<const tabular::Model> model);
   ~Program();
 
-  // The scanner's tables have this model.
+  const Library& library() const;
+
+  // The scanner's tables have this model, or for a query the one of which it is the visible part.
   std::vector<Answer> query(std::string_view text, const std::map<std::string, Value, std::less<>>& parameters,
                             const Caller& caller, const scan::TableScanner& scanner, const Job& job) const;
   /// As `process::Calculator`.

@@ -179,6 +179,7 @@ ExpressionPtr Binder::read(const Syntax& node, const Row& row, std::size_t field
 
 ExpressionPtr Binder::find_current(const Syntax& node, std::uint32_t skipped) {
   std::optional<std::pair<std::size_t, std::size_t>> found;
+  const std::uint32_t levels = skipped;
   for (std::size_t row = rows_.size(); row-- > first_row_;) {
     // A filter's condition is a row context even before it has named the column.
     if (rows_[row].open != nullptr && skipped > 0) {
@@ -190,6 +191,11 @@ ExpressionPtr Binder::find_current(const Syntax& node, std::uint32_t skipped) {
     if (skipped == 0 || skipped == kNone) found = {row, *field};
     if (skipped == 0) break;
     if (skipped != kNone) --skipped;
+  }
+  // Failing that, row contexts of other tables count as levels too.
+  const bool counts_others = !found && levels > 0 && levels < rows_.size();
+  for (std::size_t row = counts_others ? rows_.size() - levels : 0; !found && row-- > first_row_;) {
+    if (const auto field = find_field(node, *rows_[row].scope.heading)) found = {row, *field};
   }
   return found ? read(node, rows_[found->first], found->second) : nullptr;
 }

@@ -4,6 +4,7 @@
 
 #include "engine/objects.h"
 #include "engine/tabular/definition.h"
+#include "engine/views.h"
 #include "mdx/prepared_cube.h"
 #include "model/cube/deletion.h"
 #include "model/roles.h"
@@ -38,7 +39,8 @@ DatabaseState::DatabaseState(std::shared_ptr<const Definition> definition,
     : definition_(std::move(definition)),
       snapshot_(std::move(snapshot)),
       scanner_(std::make_shared<const scan::Scanner>(snapshot_, settings, query_log)),
-      cubes_(std::make_unique<CubeSlot[]>(model().cubes.size())) {
+      cubes_(std::make_unique<CubeSlot[]>(model().cubes.size())),
+      views_(std::make_shared<const Views>()) {
   if (!model().tabular) return;
   scan::TableScanner::Observer observer;
   if (query_log) {

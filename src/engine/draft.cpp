@@ -18,6 +18,7 @@
 #include "engine/tabular/calculator.h"
 #include "engine/tabular/definition.h"
 #include "engine/tabular/objects.h"
+#include "engine/views.h"
 #include "mdx/prepared_cube.h"
 
 namespace ck::engine {
@@ -42,6 +43,15 @@ void tell_notices(const model::Database& model, const model::Database* known, co
   }
   for (const std::string& notice : notices) {
     if (!told.contains(notice)) job.emit({.text = notice});
+  }
+}
+
+void tell_role_notices(const Definition& definition, const Definition* known, const Job& job) {
+  const std::vector<std::string> notices = role_notices(definition);
+  const std::vector<std::string> told =
+      known != nullptr && !notices.empty() ? role_notices(*known) : std::vector<std::string>();
+  for (const std::string& notice : notices) {
+    if (!std::ranges::contains(told, notice)) job.emit({.text = notice});
   }
 }
 
@@ -279,6 +289,7 @@ std::shared_ptr<const data::Snapshot> Draft::lower_edits(const Job& job) {
     data::drop_outdated(model::Database(), transaction());
   // A change to one object should not repeat all that is known about the others.
   tell_notices(*definition_->model, before && !edits.replaces_database ? before->model().get() : nullptr, job);
+  tell_role_notices(*definition_, edits.replaces_database ? nullptr : old.get(), job);
   if (!edits.only_adds_partitions) data::drop_outdated(*definition_->model, transaction());
 
   if (snapshot_) clear_data(edits.created);

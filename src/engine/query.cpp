@@ -1,11 +1,13 @@
 #include "engine/query.h"
 
+#include <utility>
+
 #include "base/lexer.h"
-#include "base/locale.h"
 #include "base/text.h"
 #include "dax/query.h"
 #include "engine/dmv/dmv.h"
 #include "engine/rowsets/discover.h"
+#include "engine/views.h"
 #include "mdx/query.h"
 
 namespace ck::engine {
@@ -63,9 +65,11 @@ model::MissingMembers missing_members(std::string_view mode) {
   return equals_ignoring_case(mode, "Error") ? model::MissingMembers::Error : model::MissingMembers::Default;
 }
 
-int locale_of(const Properties& properties) {
-  return static_cast<int>(
-      read_number(properties.get("LocaleIdentifier"), "LocaleIdentifier", Locale::kEnglishUnitedStates));
+mdx::SecuredCellValue secured_cell_value(const Properties& properties) {
+  const std::int64_t number = read_number(properties.get("SecuredCellValue"), "SecuredCellValue");
+  if (number < 0 || number > std::to_underlying(mdx::SecuredCellValue::Secured))
+    fail(ErrorKind::Invalid, "SecuredCellValue is {}, but it must be from 0 to 5.", number);
+  return static_cast<mdx::SecuredCellValue>(number);
 }
 
 std::vector<Result> run_dax(const Statement& statement, const ServerView& server) {
@@ -75,11 +79,13 @@ std::vector<Result> run_dax(const Statement& statement, const ServerView& server
          "DAX is not supported yet on a multidimensional database, which '{}' is. Query it with MDX.",
          database->model().label.name);
   }
+  const VisibleModel visible = visible_model(server, *database);
+  const auto rows = visible_rows(server, *database);
   const dax::Caller caller{server.rights.user(), std::string(server.properties.get("CustomData")),
-                           locale_of(server.properties)};
+                           locale_of(server.properties), rows.get()};
   std::vector<Result> results;
-  for (dax::Answer& answer : database->definition()->program->query(statement.text, statement.parameters, caller,
-                                                                    *database->table_scanner(), server.job)) {
+  for (dax::Answer& answer :
+       visible.program->query(statement.text, statement.parameters, caller, *database->table_scanner(), server.job)) {
     results.push_back({.rowset = to_rowset(std::move(answer))});
   }
   check(!results.empty(), "a DAX query has an answer");
@@ -113,12 +119,15 @@ Result run_other(const Statement& statement, const ServerView& server) {
     throw;
   }
   const Properties& properties = server.properties;
+  const auto database = server.current();
   const mdx::QueryOptions options{.parameters = {statement.parameters.begin(), statement.parameters.end()},
                                   .missing_members = missing_members(properties.get("MdxMissingMemberMode")),
                                   .locale = locale_of(properties),
-                                  .user_name = server.rights.user()};
-  const auto database = server.current();
-  const auto cube = database->cube(find_cube(*database, query->cube(), server.rights), server.job);
+                                  .user_name = server.rights.user(),
+                                  .custom_data = std::string(properties.get("CustomData")),
+                                  .tells_causes = server.rights.viewer(*database).tells_causes,
+                                  .secured_cells = secured_cell_value(properties)};
+  const auto cube = visible_cube(server, *database, find_cube(*database, query->cube(), server.rights));
   if (equals_ignoring_case(properties.get("Format"), "Tabular")) {
     return {.rowset = to_rowset(mdx::execute_flat(*cube, *query, options, server.job))};
   }

@@ -114,6 +114,9 @@ const Expression* Binder::bind_text(const std::string& text, Type wanted, bool c
       fail(ErrorKind::Invalid, "CONSTRAINED allows only the names of members.");
     return bound = bind(*source, wanted);
   } catch (const Error& error) {
+    // The text may be the script's, and name what the roles hide.
+    if (error.kind() == ErrorKind::NotFound && scope_.cube().view().of_roles)
+      fail(error.kind(), "A text that was taken as MDX names something that was not found.");
     fail(error.kind(), "In the text '{:.200}': {:.2000}", text, error.what());
   }
 }
@@ -191,11 +194,17 @@ const Expression* Binder::bind_name(const syntax::Expression& source) {
 bool Binder::ignores_missing(HierarchyId hierarchy, const syntax::Path& path) const {
   using Mode = model::MissingMembers;
   const semantic::Dimension* dimension = scope_.hierarchy(hierarchy).dimension();
+  // A named set that lists members keeps those that the roles show.
+  if (in_script_set_ && dimension != nullptr && dimension->restricted()) return true;
   Mode mode = options_.missing_members;
   if (mode == Mode::Default) mode = dimension != nullptr ? dimension->model().missing_members : Mode::Error;
   if (mode != Mode::Default) return mode == Mode::Ignore;
   if (path.back().key.empty()) return false;
-  if (job_ != nullptr) job_->emit({.text = format("The member {} does not exist, and was left out.", to_string(path))});
+  if (job_ == nullptr) return true;
+  // The name may come from a text of the script, and be one that the roles hide.
+  const std::string member = scope_.cube().view().of_roles ? "A member of " + scope_.hierarchy(hierarchy).unique_name()
+                                                           : "The member " + to_string(path);
+  job_->emit({.text = member + " does not exist, and was left out."});
   return true;
 }
 

@@ -29,7 +29,7 @@ class Binder {
     const NamedSet* set = nullptr;
   };
   /// Adds members and sets to the scope. They may name each other in any order. An error in the formula of a script's
-  /// definition is kept with it rather than thrown.
+  /// definition is kept with it rather than thrown. Under roles, a script's member whose parent is hidden is null.
   std::vector<Defined> define(std::span<const syntax::Definition* const> definitions, Calculation::Origin origin);
 
   const Expression* bind(const syntax::Expression& source, Type wanted);
@@ -71,6 +71,7 @@ class Binder {
   const Job* job_;
   /// Named sets that are declared and not yet bound. One that is being bound has no definition here.
   std::unordered_map<const NamedSet*, std::pair<NamedSet*, const syntax::Definition*>> unbound_sets_;
+  bool in_script_set_ = false;
   std::vector<Member> mentions_;
   std::unordered_map<std::string, const Expression*> bound_texts_;
   std::vector<const NamedSet*> aliases_;  ///< Those of the formula or clause that is being bound.

@@ -186,6 +186,8 @@ void add_cells(Selection& selection, const std::vector<std::string>& wanted, int
   if (formats)
     formatted = formatted_values(selection, builders.at("FORMAT_STRING").property(), builders.at("LANGUAGE").property(),
                                  locale);
+  for (std::size_t i = 0; formats && i < selection.unavailable.size(); ++i)
+    formatted.values[std::ranges::lower_bound(ordinals, selection.unavailable[i]) - ordinals.begin()] = "#N/A";
   for (const std::string& name : wanted) {
     CellProperty& property = cells.cell_properties.emplace_back(name);
     if (name == "VALUE") property.values.swap(selection.values);

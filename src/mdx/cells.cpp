@@ -81,6 +81,7 @@ Values Evaluator::cells(const Batch& batch) {
                                                            : chosen[row];
   });
   return split_by<Value>(batch, keys, [&](std::uint32_t key, RowSpan, const Batch& part) {
+    if ((key == kUnset || is_calculated(key)) && is_guarded(key)) return guarded_cells(key, part);
     if (key == kUnset) return read_stored(part);
     return is_calculated(key) ? apply(key, part) : apply_totals(HierarchyId(key), part);
   });

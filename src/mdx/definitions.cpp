@@ -50,7 +50,12 @@ std::vector<Binder::Defined> Binder::define(std::span<const syntax::Definition* 
     if (!definition->name.back().key.empty())
       fail_at(ErrorKind::Invalid, definition->position, "a definition needs a name, not a key.");
     if (!definition->is_set) {
-      defined.push_back({declare_member(*definition, origin)});
+      try {
+        defined.push_back({declare_member(*definition, origin)});
+      } catch (const Error& error) {
+        if (origin == Origin::Query || error.kind() != ErrorKind::NotFound || !scope_.cube().view().of_roles) throw;
+        defined.emplace_back();
+      }
       continue;
     }
     const std::string& name = definition->name.back().name;
@@ -65,6 +70,7 @@ std::vector<Binder::Defined> Binder::define(std::span<const syntax::Definition* 
 
   for (std::size_t i = 0; i < definitions.size(); ++i) {
     const bool is_set = definitions[i]->is_set;
+    if (!is_set && defined[i].member.is_null()) continue;
     try {
       is_set ? bind_set(*defined[i].set) : bind_member(*definitions[i], scope_.edit(defined[i].member.node));
     } catch (const Error& error) {
@@ -83,7 +89,7 @@ Member Binder::declare_member(const syntax::Definition& definition, Origin origi
                           .origin = origin,
                           .name = path.back().name,
                           .visible = !definition.hidden,
-                          .text = definition.text};
+                          .text = origin == Origin::Script && scope_.cube().view().of_roles ? "" : definition.text};
   if (path.size() > 1) {
     const auto above = resolve(scope_, path.first(path.size() - 1)).found;
     if (!above || above->type == Type::Set || (above->type == Type::Member && !above->member.is_stored())) {
@@ -138,9 +144,12 @@ void Binder::bind_set(const NamedSet& set) {
   const auto [target, definition] = unbound.mapped();
   const std::size_t first_mention = mentions_.size();
   auto outer_aliases = std::exchange(aliases_, {});
+  const bool was_in_script_set = std::exchange(in_script_set_, scope_.script() == nullptr);
   try {
     target->formula = bind(*definition->formula, Type::Set);
+    in_script_set_ = was_in_script_set;
   } catch (const Error& error) {
+    in_script_set_ = was_in_script_set;
     target->error = in_script(error, "set", set.name);
     throw;
   }

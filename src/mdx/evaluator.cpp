@@ -6,6 +6,7 @@
 #include <array>
 
 #include "mdx/call.h"
+#include "mdx/cell_guard.h"
 #include "mdx/limits.h"
 
 namespace ck::mdx {
@@ -132,14 +133,18 @@ class Relevant {
 
 }  // namespace
 
-Evaluator::Evaluator(Binder& binder, const Job& job)
+Evaluator::Evaluator(Binder& binder, const Job& job, bool obeys_cell_security)
     : binder_(binder),
       job_(job),
       space_(binder.scope(), job),
       bulk_(scope().cube().scanner().settings().bulk_evaluation) {
   for (const Node measure : binder.mentioned_measures()) space_.reader().expect(measure);
   context_ = space_.origin();
+  const Scope* script = scope().script();
+  if (obeys_cell_security && script != nullptr && script->cell_conditions) guard_ = std::make_unique<CellGuard>(*this);
 }
+
+Evaluator::~Evaluator() = default;
 
 Values Evaluator::values(const Expression& expression, const Batch& batch) {
   if (expression.is_constant()) return guarded(expression, Values::of(expression.value), batch.rows);
@@ -235,6 +240,7 @@ SetPtr Evaluator::named_set(const NamedSet& set) {
 
 void Evaluator::set_context(Batch one_row) {
   context_ = std::move(one_row);
+  if (guard_) guard_->set_context(context_);
   named_sets_.clear();
   known_sets_.clear();
   known_cells_.clear();
@@ -334,11 +340,14 @@ Outcomes Evaluator::isolate(const Batch& batch, const std::function<Values(const
       outcomes.values.resize(rows.size());
       std::move(found).scatter(part, outcomes.values);
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::Invalid && error.kind() != ErrorKind::NotFound &&
+      const bool is_secured = dynamic_cast<const SecuredCell*>(&error) != nullptr;
+      if (!is_secured && error.kind() != ErrorKind::Invalid && error.kind() != ErrorKind::NotFound &&
           error.kind() != ErrorKind::Syntax)
         throw;
       outcomes.values.resize(rows.size());
-      if (part.size() == 1) {
+      if (part.size() == 1 && is_secured) {
+        outcomes.secured.push_back(part.front());
+      } else if (part.size() == 1) {
         outcomes.errors[part.front()] = error.what();
       } else {
         pending.push_back(part.subspan(part.size() / 2));

@@ -10,10 +10,13 @@
 
 namespace ck::mdx {
 
+class CellGuard;
+
 /// Results of which some may have failed.
 struct Outcomes {
   std::vector<Value> values;
   std::map<std::uint32_t, std::string> errors;  ///< By row.
+  Rows secured;                                 ///< Those that needed a cell which cell security withholds.
 };
 
 /// Evaluates the expressions of one query, each over a whole batch of coordinates at a time.
@@ -22,13 +25,16 @@ class Evaluator {
   /// Takes a row of the batch, and the values at the tuples of its set, which it may keep.
   using RowValues = std::function<void(std::uint32_t row, std::vector<Value>& values)>;
 
-  Evaluator(Binder& binder, const Job& job);
+  /// Cell security applies unless it is told not to obey it.
+  Evaluator(Binder& binder, const Job& job, bool obeys_cell_security = true);
+  ~Evaluator();
 
   Binder& binder() const { return binder_; }
   Scope& scope() const { return binder_.scope(); }
   Space& space() { return space_; }
   const Job& job() const { return job_; }
   bool bulk() const { return bulk_; }
+  bool secures_cells() const { return guard_ != nullptr; }
 
   // Each takes expressions of its type. `members` also takes levels and hierarchies, and `tuples` members.
   Values values(const Expression& expression, const Batch& batch);
@@ -47,7 +53,12 @@ class Evaluator {
 
   // Cells; see cells.cpp.
 
+  /// Throws `SecuredCell` if the caller may not read one of them.
   Values cells(const Batch& batch);
+  /// As `isolate` of `cells`.
+  Outcomes shown_cells(const Batch& batch);
+  /// As `cells`, but those that the caller may not read are empty.
+  Values readable_cells(const Batch& batch);
   /// Moves each row to its tuple and evaluates there, in the manner of `split_by`. Empty where a member is null.
   Values at(const Batch& batch, const Tuples& tuples, const std::function<Values(RowSpan, const Batch&)>& evaluate);
   /// Combines the cells of each row's set as that row's measure does.
@@ -67,6 +78,10 @@ class Evaluator {
   std::string cell_key(const Calculation& calculation, const Batch& one_row) const;
   void mark_iteration(Batch& batch, const Expression* source, const Moves& moves, const Column& ordinals) const;
 
+  /// Whether cell security decides on the cells at which this calculation, or with `kNoNode` none, is foremost. The
+  /// query's own calculations are judged by what they read.
+  bool is_guarded(Node foremost) const { return guard_ && (foremost == kNoNode || !scope().owns(foremost)); }
+  Values guarded_cells(Node calculated, const Batch& batch);
   Values apply(Node calculated, const Batch& batch);
   Values remembered(Node calculated, const Batch& batch);
   Values apply_totals(HierarchyId hierarchy, const Batch& batch);
@@ -83,6 +98,7 @@ class Evaluator {
   Space space_;
   bool bulk_;
   Batch context_;
+  std::unique_ptr<CellGuard> guard_;                        ///< Null unless cells are secured.
   std::unordered_map<const NamedSet*, SetPtr> named_sets_;  ///< Null while one is being evaluated.
   std::unordered_map<std::string, SetPtr> known_sets_;      ///< By expression and what it depends on.
   std::size_t known_tuples_ = 0;

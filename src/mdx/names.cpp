@@ -52,6 +52,8 @@ class Resolver {
       if (names(path[0], dimension->model().label.name) && at(*dimension, path.subspan(1))) return true;
     }
     if (result_.searched) return false;
+    const semantic::Dimension* secured = scope_.secured_dimension;
+    if (secured != nullptr && names(path[0], secured->definition().name)) return at(*secured, path.subspan(1));
     if (path.size() == 1 && anywhere_in(measures, path)) return true;
     for (const auto& hierarchy : cube_.hierarchies()) {
       if (names(path[0], hierarchy->label().name) && at(*hierarchy, path.subspan(1))) return true;

@@ -5,6 +5,7 @@
 #include "mdx/evaluator.h"
 #include "mdx/names.h"
 #include "mdx/properties.h"
+#include "semantic/role_evaluation.h"
 
 namespace ck::mdx {
 namespace {
@@ -39,8 +40,9 @@ Error in_script(const model::Cube& cube, const Error& error) {
                  cube.label.name, error.what())};
 }
 
-/// Those of the model, and then those of `ALTER CUBE`. Their formulas are evaluated at the All or first members.
-Tuple stated_defaults(Binder& binder, const Job& job, const syntax::Script& script) {
+/// Those of the model, then those of `ALTER CUBE`, then those of roles. Their formulas are evaluated at the All or
+/// first members.
+Tuple stated_defaults(Binder& binder, const Job& job, const syntax::Script& script, const ScriptSecurity& security) {
   const Scope& scope = binder.scope();
   Evaluator evaluator(binder, job);
   syntax::Arena arena;
@@ -51,9 +53,8 @@ Tuple stated_defaults(Binder& binder, const Job& job, const syntax::Script& scri
       member = evaluator.members(*binder.bind(source, Type::Member), evaluator.space().origin())[0];
     } catch (const Error& error) {
       // A default that the caller may not see gives way to All, or to the first member that they may.
-      if (error.kind() == ErrorKind::NotFound && hierarchy.dimension() != nullptr &&
-          hierarchy.dimension()->restricted())
-        return;
+      const bool is_restricted = hierarchy.dimension() != nullptr && hierarchy.dimension()->restricted();
+      if (error.kind() == ErrorKind::NotFound && (is_restricted || scope.cube().view().of_roles)) return;
       throw;
     }
     if (member.is_null() || scope.hierarchy(member.hierarchy).dimension() != hierarchy.dimension()) {
@@ -77,7 +78,43 @@ Tuple stated_defaults(Binder& binder, const Job& job, const syntax::Script& scri
                                   .path = statement.definition.name};
     state(scope.hierarchy(binder.bind(name, Type::Hierarchy)->member.hierarchy), *statement.definition.formula);
   }
+  for (const auto& [id, name] : security.defaults) state(scope.hierarchy(id), *syntax::parse_expression(name, arena));
   return stated;
+}
+
+/// Drops those that are denied or do not bind under the view, and then those that needed them.
+void keep_usable(const semantic::Cube& cube, const ScriptSecurity& security, const Job& job,
+                 std::vector<const syntax::Definition*>& definitions) {
+  for (std::size_t before = 0; before != definitions.size();) {
+    before = definitions.size();
+    Scope scope(cube);
+    Binder binder(scope, security.options);
+    Space(scope, job).settle_defaults();
+    const auto defined = binder.define(definitions, Calculation::Origin::Script);
+    const auto is_usable = [&](const Binder::Defined& one) {
+      if (one.set != nullptr) return !one.set->error;
+      if (one.member.is_null()) return false;
+      const Calculation& calculation = scope.calculation(one.member.node);
+      return !calculation.error &&
+             (one.member.hierarchy != kMeasures || !std::ranges::contains(security.denied_measures, calculation.name));
+    };
+    for (std::size_t i = 0; i < before; ++i) {
+      if (!is_usable(defined[i])) definitions[i] = nullptr;
+    }
+    std::erase(definitions, nullptr);
+  }
+}
+
+std::vector<CellCondition> bind_conditions(Binder& binder, const ScriptSecurity& security) {
+  std::vector<CellCondition> conditions;
+  syntax::Arena arena;
+  for (const ScriptSecurity::Cells& cells : *security.cells) {
+    semantic::evaluate_role(cells.role, security.options.tells_causes, [&] {
+      const Expression* test = binder.bind(*syntax::parse_expression(cells.condition, arena), Type::Value);
+      conditions.push_back({cells.role, test, cells.is_contingent});
+    });
+  }
+  return conditions;
 }
 
 /// Nothing if the text is no name, or names nothing.
@@ -106,6 +143,7 @@ Presentations find_presentations(const Scope& scope) {
 ScriptObject describe(const Scope& scope, const syntax::Definition& definition, const Binder::Defined& defined,
                       const Presentations& presentations) {
   ScriptObject object{{definition.name.back().name}, definition.name.back().name, definition.text};
+  if (scope.cube().view().of_roles) object.expression.clear();
   object.member = defined.member;
   object.dynamic = definition.dynamic;
   object.label.visible = definition.is_set ? !definition.hidden : scope.calculation(defined.member.node).visible;
@@ -132,10 +170,11 @@ ScriptObject describe(const Scope& scope, const syntax::Definition& definition, 
 
 }  // namespace
 
-PreparedCube::PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job& job)
+PreparedCube::PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job& job, const ScriptSecurity* security)
     : cube_(std::move(cube)), script_(std::make_unique<Scope>(*cube_)) {
-  const QueryOptions options;
-  Binder binder(*script_, options);
+  const ScriptSecurity none;
+  const ScriptSecurity& roles = security != nullptr ? *security : none;
+  Binder binder(*script_, roles.options);
   Space space(*script_, job);
   try {
     space.settle_defaults();
@@ -148,6 +187,7 @@ PreparedCube::PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job
     for (const Statement& statement : script.statements) {
       if (statement.kind == Statement::Kind::Create) definitions.push_back(&statement.definition);
     }
+    if (security != nullptr) keep_usable(*cube_, roles, job, definitions);
     const auto defined = binder.define(definitions, Calculation::Origin::Script);
     const Presentations presentations = find_presentations(*script_);
     for (std::size_t i = 0; i < defined.size(); ++i) {
@@ -156,12 +196,13 @@ PreparedCube::PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job
       (definitions[i]->is_set ? named_sets_ : calculated_members_).push_back(object);
     }
 
-    script_->stated_defaults = stated_defaults(binder, job, script);
+    script_->stated_defaults = stated_defaults(binder, job, script, roles);
     space.settle_defaults();
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage) throw;
     if (!refusal_) refusal_ = in_script(cube_->model(), error);
   }
+  if (roles.cells) script_->cell_conditions = bind_conditions(binder, roles);
 }
 
 PreparedCube::~PreparedCube() = default;

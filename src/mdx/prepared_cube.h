@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "mdx/member.h"
+#include "mdx/query.h"
 #include "semantic/cube.h"
 #include "semantic/measure_evaluator.h"
 
@@ -29,12 +30,26 @@ struct ScriptObject {
   bool dynamic = false;
 };
 
+/// What roles add to a cube's script, beside the `semantic::SecurityView` of its members.
+struct ScriptSecurity {
+  struct Cells {
+    std::string role;
+    std::string condition;
+    bool is_contingent = false;
+  };
+  QueryOptions options;                                       ///< Who asks.
+  std::vector<std::string> denied_measures;                   ///< The names of calculated ones.
+  std::vector<std::pair<HierarchyId, std::string>> defaults;  ///< Unique names, after a hierarchy of their dimension.
+  std::optional<std::vector<Cells>> cells;                    ///< Nothing if all cells may be read.
+};
+
 /// A cube with its script bound and its default members found. Keep one per snapshot and security view.
 /// A cube that is unprocessed, or whose script cannot run, can still be prepared and described; querying it fails.
 /// Safe for any number of threads.
 class PreparedCube final : public semantic::MeasureEvaluator {
  public:
-  PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job& job);
+  /// Under roles, the members and sets of the script that need what is hidden are left out.
+  PreparedCube(std::shared_ptr<const semantic::Cube> cube, const Job& job, const ScriptSecurity* security = nullptr);
   ~PreparedCube() override;
 
   const semantic::Cube& cube() const { return *cube_; }

@@ -31,11 +31,22 @@ class Query {
   std::shared_ptr<const syntax::Query> syntax_;
 };
 
+/// What a cell shows that cell security withholds: the values of `SecuredCellValue`.
+enum class SecuredCellValue : std::uint8_t { Default, NotAvailable, Error, Null, Zero, Secured };
+
 struct QueryOptions {
   std::vector<std::pair<std::string, Value>> parameters;                 ///< Names may come with or without `@`.
   model::MissingMembers missing_members = model::MissingMembers::Error;  ///< `Default` leaves it to each dimension.
   int locale = 1033;                                                     ///< `LocaleIdentifier`
   std::string user_name;
+  std::string custom_data;    ///< Empty if the request has none.
+  bool tells_causes = false;  ///< Whether the caller may hear why a role cannot be evaluated.
+  SecuredCellValue secured_cells = SecuredCellValue::Default;
+
+  /// With nothing but who asks, so that no other property of a request can sway a role's expressions.
+  QueryOptions for_roles() const {
+    return {.user_name = user_name, .custom_data = custom_data, .tells_causes = tells_causes};
+  }
 };
 
 CellSet execute(const PreparedCube& cube, const Query& query, const QueryOptions& options, const Job& job);

@@ -62,6 +62,13 @@ struct NamedSet {
   std::vector<Member> mentions;
 };
 
+/// Where it holds, a role may read the cell.
+struct CellCondition {
+  std::string role;
+  const Expression* test = nullptr;
+  bool is_contingent = false;
+};
+
 /// The calculated members and named sets that a script or a query can see, and what every member is called.
 /// A query's scope extends that of the script, which no longer changes and may be shared between threads.
 class Scope {
@@ -70,6 +77,8 @@ class Scope {
   explicit Scope(const Scope* script);
 
   const semantic::Cube& cube() const { return cube_; }
+  /// Null in the scope of the script itself.
+  const Scope* script() const { return outer_; }
   const semantic::Hierarchy& hierarchy(HierarchyId id) const { return cube_.hierarchy(id); }
   bool same_name(std::string_view left, std::string_view right) const {
     return cube_.model().collation.equal(left, right);
@@ -106,6 +115,10 @@ class Scope {
   std::vector<Node> default_nodes;
   /// The default members that the others follow from.
   Tuple stated_defaults;
+  /// In the script's scope, if cells are secured.
+  std::optional<std::vector<CellCondition>> cell_conditions;
+  /// While a role's rule for it is evaluated. It then also goes by the name that it has in the database.
+  const semantic::Dimension* secured_dimension = nullptr;
   /// Owns what is bound in this scope.
   std::deque<Expression> expressions;
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "mdx/call.h"
+#include "mdx/cell_guard.h"
 #include "mdx/limits.h"
 
 namespace ck::mdx {
@@ -56,8 +57,12 @@ Selection::Selection(const PreparedCube& cube, const syntax::Query& query, const
   if (where != nullptr) apply_slicer(*where);
   evaluate_axes(havings, select);
   const bool thins = std::ranges::any_of(select.axes, &syntax::Axis::non_empty);
-  if (needs_values || thins) evaluate_cells();
-  if (thins) drop_empty_tuples(select);
+  if (thins) {
+    // Secured cells count as empty here, whatever they hold, and show on the tuples that are left.
+    evaluate_cells(SecuredCellValue::Null);
+    drop_empty_tuples(select);
+  }
+  if (needs_values && (!thins || evaluator_->secures_cells())) evaluate_cells(options.secured_cells);
 }
 
 void Selection::update_context() {
@@ -230,14 +235,34 @@ void Selection::evaluate_axes(const std::vector<const Expression*>& havings, con
   }
 }
 
-void Selection::evaluate_cells() {
+std::vector<bool> Selection::stand_in(SecuredCellValue secured, Outcomes& outcomes) {
+  std::vector<bool> is_unavailable(outcomes.values.size());
+  for (const std::uint32_t row : outcomes.secured) {
+    switch (secured) {
+      case SecuredCellValue::Default:
+      case SecuredCellValue::NotAvailable: is_unavailable[row] = true; break;
+      case SecuredCellValue::Error: outcomes.errors[row] = SecuredCell::kMessage; break;
+      case SecuredCellValue::Null: break;
+      case SecuredCellValue::Zero: outcomes.values[row] = 0; break;
+      case SecuredCellValue::Secured: outcomes.values[row] = "#SEC"; break;
+    }
+  }
+  return is_unavailable;
+}
+
+void Selection::evaluate_cells(SecuredCellValue secured) {
   if (slicer_is_empty_) return;
+  ordinals.clear();
+  values.clear();
+  errors.clear();
   grid().visit([&](Ordinals visited, const Batch& batch) {
-    Outcomes outcomes = evaluator_->isolate(batch, [&](const Batch& part) { return evaluator_->cells(part); });
+    Outcomes outcomes = evaluator_->shown_cells(batch);
+    const std::vector<bool> is_unavailable = stand_in(secured, outcomes);
     std::size_t kept = 0;
     ordinals.reserve(batch.rows);
     for (std::uint32_t row = 0; row < batch.rows; ++row) {
-      if (outcomes.values[row].is_null() && !outcomes.errors.contains(row)) continue;
+      if (outcomes.values[row].is_null() && !outcomes.errors.contains(row) && !is_unavailable[row]) continue;
+      if (is_unavailable[row]) unavailable.push_back(visited[row]);
       ordinals.push_back(visited[row]);
       if (kept++ != row) outcomes.values[kept - 1] = std::move(outcomes.values[row]);
     }

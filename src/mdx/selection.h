@@ -25,6 +25,7 @@ class Selection {
   std::vector<std::uint64_t> ordinals;     ///< Of the cells that have a value or an error, ascending.
   std::vector<Value> values;               ///< By position in `ordinals`.
   std::map<std::uint64_t, std::string> errors;
+  std::vector<std::uint64_t> unavailable;  ///< The secured cells among `ordinals` that are to show as `#N/A`.
 
  private:
   void apply_subselect(const std::vector<const Expression*>& sets, bool visual);
@@ -37,7 +38,9 @@ class Selection {
   SetPtr having(const SetPtr& set, const Expression& condition);
   SetPtr with_allowed_measures(const SetPtr& set);
   void require_hierarchies_once() const;
-  void evaluate_cells();
+  void evaluate_cells(SecuredCellValue secured);
+  /// Puts what stands for each secured cell among the outcomes. Tells which are to show as `#N/A`.
+  static std::vector<bool> stand_in(SecuredCellValue secured, Outcomes& outcomes);
   void drop_empty_tuples(const syntax::Select& select);
 
   Scope scope_;

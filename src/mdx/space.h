@@ -62,6 +62,8 @@ class Space {
   Batch release(Batch batch, std::span<const semantic::Dimension* const> dimensions);
   Members current(const Batch& batch, HierarchyId id) const;
   const Restriction& restriction(std::uint32_t number) const { return restrictions_[number]; }
+  /// Its number, or `Column::kUnset` if it restricts nothing. It gets a filter of this space.
+  std::uint32_t add_restriction(Restriction added);
   /// The rows whose members exist together.
   Rows existing_rows(const Batch& batch);
   /// What the sets of a query must exist with, where `Batch::prunes`.
@@ -106,7 +108,6 @@ class Space {
   /// 1 at the rows where setting `located` resets this attribute of its dimension.
   Column resets(const Batch& before, const Located& located, star::AttributeId attribute) const;
   void restore_defaults(Batch& batch, const semantic::Dimension& moved) const;
-  std::uint32_t add_restriction(Restriction added);
   /// The restriction without the fields that are marked, or `Column::kUnset` if nothing is left.
   std::uint32_t without_fields(std::uint32_t number, const std::vector<bool>& dropped);
   /// The members of some attributes, by row; one row if all rows have the same.

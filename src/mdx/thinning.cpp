@@ -193,6 +193,8 @@ void sort_tuples(std::span<const Factor> factors, std::vector<Rows>& kept) {
 
 std::optional<std::vector<Rows>> find_occupied(const Frame& frame, std::span<const SetPtr> sets, std::size_t own) {
   Evaluator& evaluator = frame.evaluator;
+  // What is left of the sets would tell which secured cells have facts.
+  if (evaluator.secures_cells()) return {};
   Space& space = evaluator.space();
   std::vector<Factor> factors;
   double cells = 1;

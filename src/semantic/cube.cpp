@@ -3,10 +3,22 @@
 #include "base/error.h"
 
 namespace ck::semantic {
+namespace {
+
+std::unique_ptr<const model::Cube> trimmed(const model::Cube& whole, const SecurityView& view) {
+  if (view.hidden_measures.empty()) return nullptr;
+  auto cube = std::make_unique<model::Cube>(whole);
+  for (auto hidden = view.hidden_measures.rbegin(); hidden != view.hidden_measures.rend(); ++hidden)
+    cube->measures.erase(cube->measures.begin() + *hidden);
+  return cube;
+}
+
+}  // namespace
 
 Cube::Cube(std::shared_ptr<const scan::Scanner> scanner, std::size_t index, SecurityView view)
     : scanner_(std::move(scanner)),
-      model_(scanner_->snapshot().model()->cubes.at(index)),
+      trimmed_(trimmed(scanner_->snapshot().model()->cubes.at(index), view)),
+      model_(trimmed_ ? *trimmed_ : scanner_->snapshot().model()->cubes[index]),
       view_(std::move(view)),
       by_role_(schema().roles.size()) {
   hierarchies_.push_back(std::make_unique<Hierarchy>(model_));

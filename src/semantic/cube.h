@@ -17,6 +17,7 @@ class Cube {
   /// `index` is a position in the snapshot's `model::Database::cubes`.
   Cube(std::shared_ptr<const scan::Scanner> scanner, std::size_t index, SecurityView view = {});
 
+  /// Without the measures that the view hides.
   const model::Cube& model() const { return model_; }
   const star::Schema& schema() const { return scanner_->snapshot().schema(); }
   const scan::Scanner& scanner() const { return *scanner_; }
@@ -36,6 +37,7 @@ class Cube {
 
  private:
   std::shared_ptr<const scan::Scanner> scanner_;
+  std::unique_ptr<const model::Cube> trimmed_;  ///< Null unless the view hides measures.
   const model::Cube& model_;
   SecurityView view_;
   std::vector<std::unique_ptr<const Dimension>> dimensions_;

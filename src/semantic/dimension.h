@@ -56,6 +56,8 @@ class Dimension {
 
   bool restricted() const { return !visible_.empty(); }
   bool visible(star::AttributeId attribute, star::Member member) const;
+  /// By member of the key attribute: whether it passes the rule.
+  std::vector<bool> keys_of(const SecurityView::Rule& rule) const;
   /// The visible member with this key.
   std::optional<star::Member> find_key(star::AttributeId attribute, std::span<const Value> key) const;
   /// The visible members with this name, in order. The first call for an attribute builds its index.
@@ -66,7 +68,6 @@ class Dimension {
   struct NameIndex;
 
   void restrict_to(std::span<const SecurityView::Rule> rules);
-  std::vector<bool> keys_of(const SecurityView::Rule& rule) const;
 
   const model::CubeDimension& model_;
   const star::Dimension& definition_;

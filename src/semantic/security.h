@@ -16,6 +16,8 @@ struct SecurityView {
     bool visual_totals = true;  ///< Otherwise totals still include what is hidden.
   };
   std::vector<Rule> rules;
+  std::vector<std::uint32_t> hidden_measures;  ///< Positions in the whole cube's measures, ascending.
+  bool of_roles = false;  ///< Then the texts of formulas, which may name what is hidden, are withheld too.
 };
 
 }  // namespace ck::semantic

@@ -105,6 +105,14 @@ TEST_F(TabularSamples, SalesFromTmdlAndWebFiles) {
   expect_answer(R"(SUMMARIZECOLUMNS(Store[Country], "a", ROUND([Sales Amount Avg per Day], 1)))",
                 "SELECT Country, round(sum(amount) / count(DISTINCT day), 1) FROM sales JOIN raw_store USING "
                 "(StoreKey) GROUP BY ALL");
+  engine::Request in_roles{engine::Statement{R"(EVALUATE SUMMARIZECOLUMNS(Store[Store Code], "a", [Sales Amount],
+                                                                         "b", CALCULATE([# Sales], ALL())))"}};
+  in_roles.properties.set("Roles", "Stores Cluster 1,Stores Cluster 2");
+  EXPECT_EQ(tools::difference(duck_.query(R"(SELECT "Store Code", sum(amount), sum(count(amount)) OVER ()
+                                             FROM raw_store LEFT JOIN sales USING (StoreKey)
+                                             WHERE "Store Code" IN (1, 2, 4, 8, 10, 11, 15) GROUP BY 1)"),
+                              send(in_roles).rowset().rows, {.ordered = false}),
+            "");
   const std::string by_month = R"(
     WITH months AS (
       SELECT year, month, sum(amount) AS amount

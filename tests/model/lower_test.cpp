@@ -290,7 +290,7 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
       {"partition", "<Type>Writeback</Type>", "Writeback", "p"},
       {"partition", "<ProactiveCaching><Enabled>true</Enabled></ProactiveCaching>", "Proactive", "p"},
       {"cube", "<Kpis><Kpi><ID>K</ID></Kpi></Kpis>", "KPIs", ""},
-      {"database", "<Roles><Role><ID>R</ID></Role></Roles>", "Roles", ""},
+      {"database", "<Assemblies><Assembly><ID>A</ID></Assembly></Assemblies>", "Assemblies", ""},
   };
   EXPECT_THAT(lowered().notices, IsEmpty());
   for (const Case& test : cases) {

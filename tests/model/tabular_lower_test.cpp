@@ -52,7 +52,7 @@ TEST(TabularLowering, ResolvesTheWholeModel) {
               ElementsAre("'Product'[Name]", "'Product'[Key]"));
   EXPECT_EQ(model.measures.at(1).name, "_Total Goal");
   EXPECT_EQ(model.measures.size(), 2);
-  EXPECT_THAT(database.notices, Contains(HasSubstr("Roles and permissions are not implemented")));
+  EXPECT_THAT(database.notices, testing::Not(Contains(HasSubstr("Roles"))));
 }
 
 TEST(TabularLowering, PutsTheManySideFirst) {

@@ -38,5 +38,7 @@ std::vector<xml::Element> data_items(const Statement& root, std::string_view nam
                                      const std::string& columns);
 xml::Element dimension(const Statement& root, const Statement& statement);
 xml::Element cube(const Statement& root, const Statement& statement);
+/// Adds the roles of the sketch, with their permissions. The database need not be from it.
+void add_roles(const Statement& root, xml::Element& database);
 
 }  // namespace ck::tools::assl

@@ -83,7 +83,8 @@ namespace {
 
 constexpr Rule kGrammar[] = {
     {"*", "xml"},
-    {"", "database source table query relation dimension cube"},
+    {"", "database source table query relation dimension cube role"},
+    {"role", "allow deny default cells"},
     {"table", "calculation key="},
     {"query", "key="},
     {"dimension", "attribute relate hierarchy"},
@@ -132,8 +133,11 @@ xml::Element Sketch::assl() const {
   for (const Statement* statement : root_.all("dimension")) dimensions.push_back(dimension(root_, *statement));
   auto& cubes = list("Cubes");
   for (const Statement* statement : root_.all("cube")) cubes.push_back(cube(root_, *statement));
+  add_roles(root_, database);
   return finished(root_.single("database"), std::move(database));
 }
+
+void Sketch::add_roles_to(xml::Element& database) const { assl::add_roles(root_, database); }
 
 xml::Element Sketch::view_with_query(const std::string& dimension, const std::string& sql) const {
   Statement root = root_;

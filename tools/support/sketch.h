@@ -26,6 +26,8 @@ class Sketch {
   std::string first_cube_name() const;
   /// The `Database` element of ASSL. Its data source declares SQL Server, and is meant to be redirected.
   xml::Element assl() const;
+  /// Gives another database the roles of this one.
+  void add_roles_to(xml::Element& database) const;
   /// The `DataSourceView`, with a query in place of the dimension's table.
   xml::Element view_with_query(const std::string& dimension, const std::string& sql) const;
 

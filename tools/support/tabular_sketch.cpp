@@ -1,6 +1,7 @@
 #include "support/tabular_sketch.h"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -13,11 +14,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr Rule kGrammar[] = {
-    {"*", "annotation json"},
-    {"", "database model source structured expression table group relationship"},
-    {"table", "column measure partition hierarchy aggregation columns= date="},
-    {"group", "item column measure"},
-    {"column", "from="},
+    {"*", "annotation json"},         {"", "database model source structured expression table group relationship role"},
+    {"role", "filter hide"},          {"table", "column measure partition hierarchy aggregation columns= date="},
+    {"group", "item column measure"}, {"column", "from="},
     {"aggregation", "sum="},
 };
 constexpr Rule kSourceGrammar[] = {{"", "table"}};
@@ -106,6 +105,27 @@ Json named(const Statement& statement) { return {{"name", statement.name()}}; }
 
 Json with_expression(const Statement& statement) {
   return {{"name", statement.name()}, {"expression", statement.text}};
+}
+
+Json role(const Statement& statement) {
+  Json role = {{"name", statement.name()}, {"modelPermission", "read"}};
+  for (const std::string& member : std::span(statement.words).subspan(1))
+    role["members"].push_back({{"memberName", member}});
+  std::map<std::string, Json> tables;
+  for (const Statement* filter : statement.all("filter")) tables[filter->name()]["filterExpression"] = filter->text;
+  for (const Statement* hidden : statement.all("hide")) {
+    const std::vector<std::string> path = split(hidden->name(), '.');
+    if (path.size() == 1) {
+      tables[path[0]]["metadataPermission"] = "none";
+    } else {
+      tables[path[0]]["columnPermissions"].push_back({{"name", path[1]}, {"metadataPermission", "none"}});
+    }
+  }
+  for (auto& [name, permission] : tables) {
+    permission["name"] = name;
+    role["tablePermissions"].push_back(permission);
+  }
+  return finished(statement, std::move(role));
 }
 
 Json column(const Statement& table, const Statement& statement) {
@@ -288,6 +308,8 @@ std::string TabularSketch::json() const {
       model["tables"].push_back(calculation_group(statement));
     } else if (statement.keyword == "relationship") {
       model["relationships"].push_back(relationship(statement));
+    } else if (statement.keyword == "role") {
+      model["roles"].push_back(role(statement));
     }
   }
   model = finished(root_, finished(root_.single("model"), std::move(model)));

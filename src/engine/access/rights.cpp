@@ -14,10 +14,7 @@ namespace {
 using model::Permission;
 using model::Role;
 
-/// Until queries enforce a role's restrictions, such a role grants nothing.
-constexpr bool kDataSecurityEnforced = false;
-
-bool is_usable(const Role& role) { return role.unreadable.empty() && (kDataSecurityEnforced || !role.restricts_data); }
+bool is_usable(const Role& role) { return role.unreadable.empty(); }
 
 bool same_name(std::string_view left, std::string_view right) { return Collation().equal(left, right); }
 

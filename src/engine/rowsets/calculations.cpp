@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/rowsets/cubes.h"
 #include "engine/rowsets/models.h"
+#include "engine/views.h"
 #include "mdx/prepared_cube.h"
 #include "mdx/reference.h"
 
@@ -91,7 +92,8 @@ void add_measure(Answer& answer, const mdx::ScriptObject& measure, const Value& 
 
 void add_model_measures(Answer& answer, const DatabaseState& database) {
   constexpr int kUnknownAggregator = 0;
-  const tabular::Model& model = *database.model().tabular;
+  const VisibleModel visible = visible_model(answer.server(), database);
+  const tabular::Model& model = *visible.model;
   const tmsl::Object tree = tree_of(database);
   std::unordered_map<std::string_view, const tmsl::Object*> definitions;
   for (const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
@@ -99,11 +101,12 @@ void add_model_measures(Answer& answer, const DatabaseState& database) {
   }
   const tmsl::Object part_of_kpi(tmsl::Type::Measure);
   for (const tabular::Measure& measure : model.measures) {
+    if (measure.name.empty()) continue;
     const tmsl::Object& defined = definitions.contains(measure.name) ? *definitions[measure.name] : part_of_kpi;
     const mdx::ScriptObject shown{.label = {measure.name, std::string(defined.text("description")),
                                             std::string(defined.text("displayFolder")), !measure.is_hidden},
                                   .caption = measure.name,
-                                  .expression = measure.expression,
+                                  .expression = visible.is_restricted ? "" : measure.expression,
                                   .measure_group = model.tables[measure.table].name,
                                   .format_string = measure.format_string};
     add_measure(answer, shown, measure_unique_name(measure.name), kUnknownAggregator, measure.type);

@@ -80,7 +80,7 @@ void list_tables(Answer& answer) {
     for (const model::MeasureGroup& group : cube.measure_groups) add(database, group.label, false);
   };
   const auto visit_model = [&](const DatabaseState& database) {
-    const std::vector<model::Label> tables = table_labels(database);
+    const std::vector<model::Label> tables = table_labels(answer, database);
     for (const bool is_dimension : {true, false}) {
       for (const model::Label& table : tables) add(database, table, is_dimension);
     }
@@ -186,7 +186,8 @@ void list_groups(Answer& answer) {
   for_each_cube(answer, [&](const DatabaseState& database, std::size_t index) {
     for (const model::MeasureGroup& group : database.model().cubes[index].measure_groups) add(group.label);
   });
-  for_each_model(answer, [&](const DatabaseState& database) { std::ranges::for_each(table_labels(database), add); });
+  for_each_model(answer,
+                 [&](const DatabaseState& database) { std::ranges::for_each(table_labels(answer, database), add); });
 }
 
 constexpr std::string_view kPathFields[] = {"MeasureGroupDimension"};
@@ -222,9 +223,10 @@ std::vector<Rowset::Row> reference_path(const star::Schema& schema, const star::
 void add_model_links(Answer& answer, const tabular::Model& model) {
   const tabular::Graph graph(model);
   for (std::size_t g = 0; g < model.tables.size(); ++g) {
-    if (!answer.allows("MEASUREGROUP_NAME", model.tables[g].name)) continue;
+    if (model.tables[g].name.empty() || !answer.allows("MEASUREGROUP_NAME", model.tables[g].name)) continue;
     const std::vector<tabular::TableId> expansion = graph.expansion(tabular::TableId(g));
     for (std::size_t d = 0; d < model.tables.size(); ++d) {
+      if (model.tables[d].name.empty()) continue;
       const bool direct = std::ranges::contains(expansion, tabular::TableId(d));
       if (!direct && !graph.filters(tabular::TableId(d), tabular::TableId(g))) continue;
       answer.add({{"MEASUREGROUP_NAME", model.tables[g].name},
@@ -238,7 +240,8 @@ void add_model_links(Answer& answer, const tabular::Model& model) {
 }
 
 void list_links(Answer& answer) {
-  for_each_model(answer, [&](const DatabaseState& database) { add_model_links(answer, *database.model().tabular); });
+  for_each_model(answer,
+                 [&](const DatabaseState& database) { add_model_links(answer, *shown_model(answer, database)); });
   for_each_cube(answer, [&](const DatabaseState& database, std::size_t index) {
     const star::Schema& schema = database.model().schema;
     const model::Cube& cube = database.model().cubes[index];
@@ -293,13 +296,14 @@ constexpr Restriction kKpiRestrictions[] = {
 void list_kpis(Answer& answer) {
   for_each_model(answer, [&](const DatabaseState& database) {
     const tmsl::Object tree = tree_of(database);
+    const auto shown = shown_model(answer, database);
     for (const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
       for (const tmsl::Object& measure : table.children("measures")) {
         const tmsl::Object* kpi = measure.child("kpi");
-        if (kpi == nullptr) continue;
+        if (kpi == nullptr || !shown->find_measure(measure.name())) continue;
         const auto part = [&](std::string_view suffix) {
           const std::string name = format("_{} {}", measure.name(), suffix);
-          return database.model().tabular->find_measure(name) ? measure_unique_name(name) : "";
+          return shown->find_measure(name) ? measure_unique_name(name) : "";
         };
         answer.add({{"MEASUREGROUP_NAME", table.name()},
                     {"KPI_NAME", measure.name()},

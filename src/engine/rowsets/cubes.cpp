@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "engine/views.h"
 #include "mdx/prepared_cube.h"
 
 namespace ck::engine::rowsets {
@@ -43,10 +44,13 @@ void for_each_cube(Answer& answer, const std::function<void(const DatabaseState&
   }
 }
 
-void for_each_prepared_cube(Answer& answer, const std::function<void(const mdx::PreparedCube&)>& visit) {
+std::vector<std::shared_ptr<const mdx::PreparedCube>> for_each_prepared_cube(
+    Answer& answer, const std::function<void(const mdx::PreparedCube&)>& visit) {
+  std::vector<std::shared_ptr<const mdx::PreparedCube>> cubes;
   for_each_cube(answer, [&](const DatabaseState& database, std::size_t cube) {
-    visit(*database.cube(cube, answer.server().job));
+    visit(*cubes.emplace_back(visible_cube(answer.server(), database, cube)));
   });
+  return cubes;
 }
 
 std::vector<const Hierarchy*> allowed_hierarchies(const Answer& answer, const mdx::PreparedCube& cube) {

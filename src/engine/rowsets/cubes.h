@@ -32,8 +32,10 @@ std::vector<std::shared_ptr<const DatabaseState>> databases_in_view(const Answer
 /// are added meanwhile.
 void for_each_cube(Answer& answer, const std::function<void(const DatabaseState&, std::size_t cube)>& visit,
                    std::string_view catalog_column = "CATALOG_NAME", std::string_view cube_column = "CUBE_NAME");
-/// Likewise, with the script bound as far as it can be. The prepared cubes outlive the answer.
-void for_each_prepared_cube(Answer& answer, const std::function<void(const mdx::PreparedCube&)>& visit);
+/// Likewise, with the script bound as far as it can be. They are as the caller may see them, and last as long as the
+/// result.
+std::vector<std::shared_ptr<const mdx::PreparedCube>> for_each_prepared_cube(
+    Answer& answer, const std::function<void(const mdx::PreparedCube&)>& visit);
 
 /// Those that the dimension and hierarchy restrictions allow, in order of their dimension's name and their own.
 std::vector<const semantic::Hierarchy*> allowed_hierarchies(const Answer& answer, const mdx::PreparedCube& cube);

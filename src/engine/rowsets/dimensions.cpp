@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/rowsets/cubes.h"
 #include "engine/rowsets/models.h"
+#include "engine/views.h"
 #include "mdx/prepared_cube.h"
 #include "mdx/reference.h"
 
@@ -107,12 +108,14 @@ void add_dimension(Answer& answer, const ShownDimension& dimension) {
 }
 
 void add_model_dimensions(Answer& answer, const DatabaseState& database) {
-  const tabular::Model& model = *database.model().tabular;
-  add_dimension(answer, {{"Measures"}, "Measures", 1, kMeasuresType, model.measures.size(), "[Measures]"});
-  for (std::size_t i = 0; const model::Label& label : table_labels(database)) {
-    const tabular::TableId table(i++);
-    const int type = model.tables[table].is_date_table ? kTimeType : kOther;
-    add_dimension(answer, {label, label.name, table + 2, type, tables_of(database).rows(table)});
+  const auto model = shown_model(answer, database);
+  const auto is_shown = [](const tabular::Measure& measure) { return !measure.name.empty(); };
+  const auto measures = static_cast<std::uint64_t>(std::ranges::count_if(model->measures, is_shown));
+  add_dimension(answer, {{"Measures"}, "Measures", 1, kMeasuresType, measures, "[Measures]"});
+  for (std::size_t ordinal = 2; const model::Label& label : table_labels(answer, database)) {
+    const tabular::TableId table = *model->find_table(label.name);
+    const int type = model->tables[table].is_date_table ? kTimeType : kOther;
+    add_dimension(answer, {label, label.name, ordinal++, type, visible_row_count(answer.server(), database, table)});
   }
 }
 

@@ -239,7 +239,7 @@ void list_members(Answer& answer) {
   std::vector<Shown> shown;
   std::int64_t operations = answer.given("TREE_OP").empty() ? Self : 0;
   for (const Value& mask : answer.given("TREE_OP")) operations |= mask.integer();
-  for_each_prepared_cube(answer, [&](const mdx::PreparedCube& cube) {
+  const auto cubes = for_each_prepared_cube(answer, [&](const mdx::PreparedCube& cube) {
     // The relatives of a member have other names, so a query's condition on the name cannot stand for that member.
     const auto names = operations == Self ? answer.sought("MEMBER_UNIQUE_NAME") : answer.given("MEMBER_UNIQUE_NAME");
     std::vector<Member> named;

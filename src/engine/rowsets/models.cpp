@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/rowsets/cubes.h"
+#include "engine/views.h"
 #include "model/tabular/from_assl.h"
 
 namespace ck::engine::rowsets {
@@ -36,10 +37,16 @@ void refuse_models(const Answer& answer, std::string_view instead) {
   answer.server().job.emit({.text = message});
 }
 
-std::vector<model::Label> table_labels(const DatabaseState& database) {
+std::shared_ptr<const tabular::Model> shown_model(const Answer& answer, const DatabaseState& database) {
+  return visible_model(answer.server(), database).model;
+}
+
+std::vector<model::Label> table_labels(const Answer& answer, const DatabaseState& database) {
+  const auto shown = shown_model(answer, database);
   const tmsl::Object tree = tree_of(database);
   std::vector<model::Label> labels;
-  for (const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
+  for (std::size_t i = 0; const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
+    if (shown->tables[i++].name.empty()) continue;
     labels.push_back({std::string(table.name()), std::string(table.text("description")), "", !table.flag("isHidden")});
   }
   return labels;

@@ -20,8 +20,10 @@ void for_each_model(Answer& answer, const std::function<void(const DatabaseState
 /// For a rowset that describes only cubes. Fails if it is asked about tabular models alone, and warns if among others.
 void refuse_models(const Answer& answer, std::string_view instead);
 
-/// By `tabular::TableId`.
-std::vector<model::Label> table_labels(const DatabaseState& database);
+/// As the caller may see it: a table, column or measure that their roles hide has no name.
+std::shared_ptr<const tabular::Model> shown_model(const Answer& answer, const DatabaseState& database);
+/// Of the tables that the caller may see.
+std::vector<model::Label> table_labels(const Answer& answer, const DatabaseState& database);
 /// `[Measures].[Total]`
 std::string measure_unique_name(std::string_view name);
 

@@ -57,6 +57,7 @@ constexpr Property kSettings[] = {
     {"DbpropMsmdMDXCompatibility", "int", "0"},
     {"DbpropMsmdOptimizeResponse", "long", "0"},
     {"DbpropMsmdSubqueries", "int", "0"},
+    {"SecuredCellValue", "int", "0"},
     {"DbpropMsmdActivityID", "string"},
     {"DbpropMsmdCurrentActivityID", "string"},
     {"DbpropMsmdRequestID", "string"},

@@ -81,6 +81,7 @@ Values is_error(Call& call) {
       call.batch(), [&](const Batch& part) { return call.evaluator.values(*call.expression.arguments[0], part); });
   Values result{std::vector<Value>(call.batch().rows, false)};
   for (const auto& [row, message] : outcomes.errors) result.items[row] = true;
+  for (const std::uint32_t row : outcomes.secured) result.items[row] = true;
   return result;
 }
 

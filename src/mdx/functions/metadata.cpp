@@ -142,6 +142,11 @@ constexpr FunctionRecord kFunctions[] = {
      hierarchy_at},
     {"UserName() -> value", "The name of the caller.",
      +[](Call& call) { return Value(call.evaluator.binder().options().user_name); }},
+    {"CustomData() -> value", "The request's CustomData property, or null.",
+     +[](Call& call) {
+       const std::string& data = call.evaluator.binder().options().custom_data;
+       return data.empty() ? Value() : Value(data);
+     }},
 };
 
 }  // namespace

@@ -100,7 +100,7 @@ SetPtr non_empty(Call& call, const SetPtr& set, const SetPtr& with) {
   for (const SetPtr& axis : grid.axes) call.space().spell_out(axis);
   std::vector<bool> found(grid.axes.front()->size());
   grid.visit([&](Ordinals ordinals, const Batch& batch) {
-    const Values values = call.evaluator.cells(batch);
+    const Values values = call.evaluator.readable_cells(batch);
     for (std::size_t row = 0; row < batch.rows; ++row) {
       if (!values[row].is_null()) found[ordinals[row] % found.size()] = true;
     }
@@ -118,7 +118,7 @@ Sets non_empty_sets(Call& call) {
   for (std::size_t row = 0; row < batch.rows; ++row)
     cells += sets[row]->size_bound() * (withs[row] ? withs[row]->size_bound() : 1);
   Sets result;
-  if (batch.rows == 1 || cells > 8 * kBatchRows) {
+  if (batch.rows == 1 || cells > 8 * kBatchRows || call.evaluator.secures_cells()) {
     for (; call.row < batch.rows; ++call.row) result.items.push_back(non_empty(call, sets[call.row], withs[call.row]));
     return result;
   }

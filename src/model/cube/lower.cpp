@@ -64,8 +64,6 @@ void check_stored_objects(const Object& object, Kind parent, const Index& roles)
 }
 
 void note_database_gaps(const Object& database, Gaps& gaps) {
-  // The only login is an administrator's, whom no role restricts.
-  if (database.has("Roles") || database.has("DatabasePermissions")) gaps.note("Roles and permissions", database);
   if (database.has("MiningStructures")) gaps.note("Mining structures", database);
   if (database.has("Assemblies")) gaps.note("Assemblies", database);
   if (has_translations(database.element())) gaps.note("Translations", database);

@@ -17,7 +17,6 @@ constexpr int kFirstJsonLevel = 1200;
 /// The objects that are kept and have no effect. Empty for others.
 std::string_view idle_feature(const Place& place) {
   switch (place.object.type()) {
-    case Type::Role: return "Roles and permissions";
     case Type::Perspective: return "Perspectives";
     case Type::Culture: return place.object.has("translations") ? "Translations" : "";
     case Type::RefreshPolicy: return place.object.text("mode") == "hybrid" ? "Hybrid refresh policies" : "";

@@ -5,8 +5,10 @@
 namespace ck::tabular {
 namespace {
 
-/// Names compare the same way whatever the collation of the data.
+/// Names compare the same way whatever the collation of the data. An object that a role hides has none, and is never
+/// found.
 bool same_name(std::string_view left, std::string_view right) {
+  if (left.empty()) return false;
   const auto is_ascii = [](std::string_view text) {
     for (const char c : text) {
       if (c < 0) return false;

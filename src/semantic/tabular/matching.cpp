@@ -8,7 +8,6 @@
 #include "data/ordering.h"
 #include "scan/accumulator.h"
 #include "scan/group_table.h"
-#include "scan/tabular/scanner.h"
 #include "semantic/tabular/propagation.h"
 
 namespace ck::semantic {
@@ -227,7 +226,7 @@ LaneSets list_propagated(const Reader& reader, const Reader::Listing& listing, c
   }
   question.request.aggregates = listing.along;
   question.request.with_blank_row = listing.with_blank_row;
-  const auto result = reader.scanner().run(question.request, reader.job());
+  const auto result = reader.run(std::move(question.request));
 
   scan::MemberColumns columns;
   for (const std::size_t place : places) columns.emplace_back(result->members[place]);
@@ -277,7 +276,7 @@ scan::Totals sizes_of(const LaneSets& listed, std::size_t lanes) {
 /// By aggregate, then by class.
 std::vector<scan::Totals> add_up(const Reader& reader, const Propagated& propagated, const Question& question) {
   constexpr std::size_t kBatch = std::size_t{1} << 14;
-  const auto result = reader.scanner().run(question.request, reader.job());
+  const auto result = reader.run(question.request);
   const std::size_t classes = propagated.classes.firsts.size();
   std::vector<scan::Accumulator> accumulators;
   for (std::size_t a = 0; a < result->totals.size(); ++a) {

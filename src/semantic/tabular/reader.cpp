@@ -7,6 +7,7 @@
 #include "scan/accumulator.h"
 #include "scan/tabular/scanner.h"
 #include "semantic/tabular/matching.h"
+#include "semantic/tabular/row_security.h"
 #include "semantic/tabular/twins.h"
 
 namespace ck::semantic {
@@ -21,33 +22,78 @@ const data::Table& table_with(const data::Tables& tables, ColumnId column) {
   return tables.table(tables.model().columns[column].table);
 }
 
-/// The rows of the column's table that these rows refer to.
-std::vector<Member> rows_for(const data::Tables& tables, TableId table, std::span<const Member> rows, ColumnId column,
-                             const tabular::Graph& graph) {
-  const auto path = graph.path(table, tables.model().columns[column].table);
-  if (!path) {
-    fail(ErrorKind::Invalid, "No active relationship leads from table '{}' to the column {}.",
-         tables.model().tables[table].name, tables.model().full_name(column));
+/// A way through hidden tables or columns must not name them when they lack data.
+template <typename Work>
+auto without_names(Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unprocessed) throw;
+    fail(error.kind(), "The query needs data that has not been refreshed. Ask an administrator to refresh the model.");
   }
-  for (const tabular::Hop& hop : *path) tables.require(hop.relationship);
-  return data::follow(tables, *path, rows);
 }
+
+bool hides_objects(const Reader& reader) { return &reader.model() != &reader.scanner().tables().model(); }
 
 }  // namespace
 
 Reader::Reader(const scan::TableScanner& scanner, const Job& job, std::optional<ColumnId> calculating)
-    : scanner_(scanner), job_(job), calculating_(calculating) {}
+    : scanner_(scanner), job_(job), calculating_(calculating), model_(&scanner.tables().model()) {}
 
-const tabular::Model& Reader::model() const { return scanner_.tables().model(); }
+void Reader::secure(const tabular::Model& shown, const RowSecurity& rows) {
+  model_ = &shown;
+  security_ = &rows;
+}
+
+std::shared_ptr<const scan::Result> Reader::run(scan::TableRequest request) const {
+  if (security_ != nullptr) security_->confine(model(), request);
+  if (!hides_objects(*this)) return scanner_.run(request, job_);
+  const Job discreet{Cancellation(&job_.cancellation), [&](const Event& event) {
+                       if (event.kind != Event::Kind::Warning || model().find_table(event.object)) job_.emit(event);
+                     }};
+  return without_names([&] { return scanner_.run(request, discreet); });
+}
+
+std::vector<Member> Reader::rows_for(TableId table, std::span<const Member> rows, ColumnId column,
+                                     const tabular::Graph& graph) const {
+  const auto path = graph.path(table, model().columns[column].table);
+  if (!path) {
+    fail(ErrorKind::Invalid, "No active relationship leads from table '{}' to the column {}.",
+         model().tables[table].name, model().full_name(column));
+  }
+  if (security_ != nullptr) security_->require_closed(model(), *path);
+  const auto require = [&] {
+    for (const tabular::Hop& hop : *path) scanner_.tables().require(hop.relationship);
+  };
+  hides_objects(*this) ? without_names(require) : require();
+  return data::follow(scanner_.tables(), *path, rows);
+}
+
 const Settings& Reader::settings() const { return scanner_.settings(); }
 
 ColumnView Reader::values(ColumnId column) const {
   return table_with(scanner_.tables(), column).domain(column)->values();
 }
 
+const std::vector<Member>* Reader::visible_members(ColumnId column) const {
+  const TableId table = model().columns[column].table;
+  if (security_ == nullptr || !security_->restricts(table)) return nullptr;
+  if (const auto known = visible_members_.find(column); known != visible_members_.end()) return &known->second;
+  scan::TableRequest request{table};
+  request.group_by.push_back({{{}, column}});
+  std::vector<Member> members = run(std::move(request))->members.front();
+  if (!std::ranges::contains(members, tabular::kBlank)) members.push_back(tabular::kBlank);
+  std::ranges::sort(members);
+  return &(visible_members_[column] = std::move(members));
+}
+
 std::vector<Member> Reader::find(ColumnId column, const ColumnView& values) const {
   std::vector<Member> members(values.size);
   table_with(scanner_.tables(), column).domain(column)->find(values, members.data());
+  if (const std::vector<Member>* visible = visible_members(column)) {
+    const auto is_hidden = [&](Member member) { return !std::ranges::binary_search(*visible, member); };
+    std::ranges::replace_if(members, is_hidden, tabular::kNoMember);
+  }
   return members;
 }
 
@@ -64,7 +110,7 @@ bool Reader::has_blank_row(TableId table) const { return data::has_blank_row(sca
 std::vector<Member> Reader::members_at(TableId table, std::span<const Member> rows, ColumnId column,
                                        const tabular::Graph& graph) const {
   const data::Tables& tables = scanner_.tables();
-  return table_with(tables, column).members_at(column, rows_for(tables, table, rows, column, graph));
+  return table_with(tables, column).members_at(column, rows_for(table, rows, column, graph));
 }
 
 Column Reader::values_at(TableId table, std::span<const Member> rows, ColumnId column,
@@ -73,7 +119,7 @@ Column Reader::values_at(TableId table, std::span<const Member> rows, ColumnId c
   if (model().columns[column].type == DataType::Null) {
     job_.emit({.text = format("The binary column {} is not loaded, so it is blank.", model().full_name(column))});
   }
-  return table_with(tables, column).values_at(column, rows_for(tables, table, rows, column, graph));
+  return table_with(tables, column).values_at(column, rows_for(table, rows, column, graph));
 }
 
 Filter Reader::row_filter(TableId table, std::vector<Member> rows, std::shared_ptr<const tabular::Graph> graph) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,6 +17,8 @@ class TableScanner;
 
 namespace ck::semantic {
 
+class RowSecurity;
+
 /// A tabular model's data, as one query reads it. Each call costs one scan for all lanes, and one more for each
 /// relationship that carries a filter from a many side. Data that needs a refresh is an `Unprocessed` error.
 /// For one thread at a time; the scans use all cores.
@@ -27,7 +30,10 @@ class Reader {
   /// the filter that a row becomes.
   Reader(const scan::TableScanner& scanner, const Job& job, std::optional<tabular::ColumnId> calculating = {});
 
-  const tabular::Model& model() const;
+  /// From now on it reads only those rows, and has that model, whose ids are the scanner's. Both outlive it.
+  void secure(const tabular::Model& shown, const RowSecurity& rows);
+
+  const tabular::Model& model() const { return *model_; }
   const Settings& settings() const;
   const Job& job() const { return job_; }
   const scan::TableScanner& scanner() const { return scanner_; }
@@ -37,7 +43,10 @@ class Reader {
   /// A column of numbers gets its members when they are first needed, which reads all of it: `values_at` and
   /// `aggregate` do not need them.
   ColumnView values(tabular::ColumnId column) const;
-  /// The member for each value, or `kNoMember`. The values are of the column's type; currency has four places.
+  /// Null unless row security restricts the column's table. Then the blank and the members that visible rows have, in
+  /// order. No expression may be evaluated for the others, since even its failure would tell of them.
+  const std::vector<Member>* visible_members(tabular::ColumnId column) const;
+  /// The visible member for each value, or `kNoMember`. The values are of the column's type; currency has four places.
   std::vector<Member> find(tabular::ColumnId column, const ColumnView& values) const;
   /// For each member, its place in the order of the values. The blank comes first.
   std::span<const std::uint32_t> ranks(tabular::ColumnId column) const;
@@ -77,10 +86,20 @@ class Reader {
   /// Of a context's filters, those that can change what a table shows.
   std::vector<Filter> reaching(tabular::TableId table, const Context& context) const;
 
+  /// Every scan goes through here, where row security is added.
+  std::shared_ptr<const scan::Result> run(scan::TableRequest request) const;
+
  private:
+  /// The rows of the column's table that these rows refer to.
+  std::vector<Member> rows_for(tabular::TableId table, std::span<const Member> rows, tabular::ColumnId column,
+                               const tabular::Graph& graph) const;
+
   const scan::TableScanner& scanner_;
   const Job& job_;
   std::optional<tabular::ColumnId> calculating_;
+  const tabular::Model* model_;
+  const RowSecurity* security_ = nullptr;
+  mutable std::map<tabular::ColumnId, std::vector<Member>> visible_members_;
 };
 
 }  // namespace ck::semantic

@@ -165,6 +165,7 @@ ExpressionPtr calendar_auto(Call& call) {
   for (const tabular::Table& table : model.tables) {
     for (const tabular::ColumnId id : table.columns) {
       const tabular::Column& column = model.columns[id];
+      if (column.name.empty()) continue;
       if (table.formula || column.kind != tabular::Column::Kind::Data || column.type != DataType::DateTime) continue;
       for (const char* function : {"MIN", "MAX"})
         extremes.push_back(call.scalar(Syntax::call(function, {column_syntax(model, id, position)}, position)));
