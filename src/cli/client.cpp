@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "engine/unplaced.h"
 #include "http/client.h"
 #include "model/cube/edit.h"
 
@@ -63,11 +64,7 @@ engine::Rowset Client::operate(std::string name, json::Value arguments, bool is_
   try {
     return send(request, false).rowset();
   } catch (const Error& error) {
-    // The place is in text that the user never wrote.
-    const std::string_view cause = error.what();
-    if (!cause.starts_with("Line 1, column ") || !cause.contains(": ")) throw;
-    const std::string_view rest = cause.substr(cause.find(": ") + 2);
-    fail(error.kind(), "{}{}", ascii_upper(rest.substr(0, 1)), rest.substr(1));
+    throw engine::without_place(error);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "http/rest.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "jobs/site.h"
 
@@ -171,6 +172,56 @@ TEST_F(RestTest, GivesEachTypeItsMeaningInACube) {
   expect(R"({"type": "full", "objects": [{"cube": "Retail"}, {"cube": "Retail", "table": "Sales"}]})", "707");
   expect(R"({"type": "refreshChanges", "objects": [{"table": "Sales", "partition": "Y2024"}]})", "807");
   expect(R"({"type": "clearValues"})", "process");
+}
+
+TEST_F(RestTest, AppliesARefreshPolicyOnTheEffectiveDate) {
+  files.write("source/entry.csv", "day,amount\n2022-06-01,1\n2023-06-01,2\n2024-06-01,4\n2025-06-01,8\n");
+  tools::TabularSketch sketch;
+  sketch.merge(R"(
+database Tables
+structured Source
+expression RangeStart as #datetime(2022, 1, 1, 0, 0, 0) meta [IsParameterQuery = true]
+expression RangeEnd as #datetime(2023, 1, 1, 0, 0, 0) meta [IsParameterQuery = true]
+expression Typed as Table.TransformColumnTypes(Source{[Schema = "dbo", Item = "entry"]}[Data], {{"day", type datetime}})
+expression Ranged as Table.SelectRows(Typed, each [day] >= RangeStart and [day] < RangeEnd)
+table Sales entry
+  column day:date
+  column amount:int
+  partition Sales m as Ranged
+  json as {"refreshPolicy": {"policyType": "basic", "sourceExpression": "Ranged",
+    "rollingWindowGranularity": "year", "rollingWindowPeriods": 1, "incrementalGranularity": "year", "incrementalPeriods": 1}}
+table Sum as ROW("Total", SUM(Sales[amount]))
+)");
+  execute({engine::Deploy{.sources = {{"", files.path("source")}}, .bim = sketch.json()}}).checked();
+  run(R"({"type": "full", "applyRefreshPolicy": false})", kPowerBi);
+  EXPECT_EQ(tabular_total(), "1");
+  const Answer applied = run(R"({"type": "full", "effectiveDate": "2024-12-31T00:00:00Z"})", kPowerBi);
+  EXPECT_THAT(each(applied.at("objects"), "partition"), ElementsAre("", "Sum")) << json::write(applied.body);
+  EXPECT_EQ(tabular_total(), "6");
+  run(R"({"type": "refreshChanges", "effectiveDate": "2025-12-31"})", kPowerBi);
+  EXPECT_EQ(tabular_total(), "12");
+  EXPECT_THAT(call("POST", kPowerBi, R"({"effectiveDate": "soon"})").error(), testing::StartsWith("'soon' is no date"));
+}
+
+TEST_F(RestTest, RefreshesAModelOfLevel1103) {
+  const std::string script = read_file("tests/scripts/fixtures/level-1103.inc");
+  const std::size_t start = script.find("<ID>AWT");
+  const std::string model = ck::format("<Database xmlns='{}' xmlns:xsi='{}'>{}</Database>", engine::kCommandSpace,
+                                       xml::kSchemaInstance, script.substr(start, script.find("</Database>") - start));
+  execute({engine::Deploy{xml::parse(model), {{"", files.path("source")}}}}).checked();
+  files.write("source/DimCustomer.csv", "CustomerKey,City\n1,Bonn\n");
+  int amount = 0;
+  for (const auto& [body, sum] :
+       {std::pair(R"({"type": "full", "commitMode": "partialBatch", "maxParallelism": 1})", "1"),
+        {R"({"type": "defragment"})", "1"},
+        {R"({"type": "dataOnly", "objects": [{"table": "Sales"}]})", "3"},
+        {R"({"type": "calculate"})", "3"},
+        {R"({"type": "full", "objects": [{"table": "Sales", "partition": "Sales"}]})", "5"}}) {
+    files.write("source/FactInternetSales.csv", ck::format("CustomerKey,Amount\n1,{}\n", ++amount));
+    const Answer answer = run(body, "/servers/s/models/AWT/refreshes");
+    EXPECT_EQ(answer["status"], "succeeded") << json::write(answer.body);
+    EXPECT_EQ(to_text(execute(statement("EVALUATE {SUM(Sales[Amount])}", "AWT")).rowset().rows.at(0).at(0)), sum);
+  }
 }
 
 TEST_F(RestTest, RefreshesChangesWithItsOptions) {

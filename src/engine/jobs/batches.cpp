@@ -10,6 +10,8 @@
 #include "engine/operations.h"
 #include "engine/refresh/annotate.h"
 #include "engine/tabular/objects.h"
+#include "engine/tabular/tmsl.h"
+#include "engine/unplaced.h"
 #include "model/tabular/object.h"
 
 namespace ck::engine::jobs {
@@ -53,7 +55,11 @@ class TmslBatches {
     std::vector<ObjectName> calculated;
     for (const auto [table, index] : partitions_of(named)) {
       const tabular::Table& own = definition_.model->tabular->tables[table];
-      (data::is_calculated(own) ? calculated : imported).push_back({"", own.name, own.partitions[index].name});
+      if (!is_laid_out(table)) {
+        (data::is_calculated(own) ? calculated : imported).push_back({"", own.name, own.partitions[index].name});
+      } else if (imported.empty() || imported.back().table != own.name) {
+        imported.push_back({"", own.name});
+      }
     }
     if (!order.in_batches || !loads(order.type) || imported.empty()) {
       imported.append_range(calculated);
@@ -70,8 +76,16 @@ class TmslBatches {
   std::vector<Batch> batches;
 
  private:
+  const tmsl::Object& object_of(tabular::TableId table) const {
+    return tmsl::model_of(*definition_.tree).children("tables")[table];
+  }
+
+  /// Whether a policy may give it other partitions than it has now.
+  bool is_laid_out(tabular::TableId table) const {
+    return order_.applies_policy && loads(order_.type) && object_of(table).child("refreshPolicy") != nullptr;
+  }
+
   std::set<process::Refresh::Partition> partitions_of(std::span<const ObjectName> named) const {
-    const std::span<const tmsl::Object> tables = tmsl::model_of(*definition_.tree).children("tables");
     std::set<process::Refresh::Partition> partitions;
     std::set<std::string> whole_tables;
     for (const ObjectName& object : named) {
@@ -80,7 +94,7 @@ class TmslBatches {
       if (!found) refuse_name(*definition_.model, object);
       for (const process::Refresh::Partition partition : *found) {
         const bool is_spared = object.table.empty() && loads(order_.type) &&
-                               tables[partition.table].flag("excludeFromModelRefresh") &&
+                               object_of(partition.table).flag("excludeFromModelRefresh") &&
                                stored_.state(partition.table, partition.index) == tabular::State::Ready;
         if (!is_spared) partitions.insert(partition);
       }
@@ -101,7 +115,13 @@ class TmslBatches {
     }
     json::Value sequence = with_member("maxParallelism", json::number(order_.max_parallel));
     sequence.add("operations", json::array()).children.push_back(with_member("refresh", std::move(refresh)));
-    return {Statement{json::write(with_member("sequence", std::move(sequence)), false)}};
+    const json::Value command = with_member("sequence", std::move(sequence));
+    try {
+      read_script(command, false);  // What would only fail the job later is better refused at once.
+    } catch (const Error& error) {
+      throw without_place(error);
+    }
+    return {Statement{json::write(command, false)}};
   }
 
   const Order& order_;

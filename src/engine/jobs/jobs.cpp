@@ -2,6 +2,7 @@
 
 #include "engine/data_folder.h"
 #include "engine/history/history.h"
+#include "engine/unplaced.h"
 #include "engine/users.h"
 
 namespace ck::engine::jobs {
@@ -30,7 +31,8 @@ void Jobs::hear(const history::Run& run, const Caller& caller, const Error& erro
     const auto database = catalog.listing()->find(folder_name(target.id)).state;
     // Anybody can send a command that fails.
     if (!database || !users_.rights_of(caller).has(access::Need::ProcessPart, *database)) continue;
-    notifier.tell_failure(*database, {.user = run.user, .error = Message::of({error.kind(), run.error})});
+    notifier.tell_failure(*database,
+                          {.user = run.user, .error = Message::of(without_place({error.kind(), run.error}))});
   }
 }
 

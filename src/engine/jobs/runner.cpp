@@ -6,6 +6,7 @@
 #include "engine/jobs/batches.h"
 #include "engine/jobs/jobs.h"
 #include "engine/sessions.h"
+#include "engine/unplaced.h"
 
 namespace ck::engine::jobs {
 namespace {
@@ -133,7 +134,7 @@ class Runner::Run {
       keep(response);
       if (const Error* error = response.error()) {
         timed_out = error->kind() == ErrorKind::Cancelled && job.cancellation.cancelled();
-        if (!timed_out) return *error;
+        if (!timed_out) return without_place(*error);
         return Error(ErrorKind::Cancelled,
                      ck::format("The refresh was stopped at its timeout of {}.", write_duration(timeout_seconds_)));
       }
