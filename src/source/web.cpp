@@ -114,7 +114,7 @@ Answer send(const Url& url, const Request& request, const Cancellation& cancella
   }
   if (request.content) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.content->size()));
-    set(CURLOPT_POSTFIELDS, request.content->data());
+    set(CURLOPT_POSTFIELDS, request.content->data());  // NOLINT(bugprone-suspicious-stringview-data-usage)
   }
   const CURLcode code = curl_easy_perform(handle.get());
   cancellation.poll();

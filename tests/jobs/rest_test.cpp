@@ -366,10 +366,10 @@ TEST_F(RestTest, AgreesWithItsOpenApiFile) {
   std::set<std::string> served;
   for (const json::Value& path : file.required("paths").members()) {
     for (const json::Value& method : path.members()) {
-      if (method.name != "parameters") documented.insert(ascii_upper(method.name) + ' ' + path.name);
+      if (method.name != "parameters") documented.insert(ck::format("{} {}", ascii_upper(method.name), path.name));
     }
   }
-  for (const auto& [method, path] : http::Rest::routes()) served.insert(method + ' ' + path);
+  for (const auto& [method, path] : http::Rest::routes()) served.insert(ck::format("{} {}", method, path));
   EXPECT_EQ(documented, served);
 
   // Each route answers with a status and with members that the file lists.
