@@ -1,5 +1,5 @@
 # Suites that drive the whole product.
-foreach(suite engine xmla http jobs cli corpus clients limits databases)
+foreach(suite engine faults xmla http jobs cli corpus clients limits databases)
   add_suite(${suite} ck_cli ck_support)
 endforeach()
 foreach(suite http jobs cli clients limits)

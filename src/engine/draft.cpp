@@ -127,6 +127,12 @@ store::Transaction& Draft::transaction() {
   if (slot_ && !slot_->store) {
     owes_store_ = true;
     catalog_.open_store(*slot_);
+    // A creation that was reported as failed may have reached the disk, and its data must not pass for this one's.
+    if (!base_.damage && slot_->store->current()->size() > 0) {
+      owes_store_ = false;
+      slot_->store.reset();
+      fail(ErrorKind::Storage, "The disk failed while this database was being created before. Restart to go on.");
+    }
   }
   transaction_ = slot_ ? slot_->store->begin() : catalog_.begin_rehearsal();
   // The store may be a commit ahead of what this draft has seen.

@@ -92,6 +92,7 @@ BlockReader::BlockReader(FileSystem& file_system, std::string path)
          "The file '{}' has format version {}, but this Cubekiln reads version {}. Use a newer one.", path_,
          header.format_version, kFormatVersion);
   }
+  if (header.zeros != Header().zeros) damaged("its header has stray bytes");
   const auto trailer = object_at<Trailer>(bytes.last(sizeof(Trailer)));
   const Bytes body = bytes.first(bytes.size() - sizeof(Trailer));
   if (body.size() % alignof(BlockPlace) != 0 || trailer.block_count > body.size() / sizeof(BlockPlace)) {
@@ -112,6 +113,10 @@ Bytes BlockReader::block(std::size_t number) const {
   const Bytes bytes = file.subspan(places_[number].offset, places_[number].size);
   if (!verified_[number].load(std::memory_order_relaxed)) {
     if (checksum(bytes) != places_[number].checksum) damaged(format("block {} fails its checksum", number));
+    const Bytes rest = file.subspan(places_[number].offset + bytes.size());
+    for (const std::byte padding : rest.first(std::min(-bytes.size() % kAlignment, rest.size()))) {
+      if (padding != std::byte{}) damaged(format("block {} is followed by stray bytes", number));
+    }
     verified_[number].store(true, std::memory_order_relaxed);
   }
   return bytes;

@@ -342,8 +342,13 @@ void Store::destroy() {
   const std::scoped_lock lock(state.committing);
   state.empty();
   state.folder->detach();
-  state.remove_unused();
-  state.files().remove(state.folder->path);
+  try {
+    state.remove_unused();
+    // A folder that lost its pointer before its other files would count as damaged.
+    state.files().sync(state.folder->path);
+    state.files().remove(state.folder->path);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the store is empty, and its next opening clears up.
+  }
 }
 
 void Store::move_to(const std::string& folder) {

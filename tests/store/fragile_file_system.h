@@ -12,6 +12,18 @@
 
 namespace ck::test {
 
+struct CopiedText : store::FileSystem::Contents {
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  explicit CopiedText(const std::string& text) : lines(text.size() / 64 + 1), size(text.size()) {
+    std::memcpy(lines.data(), text.data(), size);
+  }
+  store::Bytes bytes() const override { return std::as_bytes(std::span(lines)).first(size); }
+  std::vector<Line> lines;
+  std::size_t size;
+};
+
 /// One folder in memory that can refuse writes from some operation on, and lose what was never synced.
 class FragileFileSystem : public store::FileSystem {
  public:
@@ -48,7 +60,7 @@ class FragileFileSystem : public store::FileSystem {
   }
   std::unique_ptr<Contents> read(const std::string& path) override {
     if (!names.contains(path)) fail(ErrorKind::Storage, "Cannot open '{}'.", path);
-    return std::make_unique<Copy>(names[path]->bytes);
+    return std::make_unique<CopiedText>(names[path]->bytes);
   }
   void sync(const std::string& path) override {
     spend();
@@ -85,18 +97,6 @@ class FragileFileSystem : public store::FileSystem {
     }
     FragileFileSystem& owner;
     std::shared_ptr<Inode> inode;
-  };
-
-  struct Copy : Contents {
-    struct alignas(64) Line {
-      std::array<std::byte, 64> bytes;
-    };
-    explicit Copy(const std::string& text) : lines(text.size() / 64 + 1), size(text.size()) {
-      std::memcpy(lines.data(), text.data(), size);
-    }
-    store::Bytes bytes() const override { return std::as_bytes(std::span(lines)).first(size); }
-    std::vector<Line> lines;
-    std::size_t size;
   };
 
   void spend() {

@@ -123,9 +123,8 @@ TEST_F(StoreTest, NoDamagedByteGoesUnnoticed) {
   for (const auto& [name, inode] : test::FragileFileSystem::Names(disk_.names)) {
     for (char& byte : inode->bytes) {
       byte ^= 4;
-      Texts found;
-      const std::string error = error_of([&] { found = contents(*Store(disk_, "db").current()); });
-      ASSERT_TRUE(error.contains(name) || found == (Texts{{"a", "some text"}})) << name << ": " << error;
+      const std::string error = error_of([&] { contents(*Store(disk_, "db").current()); });
+      ASSERT_TRUE(error.contains(name)) << name << ": " << error;
       byte ^= 4;
     }
   }
