@@ -1,5 +1,6 @@
 // `cubekiln policy`
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -8,6 +9,8 @@
 
 namespace ck::cli {
 namespace {
+
+constexpr std::size_t kMostStepsShown = 40;
 
 struct Setting {
   const char* member;
@@ -79,7 +82,10 @@ void set(Client& client, const PolicyOptions& options) {
   }
   if (rowset.rows.empty()) return say("The next refresh leaves the partitions as they are defined.");
   say("The next refresh takes these steps, and loads the partitions that they make:");
+  const std::size_t steps = rowset.rows.size();
+  rowset.rows.resize(std::min(steps, kMostStepsShown));
   print(with_headings(rowset, std::array{"Step", "Object", "Reason"}), Format::Table);
+  if (steps > kMostStepsShown) say(ck::format("There are {} more, which --format csv lists.", steps - kMostStepsShown));
 }
 
 void show(Client& client, const PolicyOptions& options) {

@@ -17,8 +17,6 @@ bool holds_foreign_rows(const Part& part) {
   return part.stored != nullptr && std::ranges::any_of(part.stored->loads, is_foreign);
 }
 
-bool is_too_much(std::uint64_t lost, std::uint64_t of) { return lost > kToleratedLoss && lost * 2 > of; }
-
 bool gives_a_row(const Part& part, const Sources& sources) {
   source::Batch batch;
   for (Sources::Rows& rows : sources.open(part)) {

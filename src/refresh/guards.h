@@ -14,6 +14,7 @@ namespace ck::refresh {
 
 /// A part may lose this many rows, or half of them if that is more.
 inline constexpr std::uint64_t kToleratedLoss = 1000;
+inline bool is_too_much(std::uint64_t lost, std::uint64_t of) { return lost > kToleratedLoss && lost * 2 > of; }
 
 /// One refresh, as far as it is known.
 struct Prospect {

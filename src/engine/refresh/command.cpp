@@ -122,8 +122,9 @@ class Run {
 
   void guard() {
     if (options_.allow_data_loss) return;
-    const std::vector<std::string> losses =
+    std::vector<std::string> losses =
         find_losses({start_, agenda_.subject, layout_.expired_rows, agenda_.verdicts}, sources_for(agenda_.subject));
+    losses.append_range(layout_.losses);
     if (losses.empty()) return;
     constexpr std::size_t kShown = 5;
     std::string text = join(std::span(losses).first(std::min(losses.size(), kShown)), " ");

@@ -16,6 +16,7 @@ Layout lay_out_partitions(Draft& draft, std::span<const refresh::Table* const> t
     if (!own) continue;
     recuts.emplace_back(table, plan_layout(*table, *own, policy::day_of(today), sources, policy::Care::AskSource));
     layout.expired_rows[table->path()] = recuts.back().plan.expired_rows;
+    layout.losses.append_range(recuts.back().plan.losses);
   }
   layout.steps = recut(draft, recuts, sources.job);
   return layout;

@@ -17,6 +17,8 @@ struct Layout {
   std::vector<refresh::Step> steps;
   /// By `refresh::Table::path`: the rows that were dropped because they expired.
   std::map<std::string, std::uint64_t> expired_rows;
+  /// A sentence for each partition that is to be read again although the source has lost too many of its rows.
+  std::vector<std::string> losses;
 };
 
 /// Creates, merges and drops the partitions of those of the tables that have a policy. It loads none: a partition whose

@@ -68,11 +68,16 @@ void add_layout(const Table& table, const Policy& own, policy::Day today, const 
   const refresh::Origin rows = shared_rows(table, own, sources, cost).origin;
   const policy::Filter dates(table, rows, own.column, sources);
   const auto is_period = [](const policy::Change& change) { return change.cut.span.has_value(); };
-  const auto has_period = [](const Part& part) { return part.period && policy::range_of(part); };
+  const auto has_period = [&](const Part& part) {
+    const std::optional<policy::Range> range = policy::range_of(part);
+    return range && range->span && equals_ignoring_case(range->column, own.column);
+  };
   if (std::ranges::none_of(recut.plan.changes, is_period) && std::ranges::none_of(table.parts, has_period))
     require_dates(table, own, dates, today);
   try_first_rows(table, dates.where(dates.within(policy::period_of(today, policy::Grain::Day))), sources);
   check_method(own, table, dates.where(""), today, sources);
+  for (const std::string& loss : recut.plan.losses)
+    sources.job.emit({.text = loss + " A refresh will be refused. Freeze the partition to keep its rows."});
   rowset.rows.push_back({"Share", table.describe(), tmsl::m_without_passwords(dates.where("").rows.query)});
   for (const refresh::Step& step : steps_of(recut)) {
     if (step.object != table.describe()) rowset.rows.push_back({step.action, step.object, step.reason});

@@ -12,6 +12,7 @@
 #include "model/cube/annotations.h"
 #include "model/tabular/passwords.h"
 #include "model/tabular/policies.h"
+#include "refresh/guards.h"
 #include "refresh/policy/range.h"
 #include "refresh/policy/rows.h"
 #include "refresh/policy/tiling.h"
@@ -35,6 +36,15 @@ bool reads(const Part& part, const Origin& rows, const model::Database& model) {
   const Origin own = origin_of(model, part);
   return own.is_m == rows.is_m && (own.is_m || own.source == rows.source) &&
          trim(own.rows.query) == trim(rows.rows.query);
+}
+
+/// For questions about what an old partition was read from, which the source may no longer have.
+void unless_gone(const std::function<void()>& ask) {
+  try {
+    ask();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Source && error.kind() != ErrorKind::NotFound) throw;
+  }
 }
 
 class Planner {
@@ -97,6 +107,30 @@ class Planner {
     plan_.changes.push_back({Kind::Drop, {&part}, {}, std::move(reason)});
   }
 
+  /// Drops a partition whose rows others will read.
+  void replace(const Part& part, std::string reason) {
+    drop(part, std::move(reason));
+    note_loss(part, origin_of(sources_.model, part));
+  }
+
+  /// Among many, the loss of one partition's history would not show in the table's total.
+  void note_loss(const Part& part, const Origin& rows) {
+    const std::optional<Span> span = part.period ? span_of(*part.period) : std::nullopt;
+    if (care_ != Care::AskSource || part.stored == nullptr || (span && tiling_.horizon.expired.contains(*span))) return;
+    std::uint64_t held = 0;
+    for (const data::Load& load : part.stored->loads)
+      held += load.origin == data::Load::Origin::Own ? load.report.rows : 0;
+    const std::optional<Bookmark> bookmark = bookmark_of(part, sources_.model);
+    const bool is_history = bookmark && (bookmark->is_closed || bookmark->gone > 0);
+    if (held <= (is_history ? 0 : kToleratedLoss)) return;
+    std::uint64_t left = 0;
+    unless_gone([&] { left = Relation(table_, rows, sources_).count("", plan_.cost); });
+    if (left >= held || !(is_history || is_too_much(held - left, held))) return;
+    plan_.losses.push_back(format("The policy reads the rows of {} again, and the source has only {} of its {}.",
+                                  part.describe(), with_commas(static_cast<std::int64_t>(left)),
+                                  count_of(held, "row")));
+  }
+
   /// Sorts them into slots, the catch-all, and those that go.
   void sort_partitions() {
     std::vector<const Part*> hand_made;
@@ -112,7 +146,7 @@ class Planner {
       } else if (cut = &part; range && !range->span && catch_all_ == nullptr) {
         catch_all_ = &part;
       } else if (!span || (range && !equals_ignoring_case(range->column, policy_.column))) {
-        drop(part, span ? "the policy goes by another column" : "another partition holds its rows");
+        replace(part, span ? "the policy goes by another column" : "another partition holds its rows");
       } else {
         add_slot(part, *span, range);
       }
@@ -138,8 +172,9 @@ class Planner {
     // Merged periods stay whole when only the date is set back, unless they must then be reloaded anyway.
     const bool may_split = range ? range->by != *policy_.by : span.to > horizon.merge;
     if (may_split && !tiling_.tile_of(std::max(span.from, horizon.dated.from)).contains(span))
-      return drop(part, "the policy has shorter periods");
+      return replace(part, "the policy has shorter periods");
     slots_.push_back({&part, span, range && !reads(part, *cut_for(span).rows, sources_.model)});
+    if (slots_.back().is_outdated) note_loss(part, *cut_for(span).rows);
   }
 
   void add_frozen(const Part& part, const std::optional<Range>& range, bool is_ours, const std::optional<Span>& span) {
@@ -164,15 +199,15 @@ class Planner {
   /// Why a hand-made partition cannot stand for the period in its name. Empty if it can.
   std::string doubt_about_name(const Part& part, Span span) {
     std::uint64_t own = 0;
-    try {
+    std::uint64_t strays = 0;
+    unless_gone([&] {
       const Filter rows(table_, origin_of(sources_.model, part), policy_.column, sources_);
-      if (const std::uint64_t strays = rows.count(rows.outside({&span, 1}), plan_.cost))
-        return format("its query gives {} outside the period in its name. Correct the query, or thaw it.",
-                      count_of(strays, "row"));
+      strays = rows.count(rows.outside({&span, 1}), plan_.cost);
       own = rows.count("", plan_.cost);
-    } catch (const Error& error) {
-      // What a frozen partition was read from may be long gone.
-      if (error.kind() != ErrorKind::Source && error.kind() != ErrorKind::NotFound) throw;
+    });
+    if (strays > 0) {
+      return format("its query gives {} outside the period in its name. Correct the query, or thaw it.",
+                    count_of(strays, "row"));
     }
     const std::uint64_t all = dates_->count(dates_->within(span), plan_.cost);
     if (all <= std::max(own, part.rows())) return "";
@@ -183,7 +218,7 @@ class Planner {
   void replace_hand_made(std::span<const Part* const> parts) {
     std::uint64_t rows = 0;
     for (const Part* part : parts) {
-      drop(*part, "the policy's partitions replace it");
+      replace(*part, "the policy's partitions replace it");
       rows += part->rows();
     }
     if (rows == 0 || tiling_.horizon.expired.empty()) return;
@@ -208,7 +243,7 @@ class Planner {
       if (slot.part->is_frozen || (slot.span.from >= reached && without(slot.span, frozen) == std::vector{slot.span})) {
         reached = std::max(reached, slots_.emplace_back(slot).span.to);
       } else {
-        drop(*slot.part, "another partition overlaps it");
+        replace(*slot.part, "another partition overlaps it");
       }
     }
   }
@@ -266,7 +301,7 @@ class Planner {
       // Rows that were added to history may exist nowhere else.
       if (part.is_frozen || !(is_merged || (has(data::Load::Origin::Overridden) && slot.span.to > window)))
         return false;
-      drop(part, "it holds rows that were merged in or loaded by another query");
+      replace(part, "it holds rows that were merged in or loaded by another query");
       for (const Span span : tiling_.cut({std::max(slot.span.from, tiling_.horizon.dated.from), slot.span.to}))
         create(span, "its rows are read again");
       return true;

@@ -38,10 +38,12 @@ struct Plan {
   std::optional<std::string> rows_annotation;  ///< The table's new `Cubekiln.Rows`.
   const Part* pattern = nullptr;               ///< New partitions inherit its settings.
   std::uint64_t expired_rows = 0;
+  /// A sentence for each partition that is to be read again although the source has lost too many of its rows.
+  std::vector<std::string> losses;
   Cost cost;
 };
 
-/// Whether partitions are merged only once the source shows them to be up to date, where that will not be asked again.
+/// Whether to ask the source that partitions are up to date before a merge hides them, and complete before a reload.
 enum class Care : std::uint8_t { AskSource, TrustPartitions };
 
 inline constexpr std::size_t kMostPartitions = 10'000;

@@ -149,6 +149,13 @@ class Watch {
       late += now.*count - std::min(now.*count, before.*count);
       next.gone += before.*count - std::min(now.*count, before.*count);
     }
+    if (next.gone > 0) {
+      sources_.job.emit(
+          {.text =
+               format("The source has {} fewer up to the watermark of {}, which keeps them. If they were edited and "
+                      "given new marks, they count twice: use a row version for rows that change.",
+                      count_of(next.gone, "row"), verdict.part->describe())});
+    }
     if (known != nullptr) next.gone += known->gone;
     verdict.is_history |= next.gone > 0;
     if (known != nullptr && late == 0) {
