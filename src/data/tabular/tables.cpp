@@ -41,6 +41,7 @@ struct Tables::Places {
   }
 
   std::unordered_map<std::string, Place> by_name;
+  Memo<std::pair<TableId, std::size_t>, Signature> signatures;  ///< Of partitions. That of M takes parsing it.
 };
 
 Tables::Tables(std::shared_ptr<const tabular::Model> model, std::shared_ptr<const store::Version> version,
@@ -175,7 +176,8 @@ void Tables::require(tabular::RelationshipId id) const {
 
 bool Tables::is_rebound(TableId id, std::size_t index) const {
   const auto& partition = partitions(id)[index];
-  return partition && partition->signature != signature(*model_, model_->tables[id].partitions[index]);
+  const auto sign = [&] { return signature(*model_, model_->tables[id].partitions[index]); };
+  return partition && partition->signature != places_->signatures.get({id, index}, sign);
 }
 
 std::optional<DateTime> Tables::refreshed_at(TableId id) const {
