@@ -1,5 +1,6 @@
 #include <sys/inotify.h>
 
+#include <filesystem>
 #include "cli/program.h"
 #include "support/tabular_sketch.h"
 

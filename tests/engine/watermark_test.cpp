@@ -3,6 +3,10 @@
 #include <atomic>
 #include <set>
 
+#include <filesystem>
+#include <mutex>
+#include <random>
+#include <utility>
 #include "engine/engine.h"
 #include "engine/shop.h"
 #include "store/fragile_file_system.h"

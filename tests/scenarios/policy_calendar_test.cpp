@@ -6,6 +6,7 @@
 #include "scenarios/stage.h"
 #include "support/seeds.h"
 
+#include <algorithm>
 #include <random>
 
 namespace ck::test {

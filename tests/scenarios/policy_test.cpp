@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include <filesystem>
+#include <mutex>
 #include "scenarios/stage.h"
 #include "support/seeds.h"
 

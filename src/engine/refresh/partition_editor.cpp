@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <functional>
 #include "base/date.h"
 #include "engine/refresh/annotate.h"
 #include "model/cube/annotations.h"

@@ -30,7 +30,9 @@ Rowset steps_rowset() { return {{{"ACTION"}, {"OBJECT"}, {"REASON"}}}; }
 
 const Table& named_table(const json::Value& arguments, const Subject& subject) {
   const std::string& name = arguments.required("object").string();
-  const Subject::Named named = subject.find(name);
+  // A dimension may have the name of a measure group, and cannot have a policy.
+  const std::optional<Subject::Named> group = subject.try_find("group:" + name);
+  const Subject::Named named = group ? *group : subject.find(name);
   if (named.tables.size() == 1 && named.tables.front()->kind != Table::Kind::Dimension) return *named.tables.front();
   fail(ErrorKind::Invalid, "A policy belongs to one {}, and '{:.200}' is none.",
        subject.model().tabular ? "table" : "measure group", name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "base/date.h"
 #include "base/text.h"
 #include "base/time_zone.h"

@@ -131,9 +131,11 @@ class Retention {
     std::vector<xml::Element> replaced;
     if (has_policy && std::ranges::any_of(live.items("Partitions"), is_cut))
       replaced = std::exchange(collection(group, "Partitions").children, {});
+    const std::size_t told = retained_.size();
     const bool yields = !has_policy && !group.items("Partitions").empty();
     const auto kept = keep_missing(live, group, path, Kind::Partition,
                                    [&](const xml::Element& partition) { return !yields || !is_cut(partition); });
+    if (!replaced.empty()) retained_.resize(told);
     if (!replaced.empty() && !follow_model(std::move(replaced), group))
       retained_.push_back({path, std::string(kPolicyPartitions)});
     if (kept.empty()) return;

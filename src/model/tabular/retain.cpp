@@ -148,7 +148,9 @@ class Retention {
     if (std::ranges::any_of(live.children("partitions"), stays)) {
       if (!is_rolling && !follow_model(live, table))
         retained_.push_back(std::string(assl::kPolicyPartitions) + describe(table));
-      table.edit("partitions").clear();
+      table.edit("partitions").assign_range(live.children("partitions"));
+      for (const Object& partition : live.children("partitions")) note_uses(partition);
+      return;
     }
     const std::span<const Object> listed = table.children("partitions");
     std::unordered_map<std::string, const Object*> unplaced;

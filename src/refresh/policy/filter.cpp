@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include <functional>
 #include "base/date.h"
 #include "base/text.h"
 #include "model/tabular/policies.h"

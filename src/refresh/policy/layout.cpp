@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include <functional>
 #include "base/text.h"
 #include "base/wording.h"
 #include "data/partition.h"

@@ -1,6 +1,7 @@
 #include "refresh/policy/tiling.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace ck::refresh::policy {
