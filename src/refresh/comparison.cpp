@@ -12,10 +12,18 @@ using Action = Verdict::Action;
 
 bool is_dimension(const Part& part) { return part.table->kind == Table::Kind::Dimension; }
 
+/// Whether a fingerprint's rows are those that the part gets. A dimension has members instead, and M may drop rows
+/// after the source has sent them.
+bool counts_own_rows(const Part& part) {
+  if (is_dimension(part)) return false;
+  const data::Report report = part.report.value_or(data::Report());
+  return !report.fingerprint || report.fingerprint->rows == report.rows + report.discarded_rows;
+}
+
 std::string difference(const Part& part, source::Fingerprint now) {
   const std::optional<source::Fingerprint>& loaded = part.report->fingerprint;
   if (!loaded) return "its rows have no fingerprint";
-  if (is_dimension(part) || loaded->rows == now.rows) return "rows have changed";
+  if (!counts_own_rows(part) || loaded->rows == now.rows) return "rows have changed";
   const std::uint64_t gap = std::max(now.rows, loaded->rows) - std::min(now.rows, loaded->rows);
   return format("the source has {} {}", count_of(gap, "row"), now.rows > loaded->rows ? "more" : "fewer");
 }
@@ -79,8 +87,7 @@ void compare_with_source(std::span<Verdict> verdicts, const Sources& sources, Si
     }
     if (verdict.reason.empty()) verdict.reason = difference(part, sighting.fingerprint);
     verdict.action = Action::Load;
-    // A dimension's rows are not its members, unless there are none.
-    if (!is_dimension(part) || sighting.fingerprint.rows == 0) verdict.expected_rows = sighting.fingerprint.rows;
+    if (counts_own_rows(part) || sighting.fingerprint.rows == 0) verdict.expected_rows = sighting.fingerprint.rows;
   }
 }
 

@@ -5,6 +5,7 @@
 #include "engine/objects.h"
 #include "engine/refresh/report.h"
 #include "engine/request.h"
+#include "model/tabular/passwords.h"
 #include "refresh/sources.h"
 
 namespace ck::engine {
@@ -95,7 +96,8 @@ json::Value refresh_of(const Agenda& agenda, Action action) {
     entry.add("originalObject", path);
     json::Value& source = entry.add("source", json::object());
     source.add("type", json::string(is_m ? "m" : "query"));
-    source.add(is_m ? "expression" : "query", json::string(*verdict.rows));
+    source.add(is_m ? "expression" : "query",
+               json::string(is_m ? tmsl::m_without_passwords(*verdict.rows) : *verdict.rows));
   }
   if (objects.children.empty()) return {};
   json::Value refresh = json::object();
