@@ -261,7 +261,7 @@ TEST_F(EditedSource, PostgreSql) {
     database.run("TRUNCATE t; INSERT INTO t " + select_of(rows));
     const Fingerprint found = probed([&] { return by_copy->read(query(""), job); });
     EXPECT_EQ(probed([&] { return by_odbc->read(query("SELECT * FROM t", sql::Dialect::Native), job); }), found);
-    EXPECT_EQ(probed([&] { return steps.read(kSteps, columns(), "M").streams; }), found);
+    EXPECT_EQ(probed([&] { return steps.read(kSteps, columns(), "M").streams; }).rows, found.rows);
     return found;
   });
 }
@@ -343,6 +343,17 @@ TEST_F(EditedSource, MStepsGoByTheServerOnlyIfNothingElseDecidesTheirRows) {
            R"(Table.Join(T, "a", Table.RenameColumns(U, {"a", "b"}), "b"))",
        })
     EXPECT_FALSE(probes(text)) << text;
+
+  const auto times = [&](int factor) {
+    m::Evaluator own = evaluator();
+    const std::string text = ck::format(R"(Table.TransformColumns(T, {{"a", each _ * {}}}))", factor);
+    return probed([&] { return own.read(text, std::array{DeclaredColumn{"a", DataType::Integer}}, "M").streams; });
+  };
+  const Fingerprint doubled = times(2);
+  EXPECT_EQ(times(2), doubled);
+  EXPECT_NE(times(3), doubled);
+  database.run("UPDATE t SET a = 4 WHERE a = 3");
+  EXPECT_NE(times(2), doubled);
 }
 
 TEST(SqlServerProbe, KeepsWithAndHintsOutside) {

@@ -16,6 +16,8 @@ namespace fs = std::filesystem;
 /// How many names and operators are followed in search of a path or a database. It also ends circles.
 constexpr int kMostPathParts = 200;
 constexpr int kMostSteps = 5000;
+/// A text may name a vast folder only to pick one file from it.
+constexpr std::size_t kMostListedFiles = 100'000;
 
 // These list what is known to be harmless, so that a new function or connector is distrusted until it is added.
 constexpr std::string_view kPureFamilies =
@@ -49,12 +51,14 @@ std::string_view callee(const Node& node) {
   return calls ? node.operands[0]->name : std::string_view();
 }
 
-/// Folders are among them, since a folder's stamp shows a file that came and went. Nothing if links lead elsewhere.
+/// Folders are among them, since a folder's stamp shows a file that came and went. Nothing if links lead elsewhere, or
+/// there are too many.
 std::optional<std::vector<source::File>> files_under(const std::string& folder) {
   std::vector<source::File> files = {source::file_at(folder)};
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
-    if (entry->is_symlink(error) && entry->is_directory(error)) return std::nullopt;
+    if (files.size() > kMostListedFiles || (entry->is_symlink(error) && entry->is_directory(error)))
+      return std::nullopt;
     files.push_back(source::file_at(entry->path().string()));
   }
   if (error) return std::nullopt;

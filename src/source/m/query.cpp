@@ -30,7 +30,14 @@ struct Load {
   bool has_parts = false;
   bool is_row_wise = false;  ///< As in `Inputs::Known`.
   source::Digest question;
+  DateTime started;
 };
+
+/// Steps may convert to the server's time zone, and read a date without a year as one of this year.
+source::Digest in_local_time(source::Digest question, DateTime now) {
+  const char* zone = std::getenv("TZ");
+  return question.add(zone != nullptr ? zone : "").add(local_offset_minutes(now)).add(to_civil(to_local(now)).year);
+}
 
 /// Turns the chunks of a cursor into batches of the model's types. Rows that follow one by one from those of a source
 /// change only with them, so they go by its stamp, or by the fingerprint that a server computes.
@@ -44,17 +51,20 @@ class LoadStream final : public source::Stream {
 
   bool next_into(source::Batch& batch, source::Fingerprint& fingerprint) override {
     if (!feed_ || !feed_->from_server) return Stream::next_into(batch, fingerprint);
-    feed_->fingerprint = fingerprint;
+    feed_->fingerprint.emplace();
     const bool more = next(batch);
-    fingerprint = *feed_->fingerprint;
+    fingerprint += after_steps(*feed_->fingerprint);
     return more;
   }
 
-  std::optional<source::Fingerprint> probe() override { return feed_ ? feed_->stream->probe() : std::nullopt; }
+  std::optional<source::Fingerprint> probe() override {
+    const auto input = feed_ ? feed_->stream->probe() : std::nullopt;
+    return input ? std::optional(after_steps(*input)) : std::nullopt;
+  }
 
   source::Stamp stamp() override {
     if (!feed_ || feed_->stamp == source::kNoStamp) return source::kNoStamp;
-    return source::Digest(load_->question).add(feed_->stamp).stamp();
+    return in_local_time(load_->question, load_->started).add(feed_->stamp).stamp();
   }
 
   bool next(source::Batch& batch) override {
@@ -81,6 +91,11 @@ class LoadStream final : public source::Stream {
   }
 
  private:
+  /// Other steps make other rows of the same input.
+  source::Fingerprint after_steps(source::Fingerprint input) const {
+    return {input.rows, input.sum * (load_->question.stamp() | 1)};
+  }
+
   void fill(Column& column, Cells& cells, std::size_t position) const {
     const DataType type = load_->columns[position].type;
     if (cells.column() != nullptr && cells.column()->type == type) {
@@ -168,14 +183,15 @@ void add_free_names(std::string_view text, std::vector<std::string>& names) {
 struct Evaluator::State : Context {
   using Context::Context;
 
-  /// All that decides the rows, besides what the text reads. A date without a year is read as one of this year.
+  /// What the model says of the rows.
   source::Digest question(const std::string& expression, std::span<const source::DeclaredColumn> columns) const {
-    const char* zone = std::getenv("TZ");
     source::Digest digest;
     digest.add(expression).add(closure_of(section, expression)).add(columns);
-    digest.add(section.culture).add(section.collation.description());
-    digest.add(zone != nullptr ? zone : "").add(local_offset_minutes(started)).add(to_civil(to_local(started)).year);
-    return digest;
+    return digest.add(section.culture).add(section.collation.description());
+  }
+
+  source::Evidence evidence(const source::Digest& question, std::vector<source::File> files) const {
+    return {in_local_time(question, started), std::move(files), started};
   }
 
   const Inputs inputs{*this};
@@ -192,8 +208,8 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
   const Errand errand(state_->job.cancellation);
   try {
     Inputs::Known inputs = state_->inputs.of(expression, columns);
-    const auto load =
-        std::make_shared<Load>(Load{.table = state_->run(expression, what), .what = what, .job = state_->job});
+    const auto load = std::make_shared<Load>(
+        Load{.table = state_->run(expression, what), .what = what, .job = state_->job, .started = state_->started});
     if (!load->table.is(Kind::Table))
       fail(ErrorKind::Invalid, "The result of {} is of type {}, but a table is needed.", what,
            to_string(load->table.kind()));
@@ -222,7 +238,7 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
       }
       rows.streams.push_back(std::move(stream));
     }
-    if (runs_steps && inputs.files) attest(rows.streams, {load->question, *std::move(inputs.files), state_->started});
+    if (runs_steps && inputs.files) attest(rows.streams, state_->evidence(load->question, *std::move(inputs.files)));
     return rows;
   } catch (const Error& error) {
     fail_with_place(error);
@@ -232,7 +248,7 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
 source::Stamp Evaluator::stamp(const std::string& expression, std::span<const source::DeclaredColumn> columns) const {
   Inputs::Known inputs = state_->inputs.of(expression, columns);
   if (!inputs.files) return source::kNoStamp;
-  return source::Evidence{state_->question(expression, columns), *std::move(inputs.files), state_->started}.stamp();
+  return state_->evidence(state_->question(expression, columns), *std::move(inputs.files)).stamp();
 }
 
 std::string Evaluator::show(const std::string& expression) {
