@@ -118,7 +118,7 @@ std::shared_ptr<const Model> visible_objects(const Program& whole, semantic::Rol
   const Library& library = whole.library();
   const std::vector<bool> hidden = hidden_by_all(library.model(), roles);
   if (!std::ranges::contains(hidden, true)) return nullptr;
-  const auto model = std::make_shared<Model>(library.model());
+  auto model = std::make_shared<Model>(library.model());
   hide_columns(hidden, *model);
   for (bool changed = true; changed;) changed = hide_measures(library, *model);
   refuse_items(library, *model);

@@ -73,7 +73,7 @@ std::vector<semantic::Filter> evaluate(const Batch& batch, tabular::TableId tabl
 
 std::shared_ptr<const tabular::Graph> security_graph(const tabular::Model& model, const model::TableRules& rules) {
   using Flow = tabular::Graph::Flow;
-  const auto graph = std::make_shared<tabular::Graph>(model);
+  auto graph = std::make_shared<tabular::Graph>(model);
   for (std::size_t r = 0; r < model.relationships.size(); ++r) {
     const bool is_both = rules.flows[r] == model::TableRules::Flow::Both ||
                          model.relationships[r].kind == tabular::Relationship::Kind::OneToOne;

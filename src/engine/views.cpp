@@ -1,6 +1,7 @@
 #include "engine/views.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/date.h"
 #include "base/locale.h"
@@ -86,7 +87,7 @@ std::shared_ptr<Views::Entry> Views::entry_for(const std::string& subject, const
     entries_.splice(entries_.begin(), entries_, found);
     return entries_.front();
   }
-  const auto entry = std::make_shared<Entry>();
+  auto entry = std::make_shared<Entry>();
   entry->subject = subject;
   entry->caller = caller;
   entries_.push_front(entry);

@@ -1,7 +1,8 @@
 #include "mdx/roles.h"
 
 #include <algorithm>
-#include <array>
+#include <functional>
+#include <optional>
 
 #include "mdx/call.h"
 #include "mdx/workspace.h"
@@ -305,7 +306,7 @@ std::shared_ptr<const PreparedCube> secured_cube(const PreparedCube& whole,
   semantic::evaluate_role(roles.front()->name, caller.tells_causes, [&] { whole.require_queryable(); });
   note_premises(whole.script(), premises);
   Combination combination(whole, index, roles, caller, job, premises);
-  const auto prepared = std::make_shared<const PreparedCube>(
+  auto prepared = std::make_shared<const PreparedCube>(
       std::make_shared<const semantic::Cube>(std::move(scanner), index, std::move(combination.view)), job,
       &combination.script);
   semantic::evaluate_role(roles.front()->name, caller.tells_causes, [&] { prepared->require_queryable(); });
