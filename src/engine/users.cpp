@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/collation.h"
 #include "base/date.h"
@@ -217,15 +219,15 @@ bool Users::is_proven(const std::string& key, const access::Throttle::Guess& gue
   return found != proven_.end() && found->second == guess;
 }
 
-Admission Users::log_in(std::string_view name, std::string_view password, std::string_view address) {
-  if (name.size() > kMaxNameBytes || password.size() > kMaxPasswordBytes) return {};
-  const std::string key = key_of(name);
+Admission Users::log_in(std::string_view user, std::string_view password, std::string_view address) {
+  if (user.size() > kMaxNameBytes || password.size() > kMaxPasswordBytes) return {};
+  const std::string key = key_of(user);
   if (Admission admission = log_in_by_token(password); !admission.user.empty()) {
     return key_of(admission.user) == key ? admission : Admission();
   }
   const auto current = stored();
-  const User* user = current->find(key);
-  const std::string hash = user != nullptr ? user->password_hash : "";
+  const User* found = current->find(key);
+  const std::string hash = found != nullptr ? found->password_hash : "";
   const access::Throttle::Attempt attempt{std::string(address), key, guess_of(hash, password)};
   if (const std::int64_t seconds = throttle_.admit(attempt, now()); seconds > 0) return {.wait_seconds = seconds};
 
@@ -247,7 +249,7 @@ Admission Users::log_in(std::string_view name, std::string_view password, std::s
   }
   if (!matches) return {};
   throttle_.confirm(attempt);
-  return {user->identity.name};
+  return {found->identity.name};
 }
 
 Admission Users::log_in_by_token(std::string_view secret) {

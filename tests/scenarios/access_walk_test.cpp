@@ -169,6 +169,10 @@ std::vector<Sample> command_samples() {
       {"<MergePartitions><Sources><Source>" + group + "<PartitionID>A</PartitionID></Source></Sources><Target>" +
            group + "<PartitionID>B</PartitionID></Target></MergePartitions>",
        {"owner"}},
+      {"<Backup>" + firm + "<File>firm.abf</File></Backup>", {"owner"}},
+      {R"({"backup": {"database": "Ledger", "file": "ledger.abf"}})", {"owner"}},
+      {R"({"restore": {"database": "Ledger", "file": "ledger.abf"}})", {}},
+      {"<Batch><Detach>" + firm + "</Detach></Batch>", {}},
       {refresh, {"loader", "owner"}},
       {removal, {"owner"}},
       {R"({"sequence": {"operations": [)" + refresh + "," + removal + "]}}", {"owner"}},

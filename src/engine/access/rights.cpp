@@ -1,7 +1,6 @@
 #include "engine/access/rights.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.h"

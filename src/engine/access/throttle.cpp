@@ -22,23 +22,23 @@ void Throttle::Stock::take(Allowance allowance, std::int64_t now) {
 
 void Throttle::Stock::give_back(Allowance allowance) { full_at -= allowance.refill_seconds * kSecond; }
 
-std::int64_t Throttle::admit(const Attempt& attempt, DateTime moment) {
-  const std::int64_t now = moment.microseconds;
+std::int64_t Throttle::admit(const Attempt& attempt, DateTime now) {
+  const std::int64_t tick = now.microseconds;
   const std::lock_guard lock(mutex_);
-  make_room(now);
+  make_room(tick);
   const auto known = records_.find({attempt.address, attempt.user});
   // Even the right password waits: if it did not, the answer would tell a guesser that it is right.
-  std::int64_t wait = known != records_.end() ? known->second.stock.wait_seconds(kPerUser, now) : 0;
+  std::int64_t wait = known != records_.end() ? known->second.stock.wait_seconds(kPerUser, tick) : 0;
   // A user who has logged in from there does not suffer for guesses at other names.
   if (known == records_.end() || !known->second.confirmed) {
-    wait = std::max(wait, addresses_[attempt.address].wait_seconds(kPerAddress, now));
+    wait = std::max(wait, addresses_[attempt.address].wait_seconds(kPerAddress, tick));
   }
   if (wait > 0) return wait;
 
   Record& record = records_[{attempt.address, attempt.user}];
   if (record.confirmed == attempt.guess || find(attempt) != nullptr) return 0;
-  record.stock.take(kPerUser, now);
-  addresses_[attempt.address].take(kPerAddress, now);
+  record.stock.take(kPerUser, tick);
+  addresses_[attempt.address].take(kPerAddress, tick);
   if (record.recent.size() == kRemembered) record.recent.erase(record.recent.begin());
   record.recent.push_back({attempt.guess});
   return 0;

@@ -1,6 +1,7 @@
 #include "engine/access/view.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/access/needs.h"
