@@ -28,6 +28,7 @@ find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_library(GSSAPI_LIBRARY gssapi_krb5 REQUIRED)
@@ -78,10 +79,10 @@ add_layer(xmla ON engine)
 
 add_layer(http ON xmla USES OpenSSL::SSL Threads::Threads ${SODIUM_LIBRARY})
 
-add_layer(cli ON http USES CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_layer(cli ON http USES CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
-set_source_files_properties(src/cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(src/cli/arguments.cpp src/cli/configuration.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The inner loops of loading and scanning are written for the compiler's vectoriser.
 set_source_files_properties(src/store/packed.cpp src/data/key_index.cpp src/scan/aggregator.cpp src/scan/axis.cpp

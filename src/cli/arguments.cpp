@@ -5,6 +5,22 @@
 #include "cli/validators.h"
 
 namespace ck::cli {
+namespace {
+
+const CLI::Validator kCount(
+    [](const std::string& text) {
+      return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos ? "" : "give a whole number";
+    },
+    "");
+
+template <typename Number>
+Argument add_number(CLI::App* app, const std::string& name, const std::string& description, Number& target,
+                    std::int64_t least, std::int64_t most) {
+  CLI::Option* option = app->add_option(name, target, description)->check(kCount);
+  return Argument(option->check(CLI::Range(least, most).description(""))->type_name("N")->capture_default_str());
+}
+
+}  // namespace
 
 Argument Argument::required() const { return Argument(option_->required()); }
 
@@ -37,16 +53,31 @@ Argument Command::add(const std::string& name, const std::string& description, s
 
 Argument Command::add(const std::string& name, const std::string& description,
                       std::optional<std::int64_t>& target) const {
-  const CLI::Validator is_count(
-      [](const std::string& text) {
-        return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos ? "" : "give a whole number";
-      },
-      "");
-  return Argument(app_->add_option(name, target, description)->check(is_count)->type_name("N"));
+  return Argument(app_->add_option(name, target, description)->check(kCount)->type_name("N"));
 }
 
 Argument Command::add(const std::string& name, const std::string& description, bool& target) const {
   return Argument(app_->add_flag(name, target, description));
+}
+
+Argument Command::add(const std::string& name, const std::string& description, std::int64_t& target, std::int64_t least,
+                      std::int64_t most) const {
+  return add_number(app_, name, description, target, least, most);
+}
+
+Argument Command::add(const std::string& name, const std::string& description, std::size_t& target, std::int64_t least,
+                      std::int64_t most) const {
+  return add_number(app_, name, description, target, least, most);
+}
+
+Argument Command::add_size(const std::string& name, const std::string& description, std::size_t& target,
+                           std::size_t least) const {
+  constexpr std::size_t kMost = std::size_t{1} << 50;
+  return Argument(app_->add_option(name, target, description)
+                      ->transform(CLI::AsSizeValue(true).description(""))
+                      ->check(CLI::Range(least, kMost).description(""))
+                      ->type_name("SIZE")
+                      ->default_str(std::to_string(target >> 20) + "MiB"));
 }
 
 void Command::add_database(std::string& target) const { add("DATABASE", "Its name or ID", target).required(); }

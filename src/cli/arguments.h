@@ -57,6 +57,14 @@ class Command {
   Argument add(const std::string& name, const std::string& description, std::vector<std::string>& target) const;
   Argument add(const std::string& name, const std::string& description, std::optional<std::int64_t>& target) const;
   Argument add(const std::string& name, const std::string& description, bool& target) const;
+  // The help shows the target's value as the default.
+  Argument add(const std::string& name, const std::string& description, std::int64_t& target, std::int64_t least,
+               std::int64_t most) const;
+  Argument add(const std::string& name, const std::string& description, std::size_t& target, std::int64_t least,
+               std::int64_t most) const;
+  /// Bytes, which may have a unit: `500MB`.
+  Argument add_size(const std::string& name, const std::string& description, std::size_t& target,
+                    std::size_t least) const;
   /// The required `DATABASE`.
   void add_database(std::string& target) const;
 
@@ -81,6 +89,7 @@ void add_policy(const Command& program);
 std::function<json::Value()> add_refresh_options(const Command& command);
 void add_schedule(const Command& program);
 void add_webhook(const Command& program);
+void add_trace(const Command& program);
 void add_check(const Command& program);
 
 }  // namespace ck::cli

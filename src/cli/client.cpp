@@ -17,7 +17,7 @@ bool Client::may_create_database(const engine::Request& request) {
   return std::holds_alternative<engine::Deploy>(request.body);
 }
 
-engine::Response Client::send(const engine::Request& request, bool may_create_folder) {
+engine::Connection& Client::connection(bool may_create_folder) {
   if (!connection_ && remote()) connection_ = http::connect(target_.server, target_.credentials);
   if (!connection_) {
     if (!may_create_folder && !may_create_folder_ && ::access(target_.folder.c_str(), F_OK) != 0) {
@@ -29,11 +29,20 @@ engine::Response Client::send(const engine::Request& request, bool may_create_fo
                                            .allowed_hosts = target_.allowed_hosts,
                                            .connect = http::connect_to_peer});
   }
+  return *connection_;
+}
+
+engine::Response Client::subscribe(const engine::Request& request, engine::RowSink& sink) {
+  return connection(false).subscribe(request, {Cancellation(&interruption())}, sink);
+}
+
+engine::Response Client::send(const engine::Request& request, bool may_create_folder) {
+  engine::Connection& open = connection(may_create_folder);
   engine::Response response;
   {
     Progress progress;
     const Job job{Cancellation(&interruption()), [&](const Event& event) { progress.hear(event); }};
-    response = connection_->execute(request, job);
+    response = open.execute(request, job);
   }
   for (const std::string& warning : response.warnings()) tell("Warning: " + warning);
   return response;

@@ -30,6 +30,8 @@ class Client {
   void allow_new_folder() { may_create_folder_ = true; }
   /// Shows progress, stops on SIGINT or SIGTERM, and prints the warnings. Errors stay in the response.
   engine::Response send(const engine::Request& request) { return send(request, may_create_database(request)); }
+  /// Passes the rows of a `Subscribe` on until it ends, or until SIGINT or SIGTERM.
+  engine::Response subscribe(const engine::Request& request, engine::RowSink& sink);
   /// Sends the request for its impact alone, and prints that.
   void plan(engine::Request request);
   /// Sends one of engine/operations.h, and throws its error. With `is_plan` nothing is changed.
@@ -39,6 +41,7 @@ class Client {
 
  private:
   static bool may_create_database(const engine::Request& request);
+  engine::Connection& connection(bool may_create_folder);
   engine::Response send(const engine::Request& request, bool may_create_folder);
 
   Target target_;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/configuration.h"
 #include "cli/design.h"
 #include "cli/export.h"
 #include "cli/serve.h"
@@ -84,6 +85,7 @@ class CommandLine {
     add_backup_commands(program);
     add_session_commands();
     add_user(program);
+    add_trace(program);
   }
 
   int run(int argc, char** argv) {
@@ -205,6 +207,7 @@ class CommandLine {
         ->check(CLI::ExistingDirectory);
     add_hosts(command, serve_.engine.allowed_hosts);
     add_serve_options(Command(command, {}), serve_);
+    add_configuration(*command);
   }
 
   void add_deploy() {

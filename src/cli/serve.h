@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/arguments.h"
+#include "cli/server_log.h"
 #include "engine/engine.h"
 #include "http/server.h"
 
@@ -12,6 +13,7 @@ struct ServeOptions {
   std::string folder;
   engine::Options engine;  ///< But for its folder and its listeners.
   http::ServerOptions server;
+  LogOptions log;
 };
 
 /// Declares the options that only `serve` has.

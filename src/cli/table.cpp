@@ -65,16 +65,17 @@ std::string csv_field(const Value& value) {
   return text.empty() || text.find_first_of(",;\"\t\r\n") != std::string::npos ? quote(text, '"', '"') : text;
 }
 
+void write_csv_row(const std::vector<Value>& row, std::string& out) {
+  for (const Value& value : row) out += (&value == row.data() ? "" : ",") + csv_field(value);
+  end_line(out);
+}
+
 void write_csv(const Table& table, std::string& out) {
-  const auto write_row = [&](const std::vector<Value>& row) {
-    for (const Value& value : row) out += (&value == row.data() ? "" : ",") + csv_field(value);
-    end_line(out);
-  };
   std::vector<Value> titles;
   titles.reserve(table.columns.size());
   for (const Table::Column& column : table.columns) titles.emplace_back(join(column.title, ", "));
-  write_row(titles);
-  for (const std::vector<Value>& row : table.rows) write_row(row);
+  write_csv_row(titles, out);
+  for (const std::vector<Value>& row : table.rows) write_csv_row(row, out);
 }
 
 /// Numbers are written as they are, as the library would round decimals to doubles.
@@ -85,19 +86,29 @@ std::string json_value(const Value& value) {
   return nlohmann::json(to_text(value)).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-void write_json(const Table& table, std::string& out) {
+std::vector<std::string> json_keys(const Table& table) {
   std::vector<std::string> keys;
   keys.reserve(table.columns.size());
   for (const Table::Column& column : table.columns) keys.push_back(json_value(join(column.title, ", ")) + ": ");
+  return keys;
+}
+
+void write_json_row(const std::vector<std::string>& keys, const std::vector<Value>& row, std::string& out) {
+  out += '{';
+  for (std::size_t column = 0; column < keys.size(); ++column) {
+    out += (column == 0 ? "" : ", ") + keys[column] + json_value(row[column]);
+  }
+  out += '}';
+}
+
+void write_json(const Table& table, std::string& out) {
+  const std::vector<std::string> keys = json_keys(table);
   out += '[';
   for (const std::vector<Value>& row : table.rows) {
     if (&row != table.rows.data()) out += ',';
     end_line(out);
-    out += "  {";
-    for (std::size_t column = 0; column < keys.size(); ++column) {
-      out += (column == 0 ? "" : ", ") + keys[column] + json_value(row[column]);
-    }
-    out += '}';
+    out += "  ";
+    write_json_row(keys, row, out);
   }
   out += table.rows.empty() ? "]\n" : "\n]\n";
 }
@@ -135,6 +146,20 @@ void print(const Table& table, Format format) {
     case Format::Table: write_grid(table, out); break;
     case Format::Csv: write_csv(table, out); break;
     case Format::Json: write_json(table, out); break;
+  }
+  print(out);
+}
+
+void print_lines(const Table& table, Format format) {
+  const std::vector<std::string> keys = json_keys(table);
+  std::string out;
+  for (const std::vector<Value>& row : table.rows) {
+    if (format == Format::Json) {
+      write_json_row(keys, row, out);
+      end_line(out);
+    } else {
+      write_csv_row(row, out);
+    }
   }
   print(out);
 }

@@ -31,5 +31,7 @@ Table table_of(const engine::Rowset& rowset);
 Table pivot_of(const mdx::CellSet& cells, Format format);
 
 void print(const Table& table, Format format);
+/// For a table that grows: only the rows, in CSV or as one JSON object to a line.
+void print_lines(const Table& table, Format format);
 
 }  // namespace ck::cli

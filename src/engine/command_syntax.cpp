@@ -18,9 +18,9 @@ using assl::Kind;
 
 constexpr std::string_view kTabularSpace = "http://schemas.microsoft.com/analysisservices/2014/engine";
 
-constexpr auto kOtherCommands = std::to_array<std::string_view>(
-    {"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert", "NotifyTableChange", "SetAuthContext",
-     "Subscribe", "Unsubscribe", "Update", "UpdateCells"});
+constexpr auto kOtherCommands =
+    std::to_array<std::string_view>({"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert",
+                                     "NotifyTableChange", "SetAuthContext", "Update", "UpdateCells"});
 
 std::string listed(Names names) { return join(std::vector<std::string>(names.begin(), names.end()), ", "); }
 

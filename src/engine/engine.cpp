@@ -9,18 +9,23 @@
 #include "base/watchdog.h"
 #include "engine/access/guard.h"
 #include "engine/access/view.h"
+#include "engine/answer_limits.h"
 #include "engine/commands.h"
 #include "engine/connection.h"
 #include "engine/data_folder.h"
 #include "engine/history/recorder.h"
 #include "engine/jobs/jobs.h"
 #include "engine/lazy_builder.h"
+#include "engine/monitor/metrics.h"
+#include "engine/monitor/monitor.h"
+#include "engine/monitor/observation.h"
 #include "engine/operations.h"
 #include "engine/outline.h"
 #include "engine/query.h"
 #include "engine/rowsets/discover.h"
 #include "engine/sessions.h"
 #include "engine/tasks.h"
+#include "engine/traces/commands.h"
 #include "engine/users.h"
 
 namespace ck::engine {
@@ -65,10 +70,16 @@ bool is_command(const Request& request) {
   return !std::holds_alternative<Discover>(request.body);
 }
 
+bool is_query(const Request& request) {
+  const auto* statement = std::get_if<Statement>(&request.body);
+  return statement != nullptr ? !statement->is_command() : std::holds_alternative<Discover>(request.body);
+}
+
 Options resolved(Options options) {
   options.folder = resolve_path(options.folder);
   for (std::string& folder : options.allowed_folders) folder = resolve_path(folder);
   if (!options.clock) options.clock = now_utc;
+  if (!options.sessions.clock) options.sessions.clock = now_utc;
   if (options.file_system == nullptr) options.file_system = &store::local_file_system();
   return options;
 }
@@ -76,17 +87,20 @@ Options resolved(Options options) {
 /// One request on its way through the engine.
 class Execution {
  public:
-  Execution(Catalog& catalog, Sessions& sessions, Users& users, const Request& request, const Caller& caller,
-            const Job& outer)
+  Execution(Catalog& catalog, Sessions& sessions, Users& users, Monitor& monitor, const Request& request,
+            const Caller& caller, const Job& outer, RowSink* sink)
       : catalog_(catalog),
         sessions_(sessions),
         users_(users),
+        monitor_(monitor),
         request_(request),
         caller_(caller),
+        sink_(sink),
         properties_(request.properties),
         job_{Cancellation(&outer.cancellation), [this, &outer](const Event& event) {
                if (event.kind == Event::Kind::Warning) warnings_.add({event.text, event.key_error});
                if (recorder_) recorder_->hear(event);
+               observation_.hear(event);
                if (guard_.lets_pass(event)) outer.emit(event);
              }} {
     if (is_command(request)) recorder_.emplace(catalog, job_, caller, properties_);
@@ -97,14 +111,16 @@ class Execution {
     Response response;
     try {
       enter_session();
+      if (visit_) observation_.enter(visit_->introduce(caller_.host, properties_.get("SspropInitAppName")));
       admit();
       response = run_until_timeout(watchdog);
     } catch (const std::exception&) {
       response = Response::fault(current_error());
     }
     if (recorder_) recorder_->finish(response);
+    observation_.end(response);
     // A command that could not start has failed like any other, and what follows it must not commit.
-    if (visit_ && response.shape == Response::Shape::Fault && is_command(request_) && !cancels_) {
+    if (visit_ && response.shape == Response::Shape::Fault && is_command(request_) && !stands_apart_) {
       visit_->work().abort(response.error()->what());
     }
     // A client whose first request fails does not come back to end its session.
@@ -155,12 +171,16 @@ class Execution {
 
   Response run_until_timeout(Watchdog& watchdog) {
     refuse_unsupported(properties_);
-    const std::int64_t seconds = read_number(properties_.get("Timeout"), "Timeout");
+    const std::int64_t asked = read_number(properties_.get("Timeout"), "Timeout");
+    const std::int64_t allowed = is_query(request_) ? catalog_.options().queries.seconds : 0;
+    const bool is_capped = allowed > 0 && (asked <= 0 || asked > allowed);
+    const std::int64_t seconds = is_capped ? allowed : asked;
+    const std::function<DateTime()>& clock = catalog_.options().sessions.clock;
     std::atomic<bool> timed_out = false;
     std::optional<Watchdog::Watch> watch;
     if (seconds > 0) {
-      watch.emplace(watchdog, [&, start = now_utc()] {
-        timed_out = (now_utc().microseconds - start.microseconds) / 1'000'000 >= seconds;
+      watch.emplace(watchdog, [&, start = clock()] {
+        timed_out = (clock().microseconds - start.microseconds) / 1'000'000 >= seconds;
         if (timed_out) job_.cancellation.cancel();
       });
     }
@@ -175,7 +195,11 @@ class Execution {
       if (!result.error || result.error->kind() != ErrorKind::Cancelled) continue;
       if (claim.exceeded()) result.error.emplace(ErrorKind::Limit, memory::shortage_message());
       if (!timed_out) continue;
-      result.error.emplace(ErrorKind::Cancelled, format("The request was cancelled at its Timeout of {} s.", seconds));
+      result.error.emplace(
+          ErrorKind::Cancelled,
+          is_capped ? ck::format("The query was cancelled at the server's limit of {} s, which --query-timeout sets.",
+                                 seconds)
+                    : ck::format("The request was cancelled at its Timeout of {} s.", seconds));
     }
     return response;
   }
@@ -195,7 +219,7 @@ class Execution {
                     [this] { return sessions_.list(); },
                     [this] { return catalog_.locks().list(); },
                     &catalog_.options(),
-                    nullptr,
+                    &monitor_,
                     rights_};
     view.users = &users_;
     view.open_sessions = &sessions_;
@@ -211,6 +235,7 @@ class Execution {
 
   /// It comes before any check of the command, so that the history has those that are turned away too.
   void record(const auto& command) {
+    observation_.begin(command);
     if (recorder_) recorder_->begin(history::summary_of(command), visit_->work());
   }
 
@@ -231,7 +256,10 @@ class Execution {
             .is_server_administrator = rights_.is_server_administrator()};
   }
 
-  Response answer(const Discover& discover) { return single({.rowset = rowsets::discover(discover, view())}); }
+  Response answer(const Discover& discover) {
+    observation_.begin(discover);
+    return single({.rowset = rowsets::discover(discover, view())});
+  }
 
   Response answer(const Statement& statement) {
     const std::string_view text = trim(statement.text);
@@ -245,7 +273,10 @@ class Execution {
     }
     if (!text.empty()) {
       visit_->describe(outline(text));
-      Response response{.results = run_query(statement, access::narrowed(view(), access::Need::Read))};
+      const ServerView server = access::narrowed(view(), access::Need::Read);
+      observation_.begin_query(server);
+      Response response{.results = run_query(statement, server)};
+      require_within(catalog_.options().queries, response);
       if (response.results.size() > 1) response.shape = Response::Shape::Batch;
       response.results.front().warnings = warnings_.take();
       return response;
@@ -271,13 +302,26 @@ class Execution {
     return run_deployment(deployment, caller_, command_context());
   }
 
+  Response run_trace_command(const xml::Element& command) {
+    const auto check_rights = [&] {
+      access::rights_for(caller_, properties_, users_).require_server_administrator("Tracing");
+    };
+    check_rights();
+    // A subscription is the background of its session, whose last command stays what it was.
+    if (command.name != "Subscribe" || session_id_.empty()) visit_->describe(outline(command));
+    return traces::run_command(command, monitor_.traces, command_context(), {sink_, session_id_, check_rights});
+  }
+
   Response answer(const Command& command) {
-    cancels_ = command.element.name == "Cancel";
-    if (!cancels_) {
+    const bool is_on_traces = traces::is_trace_command(command.element);
+    stands_apart_ = is_on_traces || command.element.name == "Cancel";
+    if (!stands_apart_) {
       visit_->describe(outline(command.element));
       record(command.element);
       return run_command(command.element, command_context());
     }
+    observation_.begin(command.element);
+    if (is_on_traces) return run_trace_command(command.element);
     const Cancel cancel = read_cancel(command.element);
     if (!command_context().dry_run) visit_->cancel(cancel, rights_);
     return single({});
@@ -286,8 +330,11 @@ class Execution {
   Catalog& catalog_;
   Sessions& sessions_;
   Users& users_;
+  Monitor& monitor_;
   const Request& request_;
   const Caller& caller_;
+  RowSink* sink_;
+  Observation observation_{monitor_, catalog_, request_, caller_};
   Properties properties_;
   access::Rights rights_;
   access::Guard guard_;
@@ -297,7 +344,7 @@ class Execution {
   std::optional<Sessions::Visit> visit_;  ///< Only a `Discover` can be without.
   std::optional<history::Recorder> recorder_;
   jobs::Jobs* jobs_ = nullptr;
-  bool cancels_ = false;
+  bool stands_apart_ = false;  ///< From the session's transaction.
 };
 
 class LocalConnection : public Connection {
@@ -328,6 +375,7 @@ struct Engine::State {
 
   Options options;
   std::unique_ptr<store::FileSystem::Lock> lock;
+  Monitor monitor{options};
   Catalog catalog{options};
   Users users{options.folder, options.clock};
   Sessions sessions{options.sessions};
@@ -349,9 +397,24 @@ std::unique_ptr<Engine> Engine::try_open(const Options& options) {
 
 Engine::~Engine() = default;
 
-Response Engine::execute(const Request& request, const Caller& caller, const Job& job, RowSink*) {
-  return Execution(state_->catalog, state_->sessions, state_->users, request, caller, job)
+Response Engine::execute(const Request& request, const Caller& caller, const Job& job, RowSink* sink) {
+  return Execution(state_->catalog, state_->sessions, state_->users, state_->monitor, request, caller, job, sink)
       .run(state_->watchdog, state_->jobs);
+}
+
+std::string Engine::metrics() const {
+  const Caller nobody;
+  const Properties none;
+  const Job job;
+  return write_metrics(measure({.caller = nobody,
+                                .properties = none,
+                                .job = job,
+                                .settings = state_->options.settings,
+                                .databases = state_->catalog.listing()->databases,
+                                .damaged = state_->catalog.listing()->damaged,
+                                .sessions = [this] { return state_->sessions.list(); },
+                                .locks = [this] { return state_->catalog.locks().list(); },
+                                .monitor = &state_->monitor}));
 }
 
 void Engine::finish_background_work(const Job& job) {

@@ -54,7 +54,12 @@ std::string outline(const xml::Element& command) {
 }
 
 std::string outline(const json::Value& command) {
-  return std::string(beginning(json::write(shown_part(command), false)));
+  // The command's own name is shown whatever it is.
+  json::Value shown = json::object();
+  for (const json::Value& named : command.children) {
+    if (named.kind == json::Value::Kind::Object) shown.children.push_back(shown_part(named));
+  }
+  return std::string(beginning(json::write(shown, false)));
 }
 
 std::string outline(std::string_view statement) { return std::string(beginning(statement)); }

@@ -5,6 +5,7 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "engine/outline.h"
 #include "engine/session_work.h"
 #include "engine/tasks.h"
 #include "engine/users.h"
@@ -168,6 +169,14 @@ void Sessions::Visit::recall_identity(Properties& properties) {
     if (is_first) identity.set(name, properties.get(name));
     if (properties.get(name).empty() && !identity.get(name).empty()) properties.set(name, identity.get(name));
   }
+}
+
+SessionInfo Sessions::Visit::introduce(std::string_view host, std::string_view application) {
+  const std::lock_guard lock(sessions_.mutex_);
+  SessionInfo& info = session_->info;
+  info.host = host;
+  if (!application.empty()) info.application = outline(application);
+  return {.id = info.id, .spid = info.spid, .database = info.database, .application = info.application};
 }
 
 void Sessions::Visit::describe(std::string command) {

@@ -53,6 +53,8 @@ class Sessions {
     /// Fills in `Roles`, `EffectiveUserName` and `CustomData` where the request lacks them and the session's first one
     /// had them. So a client that sends them only once does not lose their restrictions.
     void recall_identity(Properties& properties);
+    /// Notes where the request comes from. Returns the session's ID, SPID, database and application.
+    SessionInfo introduce(std::string_view host, std::string_view application);
     /// Shows what the request is doing.
     void describe(std::string command);
     /// Fails, and cancels nothing, if it names a session that does not exist or that the caller may not stop.

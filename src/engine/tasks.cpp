@@ -102,8 +102,8 @@ class Reader {
     const std::string& name = command.name;
     if (name == "Discover") fail(ErrorKind::Unsupported, "Discover inside a command is not supported.");
     if (name == "Parallel" && !script_.is_batch) refuse_child(command, "Command: put it in a Batch");
-    if (name == "Parallel" || name == "Batch" || name == "Statement" || name == "Cancel" ||
-        is_processing_option(command)) {
+    if (name == "Parallel" || name == "Batch" || name == "Statement" || name == "Cancel" || name == "Subscribe" ||
+        name == "Unsubscribe" || is_processing_option(command)) {
       refuse_child(command, "this place of a Batch");
     }
     require_namespace(command);

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "base/watchdog.h"
 #include "engine/data_folder.h"
+#include "engine/traces/commands.h"
 #include "http/basic_login.h"
 #include "http/wire.h"
 #include "xmla/request.h"
 #include "xmla/response.h"
+#include "xmla/stream.h"
 
 namespace ck::http {
 namespace {
@@ -19,19 +21,29 @@ class Client : public engine::Connection {
       : channel_(address, headers, trust), path_(std::move(path)) {}
 
   engine::Response execute(const engine::Request& request, const Job& job) override {
-    const Reply reply = post(request, job);
+    if (xmla::is_streamed(request)) return engine::Response::fault(engine::traces::unstreamed());
+    return read_reply(post(request, job));
+  }
+
+  engine::Response subscribe(const engine::Request& request, const Job& job, engine::RowSink& sink) override {
+    xmla::StreamReader reader(sink);
+    const Reply reply = post(request, job, [&](std::string_view piece) { return reader.read(piece), true; });
+    return reply.status == 200 ? reader.finish() : read_reply(reply);
+  }
+
+ private:
+  static engine::Response read_reply(const Reply& reply) {
     if (reply.status == 401)
       fail(ErrorKind::Denied, "The server refused the login: the user, password or token is wrong.");
     if (reply.status == 429) fail(ErrorKind::Denied, "{:.200}", trim(reply.body));
     if (reply.status != 200 && !reply.content_type.starts_with("text/xml")) {
-      fail(reply.status == 413 ? ErrorKind::Limit : ErrorKind::Invalid,
+      fail(reply.status == 413 || reply.status == 503 ? ErrorKind::Limit : ErrorKind::Invalid,
            "The server answered with HTTP status {}. {:.200}", reply.status, trim(reply.body));
     }
     return xmla::read_response(reply.body);
   }
 
- private:
-  Reply post(const engine::Request& request, const Job& job) {
+  Reply post(const engine::Request& request, const Job& job, const Receiver& receive = {}) {
     const bool discovers = std::holds_alternative<engine::Discover>(request.body);
     const std::string action =
         format("\"urn:schemas-microsoft-com:xml-analysis:{}\"", discovers ? "Discover" : "Execute");
@@ -41,7 +53,7 @@ class Client : public engine::Connection {
     });
     try {
       job.cancellation.poll();
-      return channel_.post(path_, {{"SOAPAction", action}}, xmla::write_request(request));
+      return channel_.post(path_, {{"SOAPAction", action}}, xmla::write_request(request), receive);
     } catch (const Error&) {
       job.cancellation.poll();
       throw;

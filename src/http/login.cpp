@@ -11,14 +11,14 @@ namespace {
 constexpr std::string_view kBearer = "Bearer ";
 constexpr std::size_t kMaxAddressBytes = 64;
 
+}  // namespace
+
 std::string address_of(const Incoming& incoming, bool behind_proxy) {
   const std::string forwarded = behind_proxy ? incoming.header("X-Forwarded-For") : "";
   // The proxy wrote the last one. Those before it are the client's own claims.
   const std::string_view last = trim(std::string_view(forwarded).substr(forwarded.rfind(',') + 1));
   return std::string(last.empty() ? incoming.peer : last.substr(0, kMaxAddressBytes));
 }
-
-}  // namespace
 
 std::variant<engine::Caller, Reply> log_in(engine::Users& users, const Incoming& incoming, bool behind_proxy) {
   const std::string header = incoming.header("Authorization");

@@ -11,8 +11,10 @@ class Users;
 
 namespace ck::http {
 
+/// The client's IP address. Behind a proxy it is the last one in `X-Forwarded-For`.
+std::string address_of(const Incoming& incoming, bool behind_proxy);
+
 /// The caller that a request's `Authorization` names, by password or by token; or the reply that turns it away.
-/// Behind a proxy, failed logins are counted by the last address in `X-Forwarded-For`.
 std::variant<engine::Caller, Reply> log_in(engine::Users& users, const Incoming& incoming, bool behind_proxy);
 
 }  // namespace ck::http

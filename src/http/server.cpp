@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "engine/data_folder.h"
+#include "engine/monitor/metrics.h"
 #include "engine/users.h"
 #include "http/login.h"
 #include "http/rest.h"
@@ -61,6 +62,7 @@ struct Server::State {
       : engine(served),
         address(allowed_address(options)),
         behind_proxy(options.behind_proxy),
+        on_refusal(options.on_refusal),
         rest(engine, options.behind_proxy || !options.tls_certificate.empty()) {}
 
   /// Answers a caller who has logged in.
@@ -71,10 +73,12 @@ struct Server::State {
   Route route_to(std::string_view path);
   /// The caller, or the reply that turns the request away.
   std::variant<engine::Caller, Reply> identify(const Incoming& incoming, bool local);
+  Reply show_metrics(const Incoming& incoming, const engine::Caller& caller) const;
 
   engine::Engine& engine;
   Address address;
   bool behind_proxy;
+  std::function<void(std::string_view)> on_refusal;
   std::string url;
   std::string login_hint;
   Cancellation stopping;
@@ -99,8 +103,14 @@ Reply Server::State::answer(const Incoming& incoming, bool local) {
     return refuse({403, "Web pages of other origins may not use this server.\n"});
   }
   std::variant<engine::Caller, Reply> caller = identify(incoming, local);
-  if (Reply* refusal = std::get_if<Reply>(&caller)) return refuse(std::move(*refusal));
-  std::get<engine::Caller>(caller).host = incoming.peer;
+  if (Reply* refusal = std::get_if<Reply>(&caller)) {
+    // Microsoft's libraries send each request without a login first. A name is not shown, as it may be a password.
+    if (on_refusal && refusal->status == 401 && !incoming.header("Authorization").empty()) {
+      on_refusal(format("A login from {} was refused.", address_of(incoming, behind_proxy)));
+    }
+    return refuse(std::move(*refusal));
+  }
+  std::get<engine::Caller>(caller).host = local ? "" : address_of(incoming, behind_proxy);
   return route(incoming, std::get<engine::Caller>(std::move(caller)));
 }
 
@@ -112,7 +122,20 @@ Server::State::Route Server::State::route_to(std::string_view path) {
     };
   }
   if (Rest::serves(path)) return std::bind_front(&Rest::answer, &rest);
+  if (path == "/metrics") return std::bind_front(&State::show_metrics, this);
   return {};
+}
+
+Reply Server::State::show_metrics(const Incoming& incoming, const engine::Caller& caller) const {
+  if (incoming.method != "GET" && incoming.method != "HEAD") {
+    return {.status = 405, .body = "Metrics are read with GET.\n", .headers = {{"Allow", "GET, HEAD"}}};
+  }
+  if (!engine.rights(caller).is_server_administrator()) return {403, "Metrics are for the server's administrators.\n"};
+  const engine::Metric connections{"cubekiln_connections",
+                                   "gauge",
+                                   "Open connections over the network.",
+                                   {{"cubekiln_connections", static_cast<double>(network->open_connections())}}};
+  return {200, engine.metrics() + engine::write_metrics({connections}), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 std::variant<engine::Caller, Reply> Server::State::identify(const Incoming& incoming, bool local) {

@@ -16,6 +16,8 @@ struct ServerOptions {
   std::string admin_password;
   std::size_t max_body_bytes = std::size_t{128} << 20;
   std::size_t max_connections = 512;
+  /// Hears of each login that is refused. Any thread may call it.
+  std::function<void(std::string_view)> on_refusal;
 };
 
 /// Serves an engine over HTTP, on threads of its own, from construction to destruction. The destructor cancels the

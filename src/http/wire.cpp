@@ -179,8 +179,12 @@ void answer(const Listener::Handler& handler, const httplib::Request& request, h
   if (!reply.stream) return response.set_content(std::move(reply.body), reply.content_type);
   response.set_chunked_content_provider(
       reply.content_type, [stream = std::move(reply.stream)](std::size_t, httplib::DataSink& sink) {
-        // To the library, an empty piece is the end.
-        stream([&](std::string_view piece) { return piece.empty() || sink.write(piece.data(), piece.size()); });
+        try {
+          // To the library, an empty piece is the end.
+          stream([&](std::string_view piece) { return piece.empty() || sink.write(piece.data(), piece.size()); });
+        } catch (const std::exception&) {
+          return false;  // This closes the connection, which is all that is left to tell the client.
+        }
         sink.done();
         return true;
       });

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "xmla/request.h"
 #include "xmla/response.h"
+#include "xmla/stream.h"
 
 namespace ck::http {
 
@@ -14,8 +15,16 @@ Reply XmlaRoute::answer(const Incoming& incoming, const engine::Caller& caller) 
     // The text of an answer can be far larger than the answer. The engine has a claim of its own for its work.
     Cancellation unheeded;
     const memory::Claim claim(unheeded);
-    const engine::Request request = xmla::read_request(body);
-    reply.body = xmla::write_response(request, execute(request, caller, incoming.client_is_gone));
+    engine::Request request = xmla::read_request(body);
+    if (xmla::is_streamed(request)) {
+      reply.stream = [this, request = std::move(request), caller,
+                      is_gone = incoming.client_is_gone](const Receiver& send) {
+        xmla::StreamWriter writer(send);
+        writer.finish(request, execute(request, caller, is_gone, &writer));
+      };
+    } else {
+      reply.body = xmla::write_response(request, execute(request, caller, incoming.client_is_gone));
+    }
   } catch (const std::exception&) {
     reply.body = xmla::write_fault(engine::current_error());
   }
@@ -28,7 +37,12 @@ engine::Response XmlaRoute::execute(const engine::Request& request, const engine
   const Watchdog::Watch watch(watchdog_, [&] {
     if (client_is_gone()) job.cancellation.cancel();
   });
-  return engine_.execute(request, caller, job, sink);
+  engine::Response response = engine_.execute(request, caller, job, sink);
+  for (engine::Result& result : response.results) {
+    if (!stopping_.cancelled() || !result.error || result.error->kind() != ErrorKind::Cancelled) continue;
+    result.error = Error(ErrorKind::Cancelled, ck::format("{} The server is stopping.", result.error->what()));
+  }
+  return response;
 }
 
 }  // namespace ck::http

@@ -30,11 +30,7 @@ constexpr std::array<std::pair<char32_t, char32_t>, 8> kInvisible = {{{0, 0x1F},
                                                                       {0xFEFF, 0xFEFF}}};
 
 std::string file_name_of(std::string_view requested) {
-  const std::string name(trim(requested.substr(requested.find_last_of("/\\:") + 1)));
-  if (name.find_first_not_of('.') == std::string::npos || made_visible(name) != name) {
-    fail(ErrorKind::Invalid, "KeyErrorLogFile is '{:.300}', which does not end in a file name such as keys.log.",
-         made_visible(requested));
-  }
+  const std::string name = file_name_in(requested, "KeyErrorLogFile", "keys.log");
   return ascii_lower(name).ends_with(".log") ? name : name + ".log";
 }
 
@@ -74,6 +70,15 @@ std::string made_visible(std::string_view text) {
     text.remove_prefix(taken);
   }
   return shown;
+}
+
+std::string file_name_in(std::string_view path, std::string_view property, std::string_view example) {
+  std::string name(trim(path.substr(path.find_last_of("/\\:") + 1)));
+  if (name.find_first_not_of('.') == std::string::npos || made_visible(name) != name) {
+    fail(ErrorKind::Invalid, "{} is '{:.300}', which does not end in a file name such as {}.", property,
+         made_visible(path), example);
+  }
+  return name;
 }
 
 KeyErrorLog::KeyErrorLog(const std::string& folder, std::string_view requested, std::string_view object)

@@ -8,6 +8,8 @@ namespace ck::process {
 
 /// The text with each character that would break a line or not show, other than the space, spelled as `<U+000A>`.
 std::string made_visible(std::string_view text);
+/// The last part of a Windows or Unix path that a command gives as `property`. Fails if that is no file name.
+std::string file_name_in(std::string_view path, std::string_view property, std::string_view example);
 
 /// One object's lines in a key error log. Any number of these may share a file, but each serves one thread at a time.
 class KeyErrorLog {

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "base/xml.h"
+#include "engine/error_codes.h"
 #include "engine/rowset.h"
 
 namespace ck::xmla {
@@ -25,8 +26,8 @@ inline constexpr std::string_view kResultsSpace =
 inline constexpr std::string_view kTypePrefixes =
     R"( xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xsd="http://www.w3.org/2001/XMLSchema")";
 
-std::uint32_t error_code(ErrorKind kind);
-ErrorKind error_kind(std::string_view decimal_code);
+using engine::error_code;
+using engine::error_kind;
 
 /// `xsd:int`. Empty for a variant or a list.
 std::string_view type_name(engine::Rowset::Type type);

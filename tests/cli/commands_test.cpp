@@ -61,7 +61,7 @@ TEST_F(Commands, WrongUsageEndsWithTwoAndLeavesNothing) {
   EXPECT_THAT(done({"deploy", "--help"}), HasSubstr("--allow-data-loss"));
   const std::vector<std::pair<Words, std::string>> cases = {
       {{}, "demo"},
-      {{"refresh", "Shop"}, "refresh"},
+      {{"refurbish", "Shop"}, "refurbish"},
       {{"serve", "--memory", "2kB"}, "--memory"},
       {{"serve", "--allow-files", "absent"}, "absent"},
       {{"deploy"}, "MODEL"},

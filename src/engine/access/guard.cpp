@@ -8,6 +8,7 @@
 #include "engine/operations.h"
 #include "engine/tabular/tmsl.h"
 #include "engine/tasks.h"
+#include "engine/traces/commands.h"
 
 namespace ck::engine::access {
 namespace {
@@ -51,6 +52,7 @@ class Inspection {
   void inspect(const Command& command) {
     const std::string& name = command.element.name;
     if (name == "Cancel") return;  // The sessions know whose they are.
+    if (traces::is_trace_command(command.element)) return rights_.require_server_administrator("Tracing");
     if (!std::ranges::contains(kScripted, name)) rights_.require_server_administrator(format("{:.100}", name));
     inspect_script(read_script(command.element, false));
   }

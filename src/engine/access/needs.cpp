@@ -60,6 +60,18 @@ constexpr Stated kRowsets[] = {
     {"DISCOVER_STORAGE_TABLES", Administer},
     {"DISCOVER_STORAGE_TABLE_COLUMNS", Administer},
     {"DISCOVER_STORAGE_TABLE_COLUMN_SEGMENTS", Administer},
+    // The work of all users and all databases.
+    {"DISCOVER_CONNECTIONS", ServerAdministrator},
+    {"DISCOVER_JOBS", ServerAdministrator},
+    {"DISCOVER_MEMORYGRANT", ServerAdministrator},
+    {"DISCOVER_MEMORYUSAGE", ServerAdministrator},
+    {"DISCOVER_OBJECT_MEMORY_USAGE", ServerAdministrator},
+    {"DISCOVER_PERFORMANCE_COUNTERS", ServerAdministrator},
+    {"DISCOVER_TRACES", ServerAdministrator},
+    {"DISCOVER_TRACE_COLUMNS", ServerAdministrator},
+    {"DISCOVER_TRACE_DEFINITION_PROVIDERINFO", ServerAdministrator},
+    {"DISCOVER_TRACE_EVENT_CATEGORIES", ServerAdministrator},
+    {"DISCOVER_TRANSACTIONS", ServerAdministrator},
 };
 
 constexpr Stated kOperations[] = {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "engine/rowsets/operating.h"
 #include "engine/rowsets/schema.h"
 
 namespace ck::engine::rowsets {
@@ -16,15 +17,9 @@ constexpr std::string_view kUnserved[] = {
     "DBSCHEMA_COLUMNS",
     "DBSCHEMA_PROVIDER_TYPES",
     "DISCOVER_CALC_DEPENDENCY",
-    "DISCOVER_CONNECTIONS",
     "DISCOVER_CSDL_METADATA",
     "DISCOVER_INSTANCES",
-    "DISCOVER_JOBS",
-    "DISCOVER_MEMORYUSAGE",
     "DISCOVER_OBJECT_ACTIVITY",
-    "DISCOVER_OBJECT_MEMORY_USAGE",
-    "DISCOVER_TRACES",
-    "DISCOVER_TRANSACTIONS",
     "DMSCHEMA_MINING_COLUMNS",
     "DMSCHEMA_MINING_MODELS",
     "DMSCHEMA_MINING_SERVICES",
@@ -36,6 +31,10 @@ constexpr std::string_view kUnserved[] = {
 };
 
 [[noreturn]] void fail_unknown(std::string_view name) {
+  if (equals_ignoring_case(name, "DISCOVER_LOCATIONS")) {
+    fail(ErrorKind::Unsupported,
+         "DISCOVER_LOCATIONS lists the remote partitions of a backup, and those are not supported.");
+  }
   std::vector<std::string_view> names(std::begin(kUnserved), std::end(kUnserved));
   for (const Schema* schema : schemas()) names.push_back(schema->name);
   const std::string_view likely = nearest(name, names);
@@ -96,6 +95,9 @@ std::span<const Schema* const> schemas() {
   };
   static const auto all = [] {
     std::vector<const Schema*> list(kFixed.begin(), kFixed.end());
+    for (const std::span<const Schema> group : {work_schemas(), resource_schemas(), trace_schemas()}) {
+      for (const Schema& schema : group) list.push_back(&schema);
+    }
     list.append_range(tabular_schemas());
     return list;
   }();

@@ -5,6 +5,7 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "engine/monitor/monitor.h"
 #include "engine/objects.h"
 #include "engine/rowsets/answer.h"
 #include "engine/rowsets/model_status.h"
@@ -245,6 +246,10 @@ xml::Element describe_server(const ServerView& server, const Expansion& expansio
       later_element(2012, 400, "DefaultCompatibilityLevel", tabular ? "1600" : "1100")});
   if (expansion.properties) result.children.push_back(element("ProductName", kServerName));
   if (expansion.children == nullptr) return result;
+  if (const auto running = server.monitor->traces.list(); !running.empty() && server.rights.is_server_administrator()) {
+    auto& shown = result.children.emplace_back(element("Traces")).children;
+    for (const auto& trace : running) shown.push_back(traces::describe(*trace, expansion.children->properties));
+  }
   auto& databases = result.children.emplace_back(element("Databases")).children;
   for (const auto& database : server.databases) {
     if (!server.rights.has(access::Need::ReadDefinition, *database)) continue;
@@ -272,11 +277,20 @@ const DatabaseState& holder_of(const ServerView& server, const assl::Path& objec
   fail(ErrorKind::NotFound, "There is no database with the ID '{:.200}'.", id);
 }
 
+void describe_trace(Answer& answer, std::string_view id) {
+  answer.server().rights.require_server_administrator("Reading a trace");
+  const bool properties = read_expansion(to_text(answer.single("ObjectExpansion"))).properties;
+  answer.add({{"METADATA", xml::to_string(traces::describe(*answer.server().monitor->traces.find(id), properties))}});
+}
+
 void describe_object(Answer& answer) {
   xml::Element reference = element("Object");
   for (const Restriction& restriction : kRestrictions) {
     const std::string id = to_text(answer.single(restriction.name));
     if (restriction.name.ends_with("ID") && !id.empty()) reference.children.push_back(element(restriction.name, id));
+  }
+  if (reference.children.size() == 1 && reference.children[0].name == "TraceID") {
+    return describe_trace(answer, reference.children[0].text);
   }
   const assl::Path path = assl::read_path(reference);
   const Expansion& expansion = read_expansion(to_text(answer.single("ObjectExpansion")));

@@ -28,9 +28,8 @@ Edit::Children read_expansion(const xml::Element& alter) {
 
 Kind kind_of(const xml::Element& definition) {
   const std::string_view name = definition.name == "Permission" ? definition.type() : definition.name;
-  if (name == "Server" || name == "Trace") {
-    fail(ErrorKind::Unsupported, "Creating or altering a <{}> is not implemented.", name);
-  }
+  if (name == "Server") fail(ErrorKind::Unsupported, "Creating or altering a <Server> is not implemented.");
+  if (name == "Trace") fail(ErrorKind::Invalid, "A Batch that defines a trace can hold commands on traces only.");
   const auto kind = std::ranges::find(kinds(), name, &KindInfo::element);
   if (kind == kinds().end()) {
     fail(ErrorKind::Invalid, "<{}> is not an object that a command can define. Alter the object that holds it.",

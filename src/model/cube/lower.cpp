@@ -110,6 +110,10 @@ model::Database lower(const xml::Element& database) {
          "levels 1050 to 1103, or TMSL for later tabular models.",
          object.describe(), object.text("StorageEngineUsed"));
   }
+  if (!database.child_text("MasterDataSourceID").empty()) {
+    fail(ErrorKind::Unsupported, "The {} has a MasterDataSourceID, but remote partitions are not supported.",
+         object.describe());
+  }
   annotation_flag(database, kAllowRepeatedAdd);
 
   model::Database result{.id = std::string(object.id()), .label = object.label()};

@@ -40,7 +40,8 @@ Kind kind_of_step(const std::string& name) {
   for (const KindInfo& kind : kKinds) {
     if (name == ck::format("{}ID", kind.element)) return kind.kind;
   }
-  if (name == "TraceID") fail(ErrorKind::Unsupported, "Traces are not implemented.");
+  if (name == "TraceID")
+    fail(ErrorKind::Invalid, "A TraceID is for Alter, Delete and Subscribe, apart from all commands on databases.");
   fail(ErrorKind::Invalid, "An object reference cannot hold <{}>. Use DatabaseID, DimensionID, CubeID and the like.",
        name);
 }
