@@ -121,13 +121,17 @@ TEST_F(Rollback, ARedirectionStaysAndAReaderIsUndisturbed) {
 class RandomRollbacks : public Versions, public testing::WithParamInterface<unsigned> {
  protected:
   using Totals = std::map<unsigned, std::int64_t>;
-  static constexpr unsigned kItems = 40;
+  static constexpr unsigned kItems = 100;
 
+  /// Of one of the first few items that the current version lacks.
   void append() {
-    const unsigned item = 1 + random_() % kItems;
+    unsigned item = 1;
+    for (auto left = 1 + random_() % 2; left > 0;) left -= versions_.rbegin()->second.contains(++item) ? 0 : 1;
     const std::int64_t amount = ++last_amount_;
     const std::string sql = ck::format("SELECT {} AS item_id, {} AS amount", item, amount);
-    play(ck::format("{} add partition Sale as {}\n", is_tabular_ ? "refresh" : "process", sql));
+    play(ck::format("{} as {}\n",
+                    is_tabular_ ? "refresh add partition Sale" : "process add partition Sale KeyNotFound=IgnoreError",
+                    sql));
     commit(versions_.rbegin()->second)[item] += amount;
   }
 
@@ -136,6 +140,7 @@ class RandomRollbacks : public Versions, public testing::WithParamInterface<unsi
     if (totals == versions_.rbegin()->second) return;
     play(ck::format("own rollback \"version\": {}\n", number));
     commit(totals);
+    if (random_() % 2 == 0) play("restart\n");
   }
 
   Totals& commit(Totals totals) {
@@ -151,7 +156,11 @@ class RandomRollbacks : public Versions, public testing::WithParamInterface<unsi
     steps += "\njudge VALUES ";
     for (const auto& [item, amount] : versions_.rbegin()->second) steps += ck::format("({}, {}),", item, amount);
     steps.back() = '\n';
-    play(steps);
+    // A cube's keys show once they have members, which no version is to keep.
+    play(is_tabular_ ? steps
+                     : ck::format("session look\nxmla <BeginTransaction/>\nprocess update dimension Item\n{}xmla "
+                                  "<RollbackTransaction/>\nsession none\n",
+                                  steps));
   }
 
   std::mt19937 random_{GetParam()};
@@ -161,10 +170,9 @@ class RandomRollbacks : public Versions, public testing::WithParamInterface<unsi
 };
 
 TEST_P(RandomRollbacks, LoadsAfterThemAreRight) {
-  play(
-      ck::format("sql CREATE TABLE item AS SELECT (i + 1)::INT AS id FROM range({}) t(i);\n"
-                 "  CREATE TABLE sale AS SELECT 1 AS item_id, 1 AS amount\n",
-                 kItems));
+  const std::string add_items = ck::format("sql INSERT INTO item SELECT i + 2 FROM range({}) t(i)\n", kItems);
+  play("sql CREATE TABLE item AS SELECT 1 AS id; CREATE TABLE sale AS SELECT 1 AS item_id, 1 AS amount\n");
+  if (is_tabular_) play(add_items);
   play(is_tabular_ ? R"(tabular
   table Item
   table Sale
@@ -174,7 +182,7 @@ TEST_P(RandomRollbacks, LoadsAfterThemAreRight) {
 refresh full
 )"
                    : R"(model
-  dimension Item item
+  dimension Item item UnknownMember=Visible
     attribute Item id
   cube Shop
     group Sale sale
@@ -182,10 +190,10 @@ refresh full
       link Item item_id
 process full
 )");
+  if (!is_tabular_) play(add_items);
   append();
-  for (int step = 0; step < 40 && !HasFailure(); ++step) {
-    const unsigned choice = random_() % 10;
-    choice < 5 ? append() : choice < 9 ? roll_back() : play("restart\n");
+  for (int step = 0; step < 50 && !HasFailure(); ++step) {
+    step % 2 == 0 && random_() % 8 > 0 ? roll_back() : append();
     compare();
   }
 }

@@ -90,7 +90,9 @@ class Fitting {
     if (!work_.context.is_local) definition_.allowed_folders.clear();
     if (work_.command.kind != Kind::Restore) return;
     for (const auto& [source, url] : definition_.redirections) {
+      const auto holds_it = [&](const std::string& folder) { return url == folder || url.starts_with(folder + '/'); };
       if (!url.starts_with('/') || !definition_.allowed_folders.empty()) continue;
+      if (std::ranges::any_of(work_.options().allowed_folders, holds_it)) continue;
       work_.job().emit({.text = format("The database's right to read '{}' did not come with it. Before the next load, "
                                        "deploy with --source, or serve with --allow-files.",
                                        url)});
