@@ -96,7 +96,7 @@ TEST_F(Backup, SecretsTravelOnlyEncryptedAndMembersOnlyOnRequest) {
     send(R"({"backup": {"database": "@", "file": "@", "applyCompression": false}})");
     send(R"({"backup": {"database": "@", "file": "@.sealed", "applyCompression": false, "password": "p"}})");
     EXPECT_THAT(read_file(path("backups/") + name), AllOf(HasSubstr("Quince"), Not(HasSubstr("hunter2"))));
-    EXPECT_THAT(read_file(path("backups/") + name + ".sealed"),
+    EXPECT_THAT(read_file(path(ck::format("backups/{}.sealed", name))),
                 AllOf(Not(HasSubstr("Quince")), Not(HasSubstr("hunter2"))));
 
     EXPECT_THAT(send(R"({"restore": {"file": "@", "database": "Copy"}})").warnings(),

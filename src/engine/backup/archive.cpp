@@ -4,7 +4,6 @@
 #include <zstd.h>
 
 #include <array>
-#include <cstring>
 
 #include "base/error.h"
 #include "store/blocks.h"
@@ -165,7 +164,7 @@ ArchiveReader::ArchiveReader(std::unique_ptr<store::FileSystem::Contents> conten
          "its project, pass that to `cubekiln deploy`, and load it with `cubekiln refresh`.",
          state.name);
   }
-  std::memcpy(&state.header, state.read_checked(sizeof(Header), *this).data(), sizeof(Header));
+  state.read_checked(sizeof(Header), *this).copy(reinterpret_cast<char*>(&state.header), sizeof(Header));
   if (state.header.format_version != store::kFormatVersion) {
     fail(ErrorKind::Storage,
          "The backup '{}' has format version {}, but this Cubekiln reads version {}. Use a newer one.", state.name,

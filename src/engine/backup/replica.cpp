@@ -245,7 +245,7 @@ Result replica_blocks(const Operation& operation) {
   const auto number = [&](const char* name) { return static_cast<std::uint64_t>(arguments.required(name).integer()); };
   const KeptVersions kept(operation.context.catalog, arguments.required("id").string());
   std::map<std::uint64_t, std::shared_ptr<const store::File>> by_number;
-  for (auto& file : data_files(*kept.stored(number("version")))) by_number[file->number()] = std::move(file);
+  for (const auto& file : data_files(*kept.stored(number("version")))) by_number[file->number()] = file;
   Files files;
   for (const json::Value& wanted : arguments.required("files").items()) {
     const auto found = by_number.find(wanted.integer());
