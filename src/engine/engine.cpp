@@ -19,6 +19,7 @@
 #include "engine/monitor/metrics.h"
 #include "engine/monitor/monitor.h"
 #include "engine/monitor/observation.h"
+#include "engine/monitor/wording.h"
 #include "engine/operations.h"
 #include "engine/outline.h"
 #include "engine/query.h"
@@ -272,7 +273,7 @@ class Execution {
       return run_command(command, command_context());
     }
     if (!text.empty()) {
-      visit_->describe(outline(text));
+      visit_->describe(outline(word(statement).text));
       const ServerView server = access::narrowed(view(), access::Need::Read);
       observation_.begin_query(server);
       Response response{.results = run_query(statement, server)};
