@@ -80,9 +80,10 @@ void compare_with_source(std::span<Verdict> verdicts, const Sources& sources, Si
     Verdict& verdict = *asked[q++];
     const Part& part = *verdict.part;
     verdict.cost += cost;
+    // It also serves for rows that are about to be loaded, since a load from a server notes no stamp.
+    if (!is_known && sighting.stamp != source::kNoStamp) sightings.note(part, sighting);
     if (verdict.reason.empty() && part.report->fingerprint == sighting.fingerprint) {
       verdict.reason = "unchanged";
-      if (!is_known && sighting.stamp != source::kNoStamp) sightings.note(part, sighting);
       continue;
     }
     if (verdict.reason.empty()) verdict.reason = difference(part, sighting.fingerprint);

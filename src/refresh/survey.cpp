@@ -19,11 +19,24 @@ class Inquiry {
     attempt([&](Cost&) {
       if (recognise(sources.stamp(*part_), question)) return;
       queries_ = sources.open(*part_);
-      for (const Sources::Rows& query : queries_) {
-        std::vector<source::Tally>& tallies = tallies_.emplace_back();
-        for (const auto& stream : query.streams) tallies.push_back({.stamp = stream->stamp()});
+      for (const Sources::Rows& query : queries_) tallies_.emplace_back(query.streams.size());
+    });
+  }
+
+  /// A server has to be asked for a stamp, which is in vain if none is known.
+  void compare_stamps(const Question& question) {
+    if (known_ || question.known.empty()) return;
+    attempt([&](Cost& cost) {
+      for (std::size_t q = 0; q < queries_.size(); ++q) {
+        for (std::size_t s = 0; s < tallies_[q].size(); ++s) {
+          tallies_[q][s].stamp = queries_[q].streams[s]->stamp();
+          if (tallies_[q][s].stamp == source::kNoStamp) return;
+          if (queries_[q].concurrency > 0) ++cost.queries;
+        }
       }
-      if (recognise(total().stamp, question)) queries_.clear();
+      if (!recognise(total().stamp, question)) return;
+      if (cost.queries > 0) cost.rows_scanned = known_->fingerprint.rows;
+      queries_.clear();
     });
   }
 
@@ -34,7 +47,7 @@ class Inquiry {
     attempt([&](Cost& cost) {
       const std::unique_ptr<source::Stream> stream = std::move(queries_[query].streams[position]);
       const std::optional<source::Fingerprint> probed = stream->probe();
-      const source::Tally tally = probed ? source::Tally{*probed} : source::read_through(*stream, job);
+      const source::Tally tally = probed ? source::Tally{*probed, stream->stamp()} : source::read_through(*stream, job);
       tallies_[query][position] = tally;
       cost.queries = position == 0 ? 1 : 0;
       cost.rows_scanned = tally.fingerprint.rows;
@@ -92,13 +105,17 @@ std::vector<Finding> survey(std::span<const Question> questions, const Sources& 
     inquiries[q].open(questions[q], sources);
   });
 
-  std::vector<std::function<void()>> tasks;
   std::size_t width = 1;
+  for (const Inquiry& inquiry : inquiries) {
+    for (const Sources::Rows& query : inquiry.queries())
+      width = std::max(width, sources.environment.width(query.concurrency));
+  }
+  parallel_for(questions.size(), width, [&](std::size_t, std::size_t q) { inquiries[q].compare_stamps(questions[q]); });
+
+  std::vector<std::function<void()>> tasks;
   for (Inquiry& inquiry : inquiries) {
     for (std::size_t q = 0; q < inquiry.queries().size(); ++q) {
-      const Sources::Rows& query = inquiry.queries()[q];
-      width = std::max(width, sources.environment.width(query.concurrency));
-      for (std::size_t s = 0; s < query.streams.size(); ++s)
+      for (std::size_t s = 0; s < inquiry.queries()[q].streams.size(); ++s)
         tasks.emplace_back([&inquiry, &sources, q, s] { inquiry.examine(q, s, sources.job); });
     }
   }

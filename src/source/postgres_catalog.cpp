@@ -104,7 +104,7 @@ std::string find_postgres_table(const Target& target, const std::string& schema,
 }
 
 std::shared_ptr<const sql::Table> postgres_table(const Target& target, const std::string& schema,
-                                                 const std::string& name) {
+                                                 const std::string& name, const std::string& hidden) {
   std::string relation = find_postgres_table(target, schema, name);
   std::vector<sql::Field> fields;
   std::vector<std::string> items;
@@ -123,7 +123,8 @@ std::shared_ptr<const sql::Table> postgres_table(const Target& target, const std
     converts = converts || column.sql != identifier(row[0]);
     items.push_back(format("{} AS {}", column.sql, identifier(row[0])));
   }
-  if (converts) relation = format("(SELECT {} FROM {})", join(items, ", "), relation);
+  if (!hidden.empty()) items.push_back(hidden);
+  if (converts || !hidden.empty()) relation = format("(SELECT {} FROM {})", join(items, ", "), relation);
   return std::make_shared<sql::FixedTable>(std::move(relation), std::move(fields));
 }
 

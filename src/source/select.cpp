@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "source/changes/mentions.h"
+#include "source/changes/row_versions.h"
 #include "source/compose.h"
 #include "source/folder.h"
 #include "source/postgres_catalog.h"
@@ -42,11 +44,14 @@ sql::Source translated_rows(const Table& table, const sql::Catalog& catalog) {
                              : translated_query(table, catalog);
 }
 
-std::string translate_for_postgres(const Query& query, const Target& target, const sql::Expression* condition) {
-  const sql::Catalog catalog = catalog_of(target);
-  const sql::Query bound = compose(query, [&](const Table& table, std::span<const std::string> columns) {
+sql::Query translated(const Query& query, const sql::Catalog& catalog, const sql::Expression* condition) {
+  return compose(query, [&](const Table& table, std::span<const std::string> columns) {
     return select_columns(translated_rows(table, catalog), table, columns, catalog, condition);
   });
+}
+
+std::string translate_for_postgres(const Query& query, const Target& target, const sql::Expression* condition) {
+  const sql::Query bound = translated(query, catalog_of(target), condition);
   try {
     return deliver_from_postgres(query, bound.columns, sql::print(bound, postgres_engine(target, query.collation)));
   } catch (const Error& error) {
@@ -276,6 +281,30 @@ std::string print_update(const Flagging& flagging, const Target& target) {
          flagging.table.name);
   }
   return Passer(Query{}, target).print(flagging);
+}
+
+std::optional<VersionedSelect> print_versioned(const Query& query, const Target& target,
+                                               const sql::Expression* condition) {
+  if (!translates(query, target) || query.distinct || query.select.empty()) return std::nullopt;
+  const auto tables = tables_in_transact(query);
+  if (!tables || tables->size() != 1) return std::nullopt;
+  std::string state = catalog_state(target, find_postgres_table(target, tables->front().schema, tables->front().name));
+  if (state.empty()) return std::nullopt;
+
+  const std::string version(kVersionColumn);
+  const auto catalog = [&](const std::string& schema, const std::string& name) {
+    return postgres_table(target, schema, name, format("{} AS {}", kVersionHash, sql::identifier(version)));
+  };
+  sql::Query bound = translated(query, catalog, condition);
+  if (sql::divisible_table(bound) == nullptr) return std::nullopt;
+  for (sql::Query* level = &bound; level != nullptr; level = level->from.front().query.get()) {
+    level->items.push_back({sql::column(level->from.front().label, version)});
+    level->columns.push_back({version, sql::kBigInt});
+  }
+  Query wider = query;
+  wider.select.push_back({0, version});
+  const std::string rows = sql::print(bound, postgres_engine(target, query.collation));
+  return VersionedSelect{{deliver_from_postgres(wider, bound.columns, rows), subject_of(query)}, std::move(state)};
 }
 
 std::vector<Heading> find_headings(const Query& query, const Target& target) {

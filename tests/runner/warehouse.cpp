@@ -92,7 +92,7 @@ std::optional<std::vector<std::string>> Warehouse::logged_queries() const {
   std::vector<std::string> queries = postgres_->statements();
   // A fingerprint's query counts too, but not the trial of the hash functions on constants.
   std::erase_if(queries, [](const std::string& sql) {
-    const bool is_probe = sql.contains("sum(hashint4extended(") && !sql.contains("FROM (SELECT true, ");
+    const bool is_probe = sql.contains("hashint4extended(") && !sql.contains("FROM (SELECT true, ");
     return !is_probe && !tools::Postgres::is_read(sql);
   });
   return queries;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 
 #include "source/changes/server_hash.h"
 #include "source/changes/tally.h"
@@ -301,6 +302,54 @@ TEST_F(EditedSource, AProbeMovesNoRowsAndALoadAsksForNoHash) {
   EXPECT_THAT(database.statements(), testing::Each(testing::Not(HasSubstr("hash"))));
   EXPECT_EQ(source().read(query_of({"", "t"}, {"v0"}), job).at(0)->probe().value().rows, 100);
   EXPECT_EQ(database.reads().size(), 1);
+}
+
+TEST_F(EditedSource, PostgreSqlStampsFollowRowVersionsAndTheCatalog) {
+  tools::Postgres::Database database = new_database();
+  database.run(R"(CREATE TYPE mood AS ENUM ('calm');
+    CREATE TABLE t (a int, b int, m mood) PARTITION BY RANGE (a);
+    CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10); CREATE TABLE high PARTITION OF t DEFAULT;
+    CREATE TABLE spare (LIKE t); INSERT INTO spare VALUES (1, 7, 'calm'), (2, 7, 'calm');
+    INSERT INTO t VALUES (1, 1, 'calm'), (2, 2, 'calm'), (20, 3, 'calm');
+    CREATE VIEW v AS SELECT a AS b, m FROM t; CREATE TABLE named AS SELECT 1 AS b, 't'::regclass AS m;
+    CREATE TABLE guarded AS SELECT * FROM t; ALTER TABLE guarded ENABLE ROW LEVEL SECURITY)");
+  const auto stamp = [&](const std::string& sql) {
+    const Query asked = query_of({"", "q", sql}, {"b", "m"});
+    const auto by_copy = connect({database.url()}, access());
+    const auto by_odbc = connect({database.odbc_url()}, access());
+    const Stamp alone = by_copy->read(asked, job).at(0)->stamp();
+    const Streams probing = by_odbc->read(asked, job);
+    const Tally read = read_through(*by_copy->read(asked, job).at(0), job);
+    EXPECT_EQ(probing.at(0)->probe(), read.fingerprint);
+    EXPECT_EQ(probing.at(0)->stamp(), alone);
+    EXPECT_EQ(read.stamp, kNoStamp);
+    return alone;
+  };
+  const std::string low = "SELECT * FROM t WHERE a < 10";
+  const Stamp first = stamp(low);
+  database.run("UPDATE t SET b = 9 WHERE a = 20; SELECT * FROM t FOR UPDATE");
+  database.run("VACUUM (FREEZE) low");
+  database.run("BEGIN; DELETE FROM t; ROLLBACK");
+  EXPECT_EQ(stamp(low), first);
+
+  std::set<Stamp> seen = {kNoStamp};
+  EXPECT_TRUE(seen.insert(first).second);
+  EXPECT_TRUE(seen.insert(stamp("SELECT a AS b, m FROM t WHERE a < 10")).second);
+  for (const char* change : {
+           "ALTER TABLE t DETACH PARTITION low; ALTER TABLE t ATTACH PARTITION spare FOR VALUES FROM (0) TO (10)",
+           "UPDATE t SET b = 8 WHERE a = 1",
+           "DELETE FROM t WHERE a = 1",
+           "INSERT INTO t VALUES (1, 8, 'calm')",
+           "ALTER TYPE mood RENAME VALUE 'calm' TO 'cross'",
+           "ALTER TABLE t DROP b; ALTER TABLE t ADD b int DEFAULT 5",
+           "TRUNCATE t",
+       }) {
+    database.run(change);
+    EXPECT_TRUE(seen.insert(stamp(low)).second) << change;
+  }
+  for (const char* sql : {"SELECT * FROM v", "SELECT * FROM guarded", "SELECT * FROM named", "SELECT TOP 1 * FROM t",
+                          "SELECT * FROM t WHERE a < YEAR(GETDATE())", "SELECT * FROM t WHERE a IN (SELECT b FROM v)"})
+    EXPECT_EQ(stamp(sql), kNoStamp) << sql;
 }
 
 TEST_F(EditedSource, AServerThatHashesOtherwiseHasItsRowsRead) {

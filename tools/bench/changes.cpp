@@ -52,12 +52,14 @@ class Changes {
     rig.refresh_changes("");
     std::vector<double> full, unchanged, changed;
     for (int run = 0; run < trial_.slow_runs(); ++run) full.push_back(rig.refresh_changes(R"(, "full": true)").first);
+    const double first = refresh(rig, in_postgres, 0);
     for (int run = 0; run < trial_.quick_runs(); ++run) {
       unchanged.push_back(refresh(rig, in_postgres, 0));
       const std::int64_t rows = correct_month();
       changed.push_back(refresh(rig, in_postgres, rows));
       rig.expect(texts_.queries(), judge_);
     }
+    trial_.record({name + ", first after a load", first, median(full)});
     trial_.record({name + ", nothing changed", median_when_warm(unchanged), median(full)});
     trial_.record({name + ", one month changed", median_when_warm(changed), median(full)});
     print_line(

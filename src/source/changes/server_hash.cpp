@@ -11,15 +11,16 @@ const ServerHash* ServerHash::of(Target::Kind kind) {
   return kind == Target::Kind::SqlServer ? &sql_server_hash() : nullptr;
 }
 
-std::string ServerHash::probe(const Select& rows, std::span<const sql::Field> fields) const {
+std::string ServerHash::probe(const Select& rows, std::span<const sql::Field> fields,
+                              std::string_view more_items) const {
   const std::string sum = sum_sql(fields);
   if (sum.empty()) return "";
   std::vector<std::string> aliases = {column_alias(0)};
   while (aliases.size() < fields.size()) aliases.push_back(column_alias(aliases.size()));
   const std::string_view sql = rows.sql;
   const std::size_t end = sql.size() - rows.hints;
-  return format("{}SELECT {}, COALESCE({}, 0) FROM ({}\n) q ({}){}", sql.substr(0, rows.with), count_sql(), sum,
-                sql.substr(rows.with, end - rows.with), join(aliases, ", "), sql.substr(end));
+  return format("{}SELECT {}, COALESCE({}, 0){} FROM ({}\n) q ({}){}", sql.substr(0, rows.with), count_sql(), sum,
+                more_items, sql.substr(rows.with, end - rows.with), join(aliases, ", "), sql.substr(end));
 }
 
 Fingerprint ServerHash::fingerprint_in(std::span<const std::string> row) {

@@ -19,7 +19,7 @@ class ServerHash {
 
   /// A statement for the fingerprint of the rows of another, whose columns have these types. Its one row is for
   /// `fingerprint_in`. Empty if the server might spell a value otherwise than it sends it.
-  std::string probe(const Select& rows, std::span<const sql::Field> fields) const;
+  std::string probe(const Select& rows, std::span<const sql::Field> fields, std::string_view more_items = "") const;
   static Fingerprint fingerprint_in(std::span<const std::string> row);
   Fingerprint fingerprint(const Batch& batch) const;
 

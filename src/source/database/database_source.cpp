@@ -1,10 +1,14 @@
 #include <optional>
 
 #include "base/memo.h"
+#include "source/changes/row_versions.h"
 #include "source/changes/server_hash.h"
+#include "source/changes/tally.h"
+#include "source/changes/witness.h"
 #include "source/connectors.h"
 #include "source/database/pool.h"
 #include "source/database/values.h"
+#include "sql/tree.h"
 
 namespace ck::source {
 namespace {
@@ -12,26 +16,34 @@ namespace {
 /// All the rows of a query, from one connection. It reads one batch ahead.
 class DatabaseStream final : public Stream {
  public:
-  using Probe = std::function<std::optional<Fingerprint>(const Select&)>;
+  /// What the server can tell of the rows without sending them.
+  struct Probes {
+    const ServerHash* hash = nullptr;  ///< Null if it can tell nothing.
+    std::function<Stamp()> stamp;
+    std::function<std::optional<Tally>()> tally;
+  };
 
-  /// `hash` is null if the server has none.
-  DatabaseStream(Pool& pool, Select select, std::vector<std::string> names, const ServerHash* hash, Probe probe,
-                 const Job& job)
-      : pool_(pool),
-        select_(std::move(select)),
-        names_(std::move(names)),
-        hash_(hash),
-        probe_(std::move(probe)),
-        job_(job) {}
+  DatabaseStream(Pool& pool, Select select, std::vector<std::string> names, Probes probes, const Job& job)
+      : pool_(pool), select_(std::move(select)), names_(std::move(names)), probes_(std::move(probes)), job_(job) {}
 
   bool next_into(Batch& batch, Fingerprint& fingerprint) override {
-    if (hash_ == nullptr) return Stream::next_into(batch, fingerprint);
+    if (probes_.hash == nullptr) return Stream::next_into(batch, fingerprint);
     if (!next(batch)) return false;
-    fingerprint += hash_->fingerprint(batch);
+    fingerprint += probes_.hash->fingerprint(batch);
     return true;
   }
 
-  std::optional<Fingerprint> probe() override { return hash_ != nullptr ? probe_(select_) : std::nullopt; }
+  std::optional<Fingerprint> probe() override {
+    const std::optional<Tally> tally = probes_.hash != nullptr ? probes_.tally() : std::nullopt;
+    stamp_ = tally ? tally->stamp : kNoStamp;
+    return tally ? std::optional(tally->fingerprint) : std::nullopt;
+  }
+
+  /// It takes a query. After a probe it is the one of the same rows, and rows that were sent have none.
+  Stamp stamp() override {
+    if (!stamp_) stamp_ = probes_.hash != nullptr ? probes_.stamp() : kNoStamp;
+    return *stamp_;
+  }
 
   bool next(Batch& batch) override {
     batch.rows = 0;
@@ -73,6 +85,7 @@ class DatabaseStream final : public Stream {
   }
 
   void open() {
+    stamp_ = kNoStamp;
     lease_.emplace(pool_, job_);
     job_.emit({.kind = Event::Kind::SourceQuery, .text = select_.sql});
     ahead_ = std::make_shared<Ahead>();
@@ -85,8 +98,8 @@ class DatabaseStream final : public Stream {
   Pool& pool_;
   Select select_;
   std::vector<std::string> names_;
-  const ServerHash* hash_;
-  Probe probe_;
+  Probes probes_;
+  std::optional<Stamp> stamp_;
   const Job& job_;
   std::shared_ptr<Ahead> ahead_;
   std::optional<Pool::Lease> lease_;
@@ -100,12 +113,12 @@ class DatabaseSource final : public Source {
       : pool_(std::move(address), properties, std::move(subject)) {}
 
   std::vector<std::unique_ptr<Stream>> read(const Query& query, const Job& job) override {
-    return run(query, print(query, job), job);
+    return run(query, nullptr, job);
   }
 
   std::vector<std::unique_ptr<Stream>> read_where(const Query& query, const sql::Expression& condition,
                                                   const Job& job) override {
-    return run(query, print(query, job, &condition), job);
+    return run(query, &condition, job);
   }
 
   std::vector<Heading> headings(const Query& query, const Job& job) override {
@@ -172,30 +185,71 @@ class DatabaseSource final : public Source {
     return sql;
   }
 
-  std::vector<std::unique_ptr<Stream>> run(const Query& query, Select select, const Job& job) {
+  /// What a stream reads.
+  struct Asked {
+    Query query;
+    std::optional<sql::Expression> condition;
+    Select select;
+  };
+
+  std::vector<std::unique_ptr<Stream>> run(const Query& query, const sql::Expression* condition, const Job& job) {
+    const auto asked = std::make_shared<Asked>(query, std::nullopt, print(query, job, condition));
+    if (condition != nullptr) asked->condition = *condition;
     std::vector<std::string> names;
     for (const ColumnRef& column : query.select) names.push_back(column.column);
-    std::vector<std::unique_ptr<Stream>> streams;
     const ServerHash* hash = ServerHash::of(server(job).kind);
-    const auto in_server = [this, hash, columns = names.size(), &job](const Select& rows) {
-      return probe(*hash, rows, columns, job);
-    };
-    streams.push_back(
-        std::make_unique<DatabaseStream>(pool_, std::move(select), std::move(names), hash, in_server, job));
+    DatabaseStream::Probes probes{hash, [this, hash, asked, &job] { return stamp(*hash, *asked, job); },
+                                  [this, hash, asked, &job] { return tally(*hash, *asked, job); }};
+    std::vector<std::unique_ptr<Stream>> streams;
+    streams.push_back(std::make_unique<DatabaseStream>(pool_, asked->select, std::move(names), std::move(probes), job));
     return streams;
   }
 
-  std::optional<Fingerprint> probe(const ServerHash& hash, const Select& select, std::size_t columns, const Job& job) {
+  Stamp stamp(const ServerHash& hash, const Asked& asked, const Job& job) {
+    if (!hashes_alike(hash, job)) return kNoStamp;
+    const auto found = with_versions(asked, job, [](const Select& rows, const std::string& versions) {
+      return ck::format("SELECT count(*){} FROM ({}) q", versions, rows.sql);
+    });
+    return found ? found->first : kNoStamp;
+  }
+
+  /// One statement gives both the fingerprint and the stamp, so they are of the same rows.
+  std::optional<Tally> tally(const ServerHash& hash, const Asked& asked, const Job& job) {
     if (!hashes_alike(hash, job)) return std::nullopt;
     try {
-      const std::vector<sql::Field>& described = fields(select.sql, job);
-      check(described.size() >= columns, "a query has the columns that were asked for");
-      const std::string sql = hash.probe(select, std::span(described).first(columns));
+      const std::vector<sql::Field>& described = fields(asked.select.sql, job);
+      check(described.size() >= asked.query.select.size(), "a query has the columns that were asked for");
+      const auto columns = std::span(described).first(asked.query.select.size());
+      const auto both = with_versions(asked, job, [&](const Select& rows, const std::string& versions) {
+        return hash.probe(rows, columns, versions);
+      });
+      if (both) return Tally{ServerHash::fingerprint_in(both->second), both->first};
+      const std::string sql = hash.probe(asked.select, columns);
       if (sql.empty()) return std::nullopt;
       job.emit({.kind = Event::Kind::SourceQuery, .text = sql});
-      return fingerprint_by(sql, job);
+      return Tally{ServerHash::fingerprint_in(sums(sql, job))};
     } catch (const Error& error) {
-      fail_reading(error, select.subject);
+      fail_reading(error, asked.select.subject);
+    }
+  }
+
+  /// Runs a statement that begins with the count of the rows, and ends with the item for their versions that it is
+  /// given. Returns the stamp and its row. Nothing if there are no versions, which an extension may tell by an error.
+  std::optional<std::pair<Stamp, std::vector<std::string>>> with_versions(
+      const Asked& asked, const Job& job,
+      const std::function<std::string(const Select& rows, const std::string& versions)>& statement) {
+    try {
+      const auto versioned = print_versioned(asked.query, target(job), asked.condition ? &*asked.condition : nullptr);
+      if (!versioned) return std::nullopt;
+      const std::string sql = statement(versioned->select, ck::format(R"(, COALESCE(sum("{}"), 0))", kVersionColumn));
+      job.emit({.kind = Event::Kind::SourceQuery, .text = sql});
+      std::vector<std::string> row = sums(sql, job);
+      const Stamp found =
+          Digest().add(asked.select.sql).add(versioned->catalog).add(row.front()).add(row.back()).stamp();
+      return std::pair(found, std::move(row));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Source) throw;
+      return std::nullopt;
     }
   }
 
@@ -204,7 +258,7 @@ class DatabaseSource final : public Source {
     return hashes_alike_.get({}, [&] {
       try {
         const ServerHash::Trial trial = hash.trial();
-        return fingerprint_by(trial.probe, job) == trial.expected;
+        return ServerHash::fingerprint_in(sums(trial.probe, job)) == trial.expected;
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::Source) throw;
         return false;
@@ -212,10 +266,10 @@ class DatabaseSource final : public Source {
     });
   }
 
-  Fingerprint fingerprint_by(const std::string& probe, const Job& job) {
+  std::vector<std::string> sums(const std::string& probe, const Job& job) {
     const auto answer = ask<TextRows>(job, [probe](Session& session) { return session.rows(probe); });
     if (answer.size() != 1) fail(ErrorKind::Source, "The server gave {} rows for one sum.", answer.size());
-    return ServerHash::fingerprint_in(answer.front());
+    return answer.front();
   }
 
   Target target(const Job& job) {

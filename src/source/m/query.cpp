@@ -63,8 +63,9 @@ class LoadStream final : public source::Stream {
   }
 
   source::Stamp stamp() override {
-    if (!feed_ || feed_->stamp == source::kNoStamp) return source::kNoStamp;
-    return in_local_time(load_->question, load_->started).add(feed_->stamp).stamp();
+    const source::Stamp input = !feed_ ? source::kNoStamp : feed_->stream ? feed_->stream->stamp() : feed_->stamp;
+    if (input == source::kNoStamp) return input;
+    return in_local_time(load_->question, load_->started).add(input).stamp();
   }
 
   bool next(source::Batch& batch) override {

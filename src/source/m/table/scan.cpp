@@ -35,9 +35,7 @@ Type type_of(const sql::Type& type) {
 class ScanCursor final : public Cursor {
  public:
   ScanCursor(std::unique_ptr<source::Stream> rows, bool from_server, std::shared_ptr<const std::vector<Kind>> kinds)
-      : feed_(std::make_shared<Feed>(std::move(rows), from_server)), kinds_(std::move(kinds)) {
-    feed_->stamp = feed_->stream->stamp();
-  }
+      : feed_(std::make_shared<Feed>(std::move(rows), from_server)), kinds_(std::move(kinds)) {}
 
   bool next(Chunk& chunk) override {
     std::unique_ptr<source::Stream>& stream = feed_->stream;

@@ -9,7 +9,7 @@ namespace ck::m {
 struct Feed {
   std::unique_ptr<source::Stream> stream;  ///< Null after the last row.
   bool from_server = false;
-  source::Stamp stamp = source::kNoStamp;          ///< The stream's, which outlasts it here.
+  source::Stamp stamp = source::kNoStamp;          ///< The stream's after the last row.
   std::optional<source::Fingerprint> fingerprint;  ///< While it is present, the rows that pass are added to it.
 };
 
