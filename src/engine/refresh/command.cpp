@@ -104,7 +104,19 @@ class Run {
         judge_by_policy(table, std::span(open).subspan(first), options_.today, sources);
     }
     refresh::compare_with_source(open, sources, sightings_, is_plan_);
+    release_named_history(open);
     for (Verdict& verdict : open) agenda_.verdicts_of(*verdict.part->table)[verdict.part->index] = std::move(verdict);
+  }
+
+  /// History that is asked for by its name or its period may shrink like any other partition.
+  void release_named_history(std::span<Verdict> verdicts) const {
+    std::set<const Part*> named;
+    for (const std::string& reference : options_.objects) named.insert_range(agenda_.subject.find(reference).parts);
+    for (Verdict& verdict : verdicts) {
+      const std::optional<refresh::Period>& period = verdict.part->period;
+      const bool is_restated = options_.restated && period && period->overlaps(*options_.restated);
+      if (is_restated || named.contains(verdict.part)) verdict.is_history = false;
+    }
   }
 
   void reload(Verdict& verdict, std::string reason) {

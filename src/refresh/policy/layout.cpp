@@ -352,6 +352,9 @@ class Planner {
   }
 
   bool plan_merge(Span span, std::span<const Slot> group) {
+    // History that merged with a period in the window would be examined again, and its source may have been purged.
+    const Day window = policy_.window_start(today_).value_or(INT32_MIN);
+    if (span.from < window && window < span.to) return false;
     Change change{Kind::Merge,
                   {},
                   cut_for(span),
@@ -368,7 +371,7 @@ class Planner {
                                  : std::optional(std::vector<Bookmark>(1));
       if (!bookmarks) return false;
       change.bookmark = combined(*bookmarks);
-      change.bookmark->is_closed = span.to <= policy_.window_start(today_).value_or(INT32_MIN);
+      change.bookmark->is_closed = span.to <= window;
     }
     plan_.changes.push_back(std::move(change));
     return true;

@@ -82,8 +82,16 @@ class Watch {
     }
     const Origin rows = origin_of(sources_.model, part);
     const Bookmark* known = old && old->method == method_ && !is_loaded ? &*old : nullptr;
-    if (policy_.method == Method::Watermark) {
+    const bool appends = policy_.method == Method::Watermark;
+    // The source need not have these rows any more, so whatever reloads them may not shrink the partition.
+    verdict.is_history |= next.is_closed || (old && old->gone > 0) || (appends && known == nullptr);
+    if (appends) {
       follow_watermark(Filter(*part.table, rows, policy_.witness, sources_), known, verdict, next);
+      // New rows must not hide the loss of old ones from the guards.
+      if (is_loaded && old && old->gone > 0 && verdict.expected_rows >= part.rows())
+        verdict.expected_rows = part.rows() - std::min(part.rows(), old->gone);
+    } else if (next.is_closed && !is_loaded && is_purged(rows, verdict)) {
+      verdict.reason = "it has left the window, and the source has been purged of it";
     } else if (policy_.method != Method::Fingerprint && !(next.is_closed && known == nullptr)) {
       compare_value(rows, known, verdict, next);
     }
@@ -103,6 +111,21 @@ class Watch {
   bool was_loaded_when_past(const Part& part) const {
     const std::vector<data::Load>& loads = part.stored->loads;
     return loads.size() == 1 && is_past(part, day_of(to_local(loads.front().report.processed_at)));
+  }
+
+  /// Whether the source has fewer of the partition's rows than were read.
+  bool is_purged(const Origin& rows, Verdict& verdict) const {
+    const Part& part = *verdict.part;
+    const std::uint64_t read = part.rows() + part.report->discarded_rows;
+    const std::uint64_t left = read > 0 ? Relation(*part.table, rows, sources_).count("", verdict.cost) : 0;
+    if (left > 0 && left < read) {
+      sources_.job.emit(
+          {.text = format("The {} has left its policy's window, and keeps its {} although the source has only {}. "
+                          "To follow the source, reload it by naming it: {}",
+                          part.describe(), count_of(read, "row"), with_commas(static_cast<std::int64_t>(left)),
+                          part.path())});
+    }
+    return left < read;
   }
 
   /// The value is taken before any row is read, so a change in between shows the next time.
