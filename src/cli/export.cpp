@@ -18,25 +18,33 @@ void write_new(const fs::path& path, std::string_view text) {
   write_private_file(path, text);
 }
 
+engine::Rowset definition_named(Client& client, const std::string& name) {
+  const engine::Discover discover{"CUBEKILN_DEFINITION", {{"DATABASE_NAME", {name}}}};
+  return client.send({.body = discover}).rowset();
+}
+
 }  // namespace
 
 std::string definition_of(Client& client, const Inventory::Item& item) {
-  const engine::Discover discover{"CUBEKILN_DEFINITION", {{"DATABASE_NAME", {item.names.front()}}}};
-  return to_text(client.send({.body = discover}).rowset().at(0, "DEFINITION"));
+  return to_text(definition_named(client, item.names.front()).at(0, "DEFINITION"));
 }
 
 void export_database(Client& client, const std::string& database, const std::string& path) {
-  const Inventory inventory(client, database);
-  const Inventory::Item& item = inventory.items().front();
-  const std::string text = definition_of(client, item);
+  // The inventory needs the right to process, which one who may read the definition can lack.
+  const auto item = [&] { return Inventory(client, database).items().front(); };
+  engine::Rowset found = definition_named(client, database);
+  if (found.rows.empty()) found = definition_named(client, item().names.front());
+  const std::string name = to_text(found.at(0, "DATABASE_NAME"));
+  const std::string text = to_text(found.at(0, "DEFINITION"));
+  const bool takes_tmsl = to_text(found.at(0, "LANGUAGE")) == "TMSL";
   if (path == "-") return print(text + "\n");
 
   const std::string extension = ascii_lower(fs::path(path).extension().string());
   const bool is_json = extension == ".bim" || extension == ".json";
   const bool is_xml = extension == ".asdatabase" || extension == ".xmla" || extension == ".xml";
-  if (item.takes_tmsl ? is_xml || extension == ".tmdl" : !is_xml && !(item.is_tabular && extension == ".bim")) {
-    fail(ErrorKind::Invalid, "The database '{}' is written as {}, which '{}' does not name.", item.names.front(),
-         item.takes_tmsl ? "a .bim file or a folder of TMDL" : "an .asdatabase file", path);
+  if (takes_tmsl ? is_xml || extension == ".tmdl" : !is_xml && !(extension == ".bim" && item().is_tabular)) {
+    fail(ErrorKind::Invalid, "The database '{}' is written as {}, which '{}' does not name.", name,
+         takes_tmsl ? "a .bim file or a folder of TMDL" : "an .asdatabase file", path);
   }
   const bool is_folder = !is_json && !is_xml;
   // Files that were left from another model would become a part of this one.
@@ -49,7 +57,7 @@ void export_database(Client& client, const std::string& database, const std::str
   } else {
     write_new(path, text + "\n");
   }
-  client.report(ck::format("Wrote database '{}' to {}.", item.names.front(), path));
+  client.report(ck::format("Wrote database '{}' to {}.", name, path));
 }
 
 }  // namespace ck::cli

@@ -183,6 +183,11 @@ const Expression* Binder::bind_name(const syntax::Expression& source) {
   if (found)
     return found->set != nullptr ? refer_to(*found->set, source.position)
                                  : constant(found->type, found->member, source.position);
+  // Roles are often written with these two and no parentheses.
+  for (const std::string_view name : {"UserName", "CustomData"}) {
+    if (source.path.size() == 1 && !source.path[0].bracketed && equals_ignoring_case(source.path[0].name, name))
+      return call(name, Form::Function, {}, source.position);
+  }
   if (searched && ignores_missing(*searched, source.path)) return constant(Type::Member, {*searched}, source.position);
   fail_at(ErrorKind::NotFound, source.position,
           format("{} {} was not found in the cube '{}'.", searched ? "the member" : "the name", to_string(source.path),

@@ -11,6 +11,7 @@
 #include "engine/versions/carry_over.h"
 #include "model/webhook.h"
 #include "refresh/subject.h"
+#include "refresh/totals/check.h"
 #include "source/passwords.h"
 
 namespace ck::engine::backup {
@@ -67,7 +68,9 @@ class Fitting {
     fit_automation();
     warn(apply_security(work_.command.security, definition_, today_));
     carry([&](CarryOver& carry) { carry.name(label_.id, label_.name); });
-    if (work_.command.kind == Kind::Restore) definition_.created_at = now_utc();
+    // Its own backup does not make a database another one, whose earlier runs its administrators could not see.
+    const bool is_own = today_ != nullptr && today_->created_at == definition_.created_at;
+    if (work_.command.kind == Kind::Restore && !is_own) definition_.created_at = now_utc();
     return lowered(std::move(definition_));
   }
 
@@ -115,6 +118,11 @@ class Fitting {
       }
       carry([&](CarryOver& carry) { carry.settings(name); });
       if (text != nullptr && today_ == nullptr) work_.job().emit({.text = format("{} was left behind.", name)});
+    }
+    // A rollback keeps today's checks, so it could not bring back those that a restore took away.
+    if (work_.command.kind == Kind::Restore && today_ != nullptr &&
+        refresh::annotations_of(today_->assl, today_->tree.get()).find(refresh::kChecks) != nullptr) {
+      carry([](CarryOver& carry) { carry.settings(refresh::kChecks); });
     }
   }
 

@@ -1,11 +1,31 @@
 #include "engine/jobs/jobs.h"
 
+#include <algorithm>
+
 #include "engine/data_folder.h"
 #include "engine/history/history.h"
 #include "engine/unplaced.h"
 #include "engine/users.h"
 
 namespace ck::engine::jobs {
+namespace {
+
+/// Their messages quote data, and the next database with that ID may be another's. A detached one keeps its jobs.
+void forget_deleted(Jobs& jobs, const history::Run& run) {
+  const Options& options = jobs.catalog.options();
+  for (const history::Target& target : run.targets) {
+    if (target.id.empty()) continue;
+    const std::string folder = folder_name(target.id);
+    const auto is_in = [&](const char* parent) {
+      return std::ranges::contains(options.file_system->list(options.folder + parent), folder);
+    };
+    if (jobs.catalog.listing()->by_folder.contains(folder) || !is_in(kJobsFolder) || is_in(kDetachedFolder)) continue;
+    jobs.ledger(folder).expire(DateTime{INT64_MAX});
+    jobs.ledger(folder).amend([](Notes& notes) { notes = {}; });
+  }
+}
+
+}  // namespace
 
 Jobs::Jobs(Catalog& databases, Users& users)
     : catalog(databases),
@@ -14,6 +34,7 @@ Jobs::Jobs(Catalog& databases, Users& users)
   catalog.history().listen([this](const history::Run& run, const Caller& caller, const Error* error) {
     // A job tells of itself, after its last retry.
     if (error != nullptr && run.processes && !crew.is_own_thread()) try_to([&] { hear(run, caller, *error); });
+    if (error == nullptr) try_to([&] { forget_deleted(*this, run); });
   });
 }
 

@@ -261,8 +261,15 @@ void CarryOver::members_in_tree() {
     for (const Object& member : giver.children("members")) role.add("members", member);
     return role;
   };
+  const std::span<const Object> present_roles = present.children("roles");
+  std::vector<const Object*> renamed;
   for (Object& role : items_of(model, "roles")) {
     const Object* twin = present.find("roles", role.name());
+    const auto same_id = std::ranges::find(present_roles, role.id(), &Object::id);
+    if (twin == nullptr && earlier_.created_at == today_.created_at && same_id != present_roles.end() &&
+        model.find("roles", same_id->name()) == nullptr) {
+      twin = renamed.emplace_back(&*same_id);
+    }
     const Object bare = without_members(role);
     if (!(twin != nullptr ? *twin : role).children("members").empty()) {
       warn_of_role(role.name(), true, twin != nullptr,
@@ -270,7 +277,8 @@ void CarryOver::members_in_tree() {
     }
     role = tree_->adopted(twin != nullptr ? with_members(bare, *twin) : bare, &role);
   }
-  for (const Object& role : present.children("roles")) {
+  for (const Object& role : present_roles) {
+    if (std::ranges::contains(renamed, &role)) continue;
     if (role.children("members").empty() || model.find("roles", role.name()) != nullptr) continue;
     Object bare(tmsl::Type::Role);
     bare.set("name", std::string(role.name()));
@@ -303,7 +311,7 @@ void CarryOver::settings(std::string_view only) {
     std::vector<Object> all(std::from_range, to.children("annotations"));
     std::erase_if(all, [&](const Object& one) { return is_carried(one.name()); });
     for (const Object& one : from.children("annotations")) {
-      if (is_carried(one.name())) all.push_back(tree_->adopted(one));
+      if (is_carried(one.name())) all.push_back(earlier_.created_at == today_.created_at ? one : tree_->adopted(one));
     }
     all.empty() ? to.erase("annotations") : void(to.edit("annotations") = std::move(all));
   };

@@ -47,6 +47,18 @@ std::size_t comment_length(std::string_view text) {
   return std::min(text.find(text[1] == '/' ? "\n" : "*/", 2), text.size());
 }
 
+/// Whether M code ends as in `[PWD = ` or `Headers = [Authorization = `. A `Token` is too often no secret.
+bool assigns_secret(std::string_view code) {
+  constexpr std::string_view kNames[] = {"password", "pwd", "apikey", "api-key", "api_key", "authorization"};
+  code = trim(code);
+  if (!code.ends_with('=')) return false;
+  code = trim(code.substr(0, code.size() - 1));
+  if (code.ends_with('"')) code.remove_suffix(1);  // #"x-api-key"
+  return std::ranges::any_of(kNames, [&](std::string_view name) {
+    return code.size() >= name.size() && equals_ignoring_case(code.substr(code.size() - name.size()), name);
+  });
+}
+
 /// Masks the passwords in the texts of M, those in comments included.
 std::string mask_m(std::string_view text, bool in_comment = false) {
   std::string shown;
@@ -60,7 +72,11 @@ std::string mask_m(std::string_view text, bool in_comment = false) {
       while (end != std::string_view::npos && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
       const std::string_view inner = text.substr(1, std::min(end, text.size()) - 1);
       length = std::min(inner.size() + 2, text.size());
-      shown += '"' + (is_connection(inner) ? source::without_passwords(inner) : std::string(inner));
+      if (!inner.empty() && assigns_secret(shown)) {
+        shown += '"' + std::string(kPasswordMask);
+      } else {
+        shown += '"' + (is_connection(inner) ? source::without_passwords(inner) : std::string(inner));
+      }
       if (end != std::string_view::npos) shown += '"';
     } else {
       shown += text[0];
