@@ -8,6 +8,7 @@
 #include "process/compaction.h"
 #include "process/dimension_loader.h"
 #include "process/index_builder.h"
+#include "process/orphans.h"
 #include "process/partition_loader.h"
 #include "process/review.h"
 #include "process/row_hash.h"
@@ -85,6 +86,8 @@ void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& 
     data::Partition added;
     added.signature = workshop.snapshot()->signature(id.fact, id.index);
     if (step->is_overridden()) load.origin = data::Load::Origin::Overridden;
+    // A stricter configuration, should it come, would treat these rows otherwise.
+    if (load.report.unknown_rows > 0 && takes_orphans(step->errors)) load.doubt = data::Load::Doubt::MemberDeleted;
     const data::Report report = added.loads.emplace_back(std::move(load)).report;
     check_slice(workshop, workshop.snapshot(), id, added);
     if (!partition) {

@@ -13,6 +13,7 @@
 #include "engine/tabular/tmsl.h"
 #include "engine/unplaced.h"
 #include "model/tabular/object.h"
+#include "refresh/selection.h"
 
 namespace ck::engine::jobs {
 namespace {
@@ -281,6 +282,9 @@ class AsslBatches {
 std::vector<Batch> batches_for(const Order& order, const DatabaseState& database) {
   const model::Database& model = database.model();
   if (order.type == Type::Changes) {
+    // A name that stands for nothing is better found now than by a job at night.
+    const refresh::Subject subject = subject_of(database);
+    const refresh::Selection selection(subject, refresh::read_options(order.options));
     json::Value arguments = order.options;
     arguments.add("database", json::string(model.label.name));
     return {{{Statement{json::write(with_member("refreshChanges", std::move(arguments)), false)}}}};

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/jobs/batches.h"
 #include "engine/jobs/jobs.h"
 #include "engine/jobs/scheduler.h"
 #include "engine/refresh/annotate.h"
+#include "engine/refresh/cells.h"
 #include "model/webhook.h"
 #include "source/passwords.h"
 
@@ -13,8 +15,6 @@ namespace ck::engine::jobs {
 namespace {
 
 using Type = Rowset::Type;
-
-Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value(text); }
 
 Rowset schedule_rows(const Operation& operation, const DatabaseState& database, std::span<const Schedule> schedules) {
   Jobs& jobs = *operation.context.jobs;
@@ -119,6 +119,7 @@ Result add_schedule(const Operation& operation) {
   operation.arguments.allow_only({"database", "schedule", "replace"});
   json::Value given = operation.arguments.required("schedule");
   const Schedule schedule = read_schedule(given);
+  batches_for(schedule.order, *operation.database());
   // Written out, so that its times stay the same on another machine.
   if (given.find("timeZone") == nullptr) {
     std::erase_if(given.children, [](const json::Value& member) { return member.kind == json::Value::Kind::Null; });

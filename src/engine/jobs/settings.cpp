@@ -59,6 +59,8 @@ Schedule read_schedule(const json::Value& value) {
   Order order{.type = Order::Type::Changes, .retries = kDefaultRetries};
   if (const json::Value* options = value.find("options")) {
     check_options(*options);
+    if (const json::Value* day = options->find("effectiveDate"))
+      day->reject("a schedule takes no effectiveDate, which would stop its calendar on that day.");
     order.options = *options;
   }
   if (const json::Value* retries = value.find("retries")) order.retries = read_retries(*retries);

@@ -168,7 +168,7 @@ class Run {
       guard();
     }
     if (auto entry = sightings_.changed_entry()) draft_.put(std::string(refresh::Sightings::kEntry), *std::move(entry));
-    if (changes_anything_ && !options_.skip_checks) require_checks_pass(draft_.published().state, operation_);
+    if (!options_.skip_checks) require_checks_pass(draft_.published().state, operation_);
   }
 
   void note_outcome(Verdict& verdict, const Part& now) {

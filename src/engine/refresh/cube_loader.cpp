@@ -5,6 +5,7 @@
 #include "data/partition.h"
 #include "engine/refresh/loader.h"
 #include "model/overrides.h"
+#include "refresh/doubts.h"
 
 namespace ck::engine {
 namespace {
@@ -14,15 +15,6 @@ using refresh::Part;
 using refresh::Table;
 using refresh::Verdict;
 using Action = Verdict::Action;
-using Doubt = data::Load::Doubt;
-
-/// Whether any number of rows with no member go to the unknown one, which is also where an update leaves them.
-bool takes_orphans(const star::ErrorPolicy& errors) {
-  using enum star::ErrorPolicy::Reaction;
-  const bool has_no_limit = errors.limit < 0 || !errors.stop_at_limit;
-  return !errors.discard_rows &&
-         (errors.key_not_found == Ignore || (errors.key_not_found == ReportAndContinue && has_no_limit));
-}
 
 class CubeLoader final : public Loader {
  public:
@@ -44,7 +36,9 @@ class CubeLoader final : public Loader {
       if (verdict.action == Action::Update) {
         verdict.expected_rows = draft_.snapshot().report(star::DimensionId(part.table->index))->rows;
       } else if (part.stored != nullptr && verdict.action != Action::Load && may_reload(verdict)) {
-        if (std::string reason = doubt_about(part); !reason.empty()) reload(verdict, std::move(reason));
+        const data::Partition& updated = *draft_.snapshot().partitions(part.in_cube().fact)[part.index];
+        std::string doubt = refresh::doubt_about(updated, definition_of(part).errors);
+        if (!doubt.empty()) reload(verdict, std::move(doubt));
       }
     }
   }
@@ -153,18 +147,6 @@ class CubeLoader final : public Loader {
 
   static bool may_reload(const Verdict& verdict) {
     return !verdict.reason.empty() && !verdict.part->is_frozen && !verdict.is_history;
-  }
-
-  /// Why its rows would fare otherwise in a load, now that the dimensions are updated. Empty if they would not.
-  std::string doubt_about(const Part& part) const {
-    for (const data::Load& load : draft_.snapshot().partitions(part.in_cube().fact)[part.index]->loads) {
-      if (load.doubt == Doubt::RowsDiscarded) return "rows that it discarded may now have a member";
-      if (load.report.discarded_rows > 0 && takes_orphans(definition_of(part).errors))
-        return "it discarded rows that its error configuration keeps";
-      if (load.doubt == Doubt::MemberDeleted && !takes_orphans(definition_of(part).errors))
-        return "it has rows of a member that was deleted";
-    }
-    return "";
   }
 
   void add_closing_steps() {

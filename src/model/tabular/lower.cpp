@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "model/cube/annotations.h"
 #include "model/cube/passwords.h"
+#include "model/tabular/declared_tables.h"
 #include "model/tabular/lowering.h"
 
 namespace ck::tmsl {
@@ -173,6 +174,7 @@ Lowered lower(const Object& database) {
   result.compatibility_level = level;
   result.schema.collation = lowered.model.collation;
   result.schema.sources = lowered.model.sources;
+  result.schema.tables = tabular::declared_tables(lowered.model);
   result.notices = gaps.notices();
   if (survey.level > std::max(level, kFirstJsonLevel)) {
     result.notices.push_back(ck::format("The compatibility level is {}, but Analysis Services needs {} for {}.", level,

@@ -79,7 +79,8 @@ class Sources {
     source::Source& source = *sources_.get({&model, partition.source}, [&] {
       const star::Overrides overrides{.given_sources = command.given_sources};
       const Environment& environment = workshop_.environment;
-      return source::connect(environment.locate({.sources = model.sources}, partition.source, &overrides),
+      return source::connect(environment.locate({.sources = model.sources, .tables = workshop_.schema.tables},
+                                                partition.source, &overrides),
                              environment.access);
     });
     reading.concurrency = source.concurrency();

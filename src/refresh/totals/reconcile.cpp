@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/wording.h"
+#include "refresh/doubts.h"
 #include "refresh/survey.h"
 #include "refresh/totals/recount.h"
 #include "refresh/totals/streams.h"
@@ -147,6 +148,11 @@ class Reconciler {
       return conclude(Status::Stale, std::move(found));
     if (loaded && loaded != reading.fingerprint)
       return conclude(Status::Stale, "its totals agree, but the source rows are not those that were loaded");
+    if (part.table->kind == Table::Kind::MeasureGroup) {
+      const star::Partition& own = sources_.model.schema.facts[part.table->index].partitions[part.index];
+      if (std::string doubt = doubt_about(*part.stored, own.errors); !doubt.empty())
+        return conclude(Status::Stale, std::move(doubt));
+    }
     const std::uint64_t discarded = reading.recount.discarded_rows;
     return conclude(Status::Ok,
                     discarded == 0 ? "" : format("{} discarded for key errors", count_of(discarded, "row")));
