@@ -93,7 +93,8 @@ class Guard {
           "The {} {}, and holds some that were merged in or loaded by another query, which its own may not cover.",
           part.describe(), loss));
     } else if (verdict.is_history) {
-      losses.push_back(format("The {} {}, and lies outside its policy's window.", part.describe(), loss));
+      losses.push_back(
+          format("The {} {}, and lies outside its policy's window or below its watermark.", part.describe(), loss));
     } else if (is_too_much(lost, part.rows())) {
       losses.push_back(format("The {} {}.", part.describe(), loss));
     }

@@ -225,7 +225,7 @@ void Filter::find_in_sql(DataType expected) {
     fail(ErrorKind::NotFound, "The source of {} has no column '{:.200}'. It has: {:.400}.", table_.describe(), column_,
          join(names, ", "));
   }
-  type_name_ = sql::to_string(type);
+  type_name_ = type.is(Other) && (found == all.end() || found->field.type.undeclared) ? "text" : sql::to_string(type);
   if (type.is(Binary) && is_transact()) {
     text_ = ck::format("CAST({} AS bigint)", text_);  // SQL Server's rowversion.
     type = sql::kBigInt;
@@ -255,12 +255,11 @@ void Filter::find_in_m(DataType expected) {
       find_kind(ck::format("let Rows = Value.Type(Table.SelectColumns({}\n, {{{}}})) in try "
                            "Type.NonNullable(Type.TableColumn(Rows, {})) otherwise type any",
                            origin_.rows.query, name, name));
-  if (type == kAny && expected != DataType::Null)
-    type = expected == DataType::Integer ? 0 : expected == DataType::DateTime ? 2 : kAny;
   if (type == kAny) {
-    type = find_kind(ck::format("Value.Type(Table.FirstValue(Table.SelectColumns({}, {{{}}})))",
+    type = find_kind(ck::format("try Value.Type(Table.FirstValue(Table.SelectColumns({}, {{{}}}))) otherwise type any",
                                 where(is_known()).rows.query, name));
   }
+  if (type == kAny) type = expected == DataType::Integer ? 0 : expected == DataType::DateTime ? 2 : kAny;
   type_name_ = kNames[type];
   if (type < kKinds.size()) kind_ = kKinds[type];
 }

@@ -58,6 +58,7 @@ class Planner {
     sort_partitions();
     find_new_periods();
     merge_old_periods();
+    note_total_expiry();
     if (!policy_.is_rolling) {
       for (const Span span : tiling_.fillers(covered())) create(span, "it lies between periods that have rows");
       settle_catch_all();
@@ -122,7 +123,8 @@ class Planner {
     for (const data::Load& load : part.stored->loads)
       held += load.origin == data::Load::Origin::Own ? load.report.rows : 0;
     const std::optional<Bookmark> bookmark = bookmark_of(part, sources_.model);
-    const bool is_history = bookmark && (bookmark->is_closed || bookmark->gone > 0);
+    const bool is_history = (span && span->to <= policy_.window_start(today_).value_or(INT32_MIN)) ||
+                            (bookmark && (bookmark->is_closed || bookmark->gone > 0));
     if (held <= (is_history ? 0 : kToleratedLoss)) return;
     std::uint64_t left = 0;
     unless_gone([&] { left = Relation(table_, rows, sources_).count("", plan_.cost); });
@@ -328,6 +330,14 @@ class Planner {
     }
   }
 
+  /// That nothing is left is more likely a wrong date than a table's end.
+  void note_total_expiry() {
+    const auto has_rows = [](const Slot& slot) { return slot.part->rows() > 0; };
+    if (care_ != Care::AskSource || plan_.expired_rows == 0 || std::ranges::any_of(slots_, has_rows)) return;
+    if (Relation(table_, *cut_for(tiling_.horizon.dated).rows, sources_).count("", plan_.cost) > 0) return;
+    plan_.losses.push_back(format("On {} all the dated rows of {} would expire.", to_iso(today_), table_.describe()));
+  }
+
   void merge_old_periods() {
     std::vector<Tiling::Slot> all;
     for (const Slot& slot : slots_) all.push_back({slot.span, slot.part->is_frozen});
@@ -365,13 +375,16 @@ class Planner {
       if (part.report.has_value() != group.front().part->report.has_value()) return false;
       change.follows &= part.report && !part.is_rebound && !slot.is_outdated;
     }
-    if (change.follows && (policy_.look_back || policy_.method != Policy::Method::Fingerprint)) {
+    if (change.follows) {
+      // Once merged, a period that has changed would be reloaded with all the others, and its losses hidden among them.
       const auto bookmarks = care_ == Care::AskSource
                                  ? bookmarks_if_current(policy_, change.parts, today_, sources_, plan_.cost)
                                  : std::optional(std::vector<Bookmark>(1));
       if (!bookmarks) return false;
-      change.bookmark = combined(*bookmarks);
-      change.bookmark->is_closed = span.to <= window;
+      if (policy_.look_back || policy_.method != Policy::Method::Fingerprint) {
+        change.bookmark = combined(*bookmarks);
+        change.bookmark->is_closed = span.to <= window;
+      }
     }
     plan_.changes.push_back(std::move(change));
     return true;
@@ -395,10 +408,9 @@ class Planner {
     const bool is_same = reads(*catch_all_, *cut.rows, sources_.model);
     if (is_same && left_out(range_of(*catch_all_)->expired) == spans) return;
     if (const auto bookmark = bookmark_of(*catch_all_, sources_.model); !is_same && bookmark && bookmark->gone > 0) {
-      fail(ErrorKind::Refused,
-           "The {} must be reloaded to make room for other periods, but that would lose {} that the source no longer "
-           "has. To go ahead, reload it by naming it: {}",
-           catch_all_->describe(), count_of(bookmark->gone, "row"), catch_all_->path());
+      plan_.losses.push_back(
+          format("The {} is reloaded to make room for other periods, and the source has lost {} of it.",
+                 catch_all_->describe(), count_of(bookmark->gone, "row")));
     }
     cut.name = catch_all_->name;
     plan_.changes.push_back(

@@ -10,6 +10,7 @@
 #include "data/partition.h"
 #include "model/tabular/policies.h"
 #include "refresh/survey.h"
+#include "source/changes/tally.h"
 #include "sql/embedding.h"
 
 namespace ck::refresh::policy {
@@ -87,9 +88,7 @@ class Watch {
     verdict.is_history |= next.is_closed || (old && old->gone > 0) || (appends && known == nullptr);
     if (appends) {
       follow_watermark(Filter(*part.table, rows, policy_.witness, sources_), known, verdict, next);
-      // New rows must not hide the loss of old ones from the guards.
-      if (is_loaded && old && old->gone > 0 && verdict.expected_rows >= part.rows())
-        verdict.expected_rows = part.rows() - std::min(part.rows(), old->gone);
+      if (is_loaded && old) reveal_loss(old->gone, verdict);
     } else if (next.is_closed && !is_loaded && is_purged(rows, verdict)) {
       verdict.reason = "it has left the window, and the source has been purged of it";
     } else if (policy_.method != Method::Fingerprint && !(next.is_closed && known == nullptr)) {
@@ -180,6 +179,9 @@ class Watch {
                       count_of(next.gone, "row"), verdict.part->describe())});
     }
     if (known != nullptr) next.gone += known->gone;
+    // A source that was seen half filled may have just the loaded rows again.
+    if (late > 0 && late == next.gone && holds(*verdict.part, marks.where(marks.up_to(before.highest))))
+      late = next.gone = 0;
     verdict.is_history |= next.gone > 0;
     if (known != nullptr && late == 0) {
       verdict.reason =
@@ -190,21 +192,32 @@ class Watch {
       verdict.expected_rows = verdict.part->rows() + now.above;
       return;
     }
-    if (known != nullptr) reload_for_late_rows(late, next.gone, verdict);
+    if (known != nullptr) {
+      verdict.action = Action::Load;
+      verdict.reason = format("{} arrived at or below the watermark, or with no mark", count_of(late, "row"));
+    }
     verdict.rows = marks.where(marks.up_to(next.census.highest)).rows.query;
     if (verdict.action == Action::Load)
       verdict.expected_rows = next.census.below + next.census.at + next.census.unmarked;
+    reveal_loss(next.gone, verdict);
+    next.gone = 0;
   }
 
-  static void reload_for_late_rows(std::uint64_t late, std::uint64_t gone, Verdict& verdict) {
-    verdict.action = Action::Load;
-    verdict.reason = format("{} arrived at or below the watermark, or with no mark", count_of(late, "row"));
-    if (gone == 0) return;
-    fail(
-        ErrorKind::Refused,
-        "The {} must be reloaded, because {}, but that would lose {} that the source no longer has. Give the late rows "
-        "higher marks, freeze the partition, or reload it by naming it: {}",
-        verdict.part->describe(), verdict.reason, count_of(gone, "row"), verdict.part->path());
+  /// Whether the partition has exactly these rows.
+  bool holds(const Part& part, const Origin& rows) const {
+    source::Fingerprint total;
+    for (auto& owner : sources_.open(*part.table, rows).streams) {
+      const auto stream = std::move(owner);
+      const std::optional<source::Fingerprint> probed = stream->probe();
+      total += probed ? *probed : source::read_through(*stream, sources_.job).fingerprint;
+    }
+    return part.report->fingerprint == total;
+  }
+
+  /// New rows must not hide from the guards that a reload loses old ones.
+  static void reveal_loss(std::uint64_t gone, Verdict& verdict) {
+    const std::uint64_t rows = verdict.part->rows();
+    if (gone > 0 && verdict.expected_rows >= rows) verdict.expected_rows = rows - std::min(rows, gone);
   }
 
   const Policy& policy_;
@@ -225,7 +238,7 @@ void judge(const Policy& policy, std::span<Verdict> verdicts, Day today, const S
     try {
       watch.judge(verdicts[v]);
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Refused) throw;
+      if (error.kind() == ErrorKind::Cancelled) throw;
       fail(error.kind(), "Cannot look for changes to {}. {}", verdicts[v].part->describe(), error.what());
     }
   });
@@ -243,6 +256,8 @@ std::optional<std::vector<Bookmark>> bookmarks_if_current(const Policy& policy, 
     cost += verdict.cost;
     if (verdict.action != Action::Keep) return std::nullopt;
     if (verdict.reason.empty()) questions.push_back({&part});
+    if (verdict.reason.empty() && part.report->fingerprint && part.report->stamp != source::kNoStamp)
+      questions.back().known.push_back({part.report->stamp, *part.report->fingerprint});
     const auto bookmark = verdict.bookmark ? read_bookmark(*verdict.bookmark, part, origin_of(sources.model, part))
                                            : bookmark_of(part, sources.model);
     bookmarks.push_back(bookmark.value_or(Bookmark()));
