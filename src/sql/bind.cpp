@@ -87,6 +87,8 @@ Expression resolve(const Expression& node, const Scope& scope) {
 void note_range(Source& source, Range range) {
   source.ranges.push_back(range);
   if (source.kind != Source::Kind::Derived || !source.query->row_wise) return;
+  // In an outer join, rows that were left out would come back as nulls, which a hole lets pass.
+  if (range.is_hole && source.query->from.size() > 1) return;
   const Expression& item = source.query->items[range.column].value;
   for (Source& inner : source.query->from) {
     if (!item.is(Kind::Column) || inner.label != item.qualifier.front() || (!inner.table && !inner.query)) continue;
@@ -96,22 +98,37 @@ void note_range(Source& source, Range range) {
   }
 }
 
-/// Notes on each table the limits that a `WHERE` clause sets on its columns.
-void note_ranges(const Expression& condition, Scope& scope) {
+/// What a condition asks of one column.
+struct Limits {
+  const Expression* subject = nullptr;
+  Range range;
+};
+
+/// Of a comparison with literals, or of several on one column that must all hold.
+std::optional<Limits> limits_of(const Expression& condition) {
   const std::vector<Expression>& operands = condition.operands;
   if (condition.is(Kind::And)) {
-    for (const Expression& operand : operands) note_ranges(operand, scope);
+    std::optional<Limits> all;
+    for (const Expression& operand : operands) {
+      const std::optional<Limits> one = limits_of(operand);
+      if (!one || (all && !same(*all->subject, *one->subject))) return std::nullopt;
+      const Range before = all ? all->range : Range();
+      all = {one->subject,
+             {.low = std::max(before.low, one->range.low), .high = std::min(before.high, one->range.high)}};
+    }
+    return all;
   }
   const bool compares = condition.is(Kind::Compare) && condition.name != "<>";
-  if (!compares && !condition.is(Kind::Between) && !(condition.is(Kind::In) && !condition.query)) return;
+  if (!compares && !condition.is(Kind::Between) && !(condition.is(Kind::In) && !condition.query)) return std::nullopt;
   const bool mirrored = compares && operands[1].is(Kind::Column);
   const Expression& subject = operands[mirrored ? 1 : 0];
-  if (!subject.is(Kind::Column) || subject.type.is(Type::Kind::Decimal) || subject.type.is(Type::Kind::Money)) return;
+  if (!subject.is(Kind::Column) || subject.type.is(Type::Kind::Decimal) || subject.type.is(Type::Kind::Money))
+    return std::nullopt;
   Range range{.low = INT64_MAX, .high = INT64_MIN};
   for (const Expression& operand : operands) {
     if (&operand == &subject) continue;
     const DataType type = operand.value.type();
-    if (type != DataType::Integer && type != DataType::DateTime) return;
+    if (type != DataType::Integer && type != DataType::DateTime) return std::nullopt;
     const std::int64_t limit =
         type == DataType::Integer ? operand.value.integer() : operand.value.date_time().microseconds;
     range = {.low = std::min(range.low, limit), .high = std::max(range.high, limit)};
@@ -121,10 +138,46 @@ void note_ranges(const Expression& condition, Scope& scope) {
     range =
         (condition.name.front() == '<') != mirrored ? Range{.high = range.high - step} : Range{.low = range.low + step};
   }
+  return Limits{&subject, range};
+}
+
+/// What lies between the alternatives of an `OR`, if they all limit one column or ask whether it is null.
+std::vector<Limits> holes_in(const Expression& condition) {
+  std::vector<Limits> alternatives;
+  const Expression* subject = nullptr;
+  for (const Expression& operand : condition.operands) {
+    const std::optional<Limits> one = limits_of(operand);
+    const Expression* own = one ? one->subject : operand.is(Kind::IsNull) ? operand.operands.data() : nullptr;
+    if (own == nullptr || (subject != nullptr && !same(*subject, *own))) return {};
+    subject = own;
+    if (one) alternatives.push_back(*one);
+  }
+  std::ranges::sort(alternatives, {}, [](const Limits& one) { return one.range.low; });
+  std::vector<Limits> holes;
+  std::int64_t reached = INT64_MIN;
+  for (const auto& [column, range] : alternatives) {
+    if (range.low > reached) holes.push_back({column, {.low = reached + 1, .high = range.low - 1, .is_hole = true}});
+    reached = std::max(reached, range.high);
+  }
+  return holes;
+}
+
+void note_limits(Limits limits, Scope& scope) {
   for (Visible& table : scope.tables) {
-    if (table.source->label != subject.qualifier.front()) continue;
-    range.column = &table.field(subject.name) - table.columns.data();
-    note_range(*table.source, range);
+    if (table.source->label != limits.subject->qualifier.front()) continue;
+    limits.range.column = &table.field(limits.subject->name) - table.columns.data();
+    note_range(*table.source, limits.range);
+  }
+}
+
+/// Notes on each table the limits that a `WHERE` clause sets on its columns.
+void note_ranges(const Expression& condition, Scope& scope) {
+  if (condition.is(Kind::And)) {
+    for (const Expression& operand : condition.operands) note_ranges(operand, scope);
+  } else if (condition.is(Kind::Or) && scope.tables.size() == 1) {
+    for (const Limits& hole : holes_in(condition)) note_limits(hole, scope);
+  } else if (const std::optional<Limits> limits = limits_of(condition)) {
+    note_limits(*limits, scope);
   }
 }
 

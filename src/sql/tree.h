@@ -83,6 +83,7 @@ struct Range {
   std::size_t column = 0;  ///< In `Table::columns`: whole numbers, or dates as microseconds.
   std::int64_t low = INT64_MIN;
   std::int64_t high = INT64_MAX;
+  bool is_hole = false;  ///< It is the rows inside the limits that do not matter. Those with a null may.
 };
 
 /// A table of the source, as its connector describes it.

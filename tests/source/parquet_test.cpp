@@ -115,6 +115,26 @@ TEST_F(Parquet, StatisticsOfEveryOrderedTypeRuleFilesOut) {
   }
 }
 
+TEST_F(Parquet, AFileBetweenAllAlternativesIsRuledOutUnlessItHasNulls) {
+  for (const int x : {1, 2, 3, 4, 5}) parquet(ck::format("T/{}.parquet", x), ck::format("SELECT {0} x, {0} y", x));
+  parquet("T/nulls.parquet", "FROM (VALUES (2, 2), (NULL, 2)) t(x, y)");
+  for (const auto& [condition, files, found] : {std::tuple{"x IS NULL OR x < 2 OR x >= 5", 3U, 3U},
+                                                {"x IS NULL OR x < 1 OR (x >= 3 AND x < 4) OR x > 5", 2U, 2U},
+                                                {"x < 2 OR x > 1", 6U, 6U},
+                                                {"x < 2 OR y = 3 OR x > 4", 6U, 3U},
+                                                {"x IS NOT NULL OR x < 1 OR x > 5", 6U, 6U}}) {
+    const Streams streams = source().read(where(condition), job);
+    EXPECT_EQ(streams.size(), files) << condition;
+    EXPECT_EQ(count_rows(streams), found) << condition;
+  }
+  const std::string others = "x IS NULL OR x < 2 OR x > 4";
+  for (const std::string& sql :
+       {"SELECT x FROM (SELECT b.x FROM T a LEFT JOIN T b ON a.y = b.y) j WHERE " + others,
+        std::string("SELECT b.x FROM T a LEFT JOIN T b ON a.y = b.y WHERE b.x IS NULL OR b.x < 2 OR b.x > 4")}) {
+    EXPECT_EQ(count_rows(source().read(query_of({"", "Test", sql}, {"x"}), job)), 5) << sql;
+  }
+}
+
 TEST_F(Parquet, SmallFilesShareAStreamAndALargeOneIsCutEvenWithAFilter) {
   for (int i = 0; i < 64; ++i) parquet(ck::format("T/{}.parquet", i), ck::format("SELECT {} x", i));
   Streams streams = source().read(where("x >= 0"), job);

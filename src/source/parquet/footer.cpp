@@ -115,6 +115,7 @@ std::int64_t limit_of(std::string_view bytes, const Leaf& leaf, int margin) {
 Footer::Extent read_column_chunk(Thrift& in, const Leaf& leaf) {
   Footer::Extent extent;
   const auto statistic = [&](int id) {
+    if (id == 3) extent.may_have_nulls = in.integer() != 0;
     if (id == 5 || (id == 1 && !leaf.is_unsigned)) extent.high = limit_of(in.bytes(), leaf, 1);
     if (id == 6 || (id == 2 && !leaf.is_unsigned)) extent.low = limit_of(in.bytes(), leaf, -1);
   };
@@ -203,6 +204,7 @@ bool Footer::allows(std::size_t group, std::string_view column, const sql::Range
       std::ranges::find_if(ordered, [&](const std::string& name) { return equals_ignoring_case(name, column); });
   if (found == ordered.end()) return true;
   const Extent& extent = extents[group * ordered.size() + (found - ordered.begin())];
+  if (range.is_hole) return extent.may_have_nulls || extent.low < range.low || extent.high > range.high;
   return extent.high >= range.low && extent.low <= range.high;
 }
 

@@ -18,6 +18,7 @@ struct Footer {
   struct Extent {
     std::int64_t low = INT64_MIN;
     std::int64_t high = INT64_MAX;
+    bool may_have_nulls = true;
   };
 
   /// Whether the statistics allow a row of the group to be within the range of that column.
