@@ -37,7 +37,7 @@ class Dmv : public test::Played {
       for (const std::string& constant : samples(all, column - all.columns.begin())) {
         const auto rows_where = [&](std::string_view test) {
           const auto text = ck::format("SELECT * FROM $System.{} WHERE {}", view, test);
-          return player_.world().engine().execute({engine::Statement{text}}, {}, {}).rowset().rows;
+          return player_.world().engine().execute({engine::Statement{text}}, {"admin", true}, {}).rowset().rows;
         };
         const auto pushed = rows_where(ck::format("[{}] = {}", restriction.name, constant));
         EXPECT_TRUE(pushed == rows_where(ck::format("NOT [{}] <> {}", restriction.name, constant)))

@@ -61,7 +61,7 @@ TEST_F(FolderSource, GivesAStreamForEachFileThatMayMatch) {
                                                      {"2 >= x", "1; 2", 2},
                                                      {"day BETWEEN '20240201' AND '2/29/2024' AND x <> 9", "2", 1},
                                                      {"x IN (1, 2)", "1; 2", 2},
-                                                     {"x = 1 OR x = 3", "1; 3", 3},
+                                                     {"x = 1 OR x = 3", "1; 3", 2},
                                                      {"x < 1", "", 1},
                                                      {"NOT x = 2", "1; 3", 3},
                                                      {"x > 1.5", "2; 3", 3}}) {
