@@ -5,8 +5,6 @@
 namespace ck::test {
 namespace {
 
-using testing::HasSubstr;
-
 class Refreshing : public Stage {
  protected:
   /// Runs `action` once, when an event of this kind first names the object.
