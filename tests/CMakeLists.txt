@@ -38,6 +38,9 @@ foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# The longest start first, so that no core idles at the end.
+set_tests_properties(scripts.odbc scripts.postgresql PROPERTIES COST 1000)
+
 foreach(language mdx dax)
   add_test(NAME conformance.${language} COMMAND cubekiln-conformance ${language} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(conformance.${language} PROPERTIES SKIP_RETURN_CODE 77)

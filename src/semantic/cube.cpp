@@ -1,5 +1,7 @@
 #include "semantic/cube.h"
 
+#include <ranges>
+
 #include "base/error.h"
 
 namespace ck::semantic {
@@ -8,8 +10,8 @@ namespace {
 std::unique_ptr<const model::Cube> trimmed(const model::Cube& whole, const SecurityView& view) {
   if (view.hidden_measures.empty()) return nullptr;
   auto cube = std::make_unique<model::Cube>(whole);
-  for (auto hidden = view.hidden_measures.rbegin(); hidden != view.hidden_measures.rend(); ++hidden)
-    cube->measures.erase(cube->measures.begin() + *hidden);
+  for (const auto hidden : std::views::reverse(view.hidden_measures))
+    cube->measures.erase(cube->measures.begin() + hidden);
   return cube;
 }
 

@@ -176,7 +176,7 @@ struct Store::State {
     }
     const std::int64_t cost = cost_of(as_text(reader.block(0)));
     allowance = is_whole ? cost : allowance - cost;
-    version.apply(is_whole ? changes_to(std::move(changes), version) : changes);
+    version.apply(is_whole ? changes_to(changes, version) : changes);
   }
 
   void read_versions() {

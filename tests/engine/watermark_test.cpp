@@ -132,7 +132,7 @@ TEST_F(Watermark, CancelledAtEachEvent) {
 }
 
 TEST_F(Watermark, EachWriteSyncAndRenameFailingInTurn) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (const bool loses_power : {true, false}) {
     int stopped = 0;
     for (long limit = 0;; ++limit) {

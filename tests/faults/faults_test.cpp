@@ -235,7 +235,7 @@ TEST_P(FaultTest, AFullDiskLeavesTheOldVersionOrTheNew) {
 }
 
 TEST_P(FaultTest, LosingPowerAtAnyStepLeavesTheOldVersionOrTheNew) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto remains = [&] {
     return std::vector{disk.image(), disk.after_loss([] { return false; }),
                        disk.after_loss([&] { return random() % 2 == 0; })};
@@ -269,7 +269,7 @@ TEST_P(FaultTest, AFlippedByteIsReportedAndNeverAnsweredFrom) {
   const std::vector<std::string> right = answers();
   const Image sound = disk.image();
   const std::string store = ck::format("{}/databases/{}", engine->folder(), engine::folder_name("Shop"));
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (const std::string& name : disk.list(store)) {
     const std::string path = ck::format("{}/{}", store, name);
     // Blocks begin at multiples of 64 bytes, so this meets each of them.

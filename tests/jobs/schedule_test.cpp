@@ -50,7 +50,7 @@ TEST(Cron, RunsASkippedOrRepeatedTimeOnce) {
 
 // These zones change at midnight, by half an hour, and in the southern summer.
 TEST(Cron, RunsADailyLineOnceOnEveryDayOfAYear) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (const char* name :
        {"America/New_York", "America/Santiago", "Australia/Lord_Howe", "Africa/Cairo", "Asia/Kolkata"}) {
     const Zone zone(name);

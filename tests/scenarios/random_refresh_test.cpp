@@ -100,8 +100,8 @@ constexpr std::string_view kChanges[] = {
     "DELETE FROM sale WHERE day BETWEEN 10 AND 24 AND {1} % 3 = 0",
     "UPDATE sale SET day = (day + 17) % 40 WHERE id = {1} % 120",
     "INSERT INTO sale SELECT sale.* FROM sale, range(2) WHERE id = {1} % 120",
-    "UPDATE sale SET amount = (SELECT max(o.amount) FROM sale o WHERE o.id = 2 * ({1} % 80) + 40 - sale.id) "
-    "WHERE id IN ({1} % 80, {1} % 80 + 40)",
+    R"(UPDATE sale SET amount = (SELECT max(o.amount) FROM sale o WHERE o.id = 2 * ({1} % 80) + 40 - sale.id)
+         WHERE id IN ({1} % 80, {1} % 80 + 40))",
     "INSERT INTO buyer VALUES ({0}, 'Buyer {0}', {1} % 6); INSERT INTO sale VALUES ({0}, {1} % 40, {0}, 0, 1)",
     "UPDATE buyer SET name = 'Renamed {0}' WHERE id = {1} % 20",
     "UPDATE buyer SET town_id = ({1} // 20) % 6 WHERE id = {1} % 20",

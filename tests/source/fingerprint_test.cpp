@@ -108,7 +108,7 @@ class Edits {
     }
   }
 
-  std::mt19937_64 random_{5};
+  std::mt19937_64 random_{5};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
 };
 
 class OneBatch final : public Stream {
@@ -406,7 +406,7 @@ TEST_F(EditedSource, MStepsGoByTheServerOnlyIfNothingElseDecidesTheirRows) {
 }
 
 TEST(SqlServerProbe, KeepsWithAndHintsOutside) {
-  const std::vector<sql::Field> fields = {{"x", sql::kInt}, {"y", sql::kText}};
+  std::vector<sql::Field> fields = {{"x", sql::kInt}, {"y", sql::kText}};
   const Target target{.kind = Target::Kind::SqlServer, .describe = [&](const std::string&) { return fields; }};
   const Select select = print_select(
       query_of({"", "P", "WITH w AS (SELECT x, y FROM t) SELECT * FROM w OPTION (MAXDOP 1)"}, {"x", "y"}), target);

@@ -160,7 +160,7 @@ void install(const Work& work, const Arrival& arrival) {
          today->model->label.name);
   }
   const bool stays_read_only = command.kind == Kind::Synchronize && today && is_read_only(*draft.snapshot().version());
-  const auto definition = Fitting(work, arrival, label, today.get()).run();
+  auto definition = Fitting(work, arrival, label, today.get()).run();
   draft.replace([&](store::Transaction& transaction) {
     arrival.manifest.put(arrival.receive(arrival.manifest, transaction), transaction);
     data::drop_outdated(*definition->model, transaction);

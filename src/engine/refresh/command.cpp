@@ -226,7 +226,8 @@ Result refresh_changes(const Operation& operation) {
   operation.change_database([&](Draft& draft) {
     Run run(operation, options, draft);
     result.rowset = run.run();
-    if (operation.context.dry_run || !(control_table = run.take_control_table())) return;
+    if (!operation.context.dry_run) control_table = run.take_control_table();
+    if (!control_table) return;
     committed = subject_of(draft);
     environment = draft.environment(options.max_parallel);
   });

@@ -65,7 +65,7 @@ Type read_type(const json::Value& value) {
 
 std::optional<DateTime> read_date(const json::Value* value) {
   if (value == nullptr) return std::nullopt;
-  if (const auto date = parse_spelled_date(trim(value->string()), DateOrder::MonthFirst)) return *date;
+  if (auto date = parse_spelled_date(trim(value->string()), DateOrder::MonthFirst)) return date;
   value->reject("'{:.100}' is no date. Write it as in 2024-12-31 or 12/31/2024.", value->string());
 }
 

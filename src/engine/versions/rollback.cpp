@@ -126,7 +126,7 @@ Result roll_back(const Operation& operation) {
     const DatabaseState& today = *kept.current();
     if (to == from) fail(ErrorKind::Invalid, "The database '{}' is at version {}.", today.model().label.name, from);
     const auto version = kept.stored(to);
-    const auto definition = definition_for(*version, today, operation.job());
+    auto definition = definition_for(*version, today, operation.job());
     if (definition == today.definition() && version->changes_since(*today.snapshot().version()).empty()) {
       fail(ErrorKind::Invalid, "The database '{}' is at version {}, which equals version {}.", today.model().label.name,
            from, to);

@@ -135,7 +135,9 @@ Origin given_rows(const Table& table, const Policy& policy, const Sources& sourc
     like = origin_of(sources.model, table.parts.back());
   } else if (table.kind == Table::Kind::MeasureGroup) {
     like = fact_table_of(table, sources.model.schema);
-  } else if (!(like.is_m = sources.model.schema.sources.empty())) {
+  } else if (sources.model.schema.sources.empty()) {
+    like.is_m = true;
+  } else {
     like.source = sources.find("");
   }
   return {like.source, like.is_m, {.query = policy.query}};
