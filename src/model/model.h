@@ -106,7 +106,7 @@ struct Database {
   int compatibility_level = 1100;
   star::Schema schema;
   std::vector<Cube> cubes;
-  /// Null for a multidimensional database. A tabular one has no cubes, and its schema has only a collation and sources.
+  /// Null for a multidimensional database. A tabular one has no cubes, and its schema only describes its sources.
   std::shared_ptr<const tabular::Model> tabular;
   /// Each feature of the definition that is not implemented, with its object and what happens instead.
   std::vector<std::string> notices;
