@@ -85,11 +85,16 @@ set_source_files_properties(src/store/packed.cpp src/data/key_index.cpp src/scan
 
 guide_fuzzers(ck_base ck_sql ck_source ck_model ck_semantic ck_mdx ck_dax ck_engine ck_xmla ck_http)
 
+# The sanitizers bring an allocator of their own.
+function(use_allocator program)
+  if(NOT CUBEKILN_SANITIZE)
+    target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src/allocator.cpp)
+    target_link_libraries(${program} PRIVATE mimalloc)
+  endif()
+endfunction()
+
 add_executable(cubekiln src/cli/main.cpp)
-if(NOT CUBEKILN_SANITIZE)
-  target_sources(cubekiln PRIVATE src/allocator.cpp)
-  target_link_libraries(cubekiln PRIVATE mimalloc)
-endif()
+use_allocator(cubekiln)
 target_link_libraries(cubekiln PRIVATE ck_cli OpenSSL::Crypto)
 
 add_subdirectory(tools EXCLUDE_FROM_ALL)

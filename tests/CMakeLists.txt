@@ -34,6 +34,7 @@ add_suite(versions ck_runner)
 add_suite(formats ck_runner)
 target_link_libraries(test_dax PRIVATE ck_runner)
 add_executable(cubekiln-scripts runner/main.cpp)
+use_allocator(cubekiln-scripts)
 target_link_libraries(cubekiln-scripts PRIVATE ck_runner hwy::hwy CLI11::CLI11)
 foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable http postgresql odbc)
   add_test(NAME scripts.${mode} COMMAND cubekiln-scripts --mode ${mode} tests/scripts

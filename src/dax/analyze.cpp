@@ -208,14 +208,7 @@ class Analysis {
       for (const tabular::MeasureId measure : more.measures) {
         if (!all.measures.contains(measure)) open.push_back(measure);
       }
-      all.measures.insert_all(more.measures);
-      all.columns.insert_all(more.columns);
-      all.whole.insert_all(more.whole);
-      all.tables.insert_all(more.tables);
-      all.blank_rows.insert_all(more.blank_rows);
-      all.moves_filters |= more.moves_filters;
-      all.is_volatile |= more.is_volatile;
-      all.reads_caller |= more.reads_caller;
+      all.add(more);
     }
     return all;
   }
@@ -283,6 +276,7 @@ class Analysis {
         reads.whole.insert_all(more.whole);
         reads.tables.insert_all(more.tables);
         reads.blank_rows.insert_all(more.blank_rows);
+        reads.texts.insert_all(more.texts);
         reads.is_volatile |= more.is_volatile;
       }
     }
@@ -395,6 +389,7 @@ class Analysis {
     };
     for (const tabular::MeasureId id : node.reads.measures)
       use(model_.measures[id].name + '=' + model_.measures[id].expression);
+    for (const std::string_view text : node.reads.texts) use(std::string(text));
     SortedSet<ColumnId> objects;
     for (const ColumnId column : result.columns) {
       if (const std::optional<ColumnId> other = object_of(column); other && *other != object) objects.insert(*other);

@@ -8,6 +8,7 @@
 #include "base/stack.h"
 #include "base/text.h"
 #include "dax/catalog.h"
+#include "dax/convert.h"
 #include "dax/frame.h"
 #include "dax/listing.h"
 #include "dax/rule.h"
@@ -51,9 +52,9 @@ std::string count_arguments(const Function& function) {
 /// Functions of Analysis Services that are not implemented.
 bool is_missing(std::string_view name) {
   constexpr std::string_view kNames =
-      " COLLAPSE COLLAPSEALL COLUMNSTATISTICS DEPENDON DETAILROWS EXPAND EXPANDALL EXTERNALMEASURE FIRST ISATLEVEL LAST"
-      " LOOKUP LOOKUPWITHTOTALS MOVINGAVERAGE NEXT PREVIOUS RANGE RUNNINGSUM SAMPLEAXISWITHLOCALMINMAX"
-      " SAMPLECARTESIANPOINTSBYCOVER TOCSV TOJSON TOPNPERLEVEL USEROBJECTID ";
+      " ALLSELECTEDAPPLY ALLSELECTEDREMOVE ALWAYSAPPLY COLLAPSE COLLAPSEALL DEPENDON EXPAND EXPANDALL EXTERNALMEASURE"
+      " FILTERCLUSTER FIRST GROUPCROSSAPPLY GROUPCROSSAPPLYTABLE ISATLEVEL LAST LOOKUP LOOKUPWITHTOTALS MOVINGAVERAGE"
+      " NEXT NONFILTER PREVIOUS RANGE RUNNINGSUM SHADOWCLUSTER TOPNPERLEVEL ";
   return name.starts_with("INFO.") || name.ends_with("WEEK") || name.ends_with("WTD") ||
          kNames.contains(ck::format(" {} ", name));
 }
@@ -103,6 +104,7 @@ ExpressionPtr Binder::any(const Syntax& node) {
     case Kind::Column: return reference(node);
     case Kind::Call: return call(node);
     case Kind::Let: return let(node);
+    case Kind::Typed: return typed(node);
     case Kind::Rows: {
       Call constructor(*this, node);
       return core::bind_constructor(constructor);
@@ -157,7 +159,9 @@ bool Binder::gives_table(const Syntax& node) {
       at = &at->arguments.back();
       continue;
     }
-    while (!definitions.empty() && !is_same_name(definitions.back()->name, at->name)) definitions.pop_back();
+    while (!definitions.empty() &&
+           (definitions.back()->instance != at->instance || !is_same_name(definitions.back()->name, at->name)))
+      definitions.pop_back();
     if (definitions.empty()) {
       const std::optional<Variable> variable = find_variable(*at);
       return !variable || variable->definition->is_table;
@@ -165,6 +169,7 @@ bool Binder::gives_table(const Syntax& node) {
     at = definitions.back()->arguments.data();
     definitions.pop_back();
   }
+  if (at->kind == Kind::Typed) return at->name == "TABLE";
   return at->kind == Kind::Rows || (at->kind == Kind::Call && !is_operator(*at) && function(*at).gives_table);
 }
 
@@ -189,6 +194,17 @@ const Function& Binder::function(const Syntax& call) const {
   return *found;
 }
 
+ExpressionPtr Binder::typed(const Syntax& node) {
+  ExpressionPtr argument = node.name == "TABLE" ? table(node.arguments[0]) : scalar(node.arguments[0]);
+  if (node.name != "NUMERIC" || (argument->type >= DataType::Integer && argument->type <= DataType::Decimal))
+    return argument;
+  Call call(*this, node);
+  call.traits().support = call.note(argument)->traits->support;
+  return returns_rule(call, DataType::Null, {argument}, [](const Arguments& given) {
+    return given[0].is_null() ? Value() : as_number(given[0], given.model.locale);
+  });
+}
+
 ExpressionPtr Binder::call(const Syntax& node) {
   Call call(*this, node);
   if (is_operator(node)) return core::bind_operator(call);
@@ -211,7 +227,7 @@ ExpressionPtr Binder::let(const Syntax& node) {
     const Use use{slot, static_cast<std::uint32_t>(definitions->size()), Use::Kind::Variable};
     definitions->push_back(call.note(any(definition.arguments[0])));
     call.traits().uses.erase_if([&](const Use& used) { return used.slot == slot; });
-    variables_.push_back({definition.name, use, definitions->back()});
+    variables_.push_back({definition.name, use, definitions->back(), definition.instance});
   }
   ExpressionPtr result = call.note(any(node.arguments.back()));
   if (result->constant) return result;
@@ -236,10 +252,11 @@ ExpressionPtr Binder::let(const Syntax& node) {
 
 std::optional<Binder::Variable> Binder::find_variable(const Syntax& node) {
   for (std::size_t i = variables_.size(); i-- > 0 && !node.is_quoted;) {
-    if (is_same_name(variables_[i].name, node.name)) return variables_[i];
+    if (variables_[i].instance == node.instance && is_same_name(variables_[i].name, node.name)) return variables_[i];
   }
-  return setting_.definitions != nullptr ? setting_.definitions->find_variable(node.name, node.is_quoted)
-                                         : std::nullopt;
+  return setting_.definitions != nullptr && !node.is_of_model
+             ? setting_.definitions->find_variable(node.name, node.is_quoted)
+             : std::nullopt;
 }
 
 ExpressionPtr Binder::read(const Syntax& node, const Variable& variable) {

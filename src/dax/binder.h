@@ -13,6 +13,7 @@ namespace ck::dax {
 
 class Definitions;
 struct Function;
+class Rowsets;
 
 /// Turns the syntax of one expression into what evaluates it. Its errors are `PlacedError`s.
 class Binder {
@@ -58,6 +59,7 @@ class Binder {
     std::string name;
     Use use;
     ExpressionPtr definition;
+    std::uint32_t instance = 0;  ///< As in `Syntax`.
   };
 
   Binder(const Library& library, Setting setting);
@@ -107,6 +109,7 @@ class Binder {
 
   ExpressionPtr literal(const Syntax& node, const Value& value);
   ExpressionPtr let(const Syntax& node);
+  ExpressionPtr typed(const Syntax& node);
   ExpressionPtr call(const Syntax& node);
   ExpressionPtr name(const Syntax& node);
   ExpressionPtr reference(const Syntax& node);
@@ -151,6 +154,9 @@ class Definitions {
   /// It needs the frame of `around`, which has this slot.
   const Bound* find_column(const Syntax& node);
   std::uint32_t slot() const { return slot_; }
+  std::span<const QuerySyntax::Definition> all() const { return definitions_; }
+
+  const Rowsets* rowsets = nullptr;  ///< For the INFO functions.
 
  private:
   std::optional<std::size_t> find(Kind kind, std::string_view name) const;

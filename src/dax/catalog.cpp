@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "base/text.h"
+#include "dax/info.h"
+#include "dax/signature.h"
 
 namespace ck::dax {
 namespace {
@@ -28,15 +30,9 @@ Function read(std::string_view category, std::string_view signature, std::string
   for (const auto& [name, type] : kResults) {
     if (name == result) function.type = type;
   }
-  int depth = 0;
-  for (std::size_t at = open + 1; at < close;) {
-    const std::size_t end = signature.find_first_of("[],.) ", at);
-    if (end > at) {
-      function.parameters.push_back(signature.substr(at, end - at));
-      if (depth == 0) ++function.least;
-    }
-    depth += int{signature[end] == '['} - int{signature[end] == ']'};
-    at = end + 1;
+  for (const Parameter& parameter : read_parameters(signature)) {
+    function.parameters.push_back(parameter.name);
+    if (!parameter.is_optional) ++function.least;
   }
   function.most = signature.contains("...") ? std::numeric_limits<std::size_t>::max() : function.parameters.size();
   return function;
@@ -46,7 +42,7 @@ std::vector<Function> read_all() {
   std::vector<FunctionFamily> families{
       {"Aggregation", core::aggregates()}, {"Filter", core::calculation()},   {"Information", core::information()},
       {"Logical", core::logic()},          {"Information", core::measures()}, {"Filter", core::rows()},
-      {"Table", core::summaries()},
+      {"Table", core::summaries()},        {"Information", core::names()},    info_functions(),
   };
   families.append_range(table_families());
   std::vector<Function> functions;

@@ -39,6 +39,7 @@ Records calculation();
 Records information();
 Records logic();
 Records measures();
+Records names();
 Records rows();
 Records summaries();
 /// Any of the operators.

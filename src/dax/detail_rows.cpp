@@ -42,18 +42,7 @@ Details rows_of_table(tabular::TableId table, std::span<const tabular::ColumnId>
   return details;
 }
 
-Details rows_of_expression(const semantic::ModelCube& source, const Request& request, const Batch& cell) {
-  const tabular::AsCube::Formula& formula = source.formula(request.measure);
-  const std::string owner = "the detail rows of the measure " + formula.value;
-  ExpressionPtr expression;
-  try {
-    expression = Binder(cell.evaluator().library(), {.owner = owner, .home = formula.table})
-                     .table(parse_expression(formula.detail_rows));
-  } catch (const Error&) {
-    if (!source.tables().rows) throw;
-    // The cause may name what the caller's roles hide.
-    fail(ErrorKind::Denied, "Under your roles, {} cannot be evaluated.", owner);
-  }
+Details rows_of_expression(const ExpressionPtr& expression, const Request& request, const Batch& cell) {
   const Tables table = cell.tables(*expression);
   const std::vector<Cells> columns = pick(table.columns, first_rows(table, table.columns.size(), request));
   Details details;
@@ -64,10 +53,25 @@ Details rows_of_expression(const semantic::ModelCube& source, const Request& req
 
 }  // namespace
 
+const Bound& bound_detail_rows(const Library& library, tabular::MeasureId measure) {
+  try {
+    return library.detail_rows(measure);
+  } catch (const PlacedError&) {
+    const auto is_hidden = [](const tabular::Column& column) { return column.name.empty(); };
+    const auto is_table_hidden = [](const tabular::Table& table) { return table.name.empty(); };
+    const tabular::Model& model = library.model();
+    if (std::ranges::none_of(model.columns, is_hidden) && std::ranges::none_of(model.tables, is_table_hidden)) throw;
+    // The cause may name what the caller's roles hide.
+    fail(ErrorKind::Denied, "Under your roles, the detail rows of {} cannot be evaluated.", library.describe(measure));
+  }
+}
+
 Details detail_rows(const semantic::ModelCube& source, const Request& request, const Batch& cell) {
   const tabular::AsCube::Formula& formula = source.formula(request.measure);
   if (!formula.table) fail(ErrorKind::Invalid, "DRILLTHROUGH needs a cell that has a measure.");
-  if (request.fields.empty() && !formula.detail_rows.empty()) return rows_of_expression(source, request, cell);
+  if (request.fields.empty() && formula.measure && !cell.model().measures[*formula.measure].detail_rows.empty())
+    return rows_of_expression(bound_detail_rows(cell.evaluator().library(), *formula.measure).expression, request,
+                              cell);
   std::vector<tabular::ColumnId> columns;
   for (const star::Field field : request.fields) columns.push_back(source.column(field));
   if (columns.empty()) columns = cell.model().tables[*formula.table].columns;

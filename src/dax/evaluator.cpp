@@ -192,7 +192,10 @@ Evaluator::Splitting::Splitting(Evaluator& evaluator, bool can_split)
 
 Evaluator::Evaluator(const Library& library, const scan::TableScanner& scanner, const Job& job,
                      std::optional<tabular::ColumnId> calculating)
-    : library_(library), reader_(scanner, job, calculating), now_(now_utc()) {}
+    : Evaluator(library, {scanner, job, calculating}) {}
+
+Evaluator::Evaluator(const Library& library, semantic::Reader reader)
+    : library_(library), reader_(std::move(reader)), now_(now_utc()) {}
 
 void Evaluator::secure(const semantic::RowSecurity& rows) { reader_.secure(library_.model(), rows); }
 

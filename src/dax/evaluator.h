@@ -7,6 +7,7 @@
 
 namespace ck::dax {
 
+class CubeMeasures;
 class Library;
 struct Caller;
 
@@ -41,6 +42,7 @@ class Evaluator {
 
   Evaluator(const Library& library, const scan::TableScanner& scanner, const Job& job,
             std::optional<tabular::ColumnId> calculating = {});
+  Evaluator(const Library& library, semantic::Reader reader);
 
   /// From now on it reads only those rows, and the objects of the library's model.
   void secure(const semantic::RowSecurity& rows);
@@ -56,6 +58,7 @@ class Evaluator {
   std::shared_ptr<const void>& kept(const void* key) { return kept_[key]; }
 
   const Caller* caller = nullptr;  ///< Null while stored data is calculated.
+  CubeMeasures* cube = nullptr;    ///< Null unless the model stands for a cube.
 
  private:
   const Library& library_;

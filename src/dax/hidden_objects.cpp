@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "dax/library.h"
+#include "dax/binder.h"
 #include "dax/roles.h"
 #include "model/roles.h"
+#include "model/tabular/presentation.h"
 
 namespace ck::dax {
 namespace {
@@ -85,11 +86,43 @@ bool hide_measures(const Library& whole, Model& model) {
     }
     lost.push_back(id);
     for (const char* part : {"Goal", "Status", "Trend"}) {
-      if (const auto of_kpi = model.find_measure(format("_{} {}", measure.name, part))) lost.push_back(*of_kpi);
+      if (const auto of_kpi = model.find_measure(tabular::companion_name(measure.name, part))) lost.push_back(*of_kpi);
     }
   }
   for (const MeasureId id : lost) model.measures[id].name.clear();
   return !lost.empty();
+}
+
+/// How many of the objects that a node may name the model has.
+std::size_t count_meanings(const Model& model, const Syntax& node) {
+  const auto is_it = [&](const auto& object) { return is_same_name(object.name, node.name); };
+  if (node.kind == Syntax::Kind::Call) return std::ranges::count_if(model.functions, is_it);
+  if (node.kind == Syntax::Kind::Name) return model.find_table(node.name) ? 1 : 0;
+  if (node.kind != Syntax::Kind::Column) return 0;
+  const auto is_column = [&](const tabular::Column& column) {
+    return is_it(column) && (node.table.empty() || is_same_name(model.tables[column.table].name, node.table));
+  };
+  return std::ranges::count_if(model.measures, is_it) + std::ranges::count_if(model.columns, is_column);
+}
+
+/// A function is not bound until it is called, so its text must tell. Tells whether it hid any.
+bool hide_functions(const Model& whole, Model& model) {
+  const auto needs_hidden = [&](const tabular::Function& function) {
+    bool needs = false;
+    const auto test = [&](const Syntax& node) { needs |= count_meanings(model, node) < count_meanings(whole, node); };
+    try {
+      const FunctionSyntax syntax = parse_function(function.name, function.expression);
+      for_each_node(syntax.body, test);
+      for (const FunctionSyntax::Parameter& parameter : syntax.parameters) for_each_node(parameter.otherwise, test);
+    } catch (const Error&) {
+      return true;  // The error would quote its text.
+    }
+    return needs;
+  };
+  std::vector<tabular::Function> kept = model.functions;
+  if (std::erase_if(kept, needs_hidden) == 0) return false;
+  model.functions = std::move(kept);
+  return true;
 }
 
 /// An item is a row of its table, so it stays, and fails without naming what it needs.
@@ -120,7 +153,8 @@ std::shared_ptr<const Model> visible_objects(const Program& whole, semantic::Rol
   if (!std::ranges::contains(hidden, true)) return nullptr;
   auto model = std::make_shared<Model>(library.model());
   hide_columns(hidden, *model);
-  for (bool changed = true; changed;) changed = hide_measures(library, *model);
+  for (bool changed = true; changed;)
+    changed = hide_functions(library.model(), *model) || hide_measures(library, *model);
   refuse_items(library, *model);
   return model;
 }

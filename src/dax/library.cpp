@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "dax/binder.h"
+#include "dax/user_functions.h"
 
 namespace ck::dax {
 namespace {
@@ -26,10 +27,12 @@ bool meets_items(const Library& library, const Binder::Setting& setting, const D
 }
 
 Bound bind_text(const Library& library, std::string_view text, Binder::Setting setting, bool is_table = false) {
-  const Syntax syntax = parse(text, setting.owner);
+  Syntax syntax = parse(text, setting.owner);
+  const SortedSet<std::string_view> functions = inline_functions(syntax, library.model(), &setting.owner);
   const auto bind = [&](Binder::MeasureTypes types) {
     setting.measure_types = types;
     Binder binder(library, setting);
+    binder.dependencies().texts = functions;
     ExpressionPtr expression = is_table ? binder.table(syntax) : binder.scalar(syntax);
     binder.reads_whole(expression->heading);
     return Bound{std::move(expression), binder.dependencies(), binder.own_row()};
@@ -43,6 +46,18 @@ Bound bind_text(const Library& library, std::string_view text, Binder::Setting s
 
 }  // namespace
 
+void Dependencies::add(const Dependencies& other) {
+  columns.insert_all(other.columns);
+  whole.insert_all(other.whole);
+  tables.insert_all(other.tables);
+  blank_rows.insert_all(other.blank_rows);
+  measures.insert_all(other.measures);
+  texts.insert_all(other.texts);
+  moves_filters |= other.moves_filters;
+  is_volatile |= other.is_volatile;
+  reads_caller |= other.reads_caller;
+}
+
 std::string describe_circle(std::span<const std::string> chain, const std::string& name) {
   const std::span<const std::string> circle(std::ranges::find(chain, name), chain.end());
   std::string message = "There is a circular dependency: " + name + " needs ";
@@ -50,8 +65,8 @@ std::string describe_circle(std::span<const std::string> chain, const std::strin
   return message + name + '.';
 }
 
-Library::Library(const tabular::Model& model, Watcher watcher)
-    : model_(model), graph_(model), watcher_(std::move(watcher)) {
+Library::Library(const tabular::Model& model, Watcher watcher, CubeBinder cube)
+    : model_(model), graph_(model), watcher_(std::move(watcher)), cube_(std::move(cube)) {
   for (std::size_t table = 0; table < model.tables.size(); ++table) {
     if (model.tables[table].calculation_group) groups_.emplace_back(table);
   }
@@ -107,7 +122,8 @@ Library::Entry& Library::measure_entry(tabular::MeasureId id) const {
   return find(
       key, [&] { return describe(id); },
       [&](const std::string& name) {
-        Bound bound = bind_text(*this, measure.expression, {.owner = name, .home = measure.table});
+        Bound bound = cube_ ? cube_(*this, id, false, name)
+                            : bind_text(*this, measure.expression, {.owner = name, .home = measure.table});
         entries_[key].named = {measure.name, id, bound.expression};
         return bound;
       });
@@ -120,11 +136,19 @@ const BoundMeasure& Library::named_measure(tabular::MeasureId id) const { return
 const Bound& Library::format(tabular::MeasureId id) const {
   const tabular::Measure& measure = model_.measures[id];
   const auto bind = [&](const std::string& name) {
+    if (cube_) return cube_(*this, id, true, name);
     const bool is_fixed = measure.format_expression.empty() && !measure.format_string.empty();
     return bind_text(*this, is_fixed ? quote(measure.format_string, '"', '"') : measure.format_expression,
                      {.owner = name, .home = measure.table, .has_selected_measure = true});
   };
   return *find({Kind::Format, id, 0}, [&] { return "the format of " + describe(id); }, bind).bound;
+}
+
+const Bound& Library::detail_rows(tabular::MeasureId id) const {
+  const auto bind = [&](const std::string& name) {
+    return bind_text(*this, model_.measures[id].detail_rows, {.owner = name, .home = model_.measures[id].table}, true);
+  };
+  return *find({Kind::DetailRows, id, 0}, [&] { return "the detail rows of " + describe(id); }, bind).bound;
 }
 
 const Bound& Library::column(tabular::ColumnId id) const {

@@ -20,9 +20,13 @@ struct Dependencies {
   SortedSet<tabular::TableId> related;     ///< By RELATED, from a calculated column's own row.
   SortedSet<tabular::TableId> blank_rows;  ///< Those of which it matters whether they have a blank row.
   SortedSet<tabular::MeasureId> measures;
+  SortedSet<std::string_view> texts;  ///< Of the model's functions and detail rows that it uses.
   bool moves_filters = false;
   bool is_volatile = false;
   bool reads_caller = false;
+
+  /// Takes over those of an expression that it evaluates, but for `related`.
+  void add(const Dependencies& other);
 };
 
 struct Bound {
@@ -46,7 +50,12 @@ class Library {
   /// Called with each column that an expression names, and with the row number of each table.
   using Watcher = std::function<void(tabular::ColumnId)>;
 
-  explicit Library(const tabular::Model& model, Watcher watcher = {});
+  /// Binds a measure, or its format string, of a model that stands for a cube. The text is how errors name it.
+  using CubeBinder = std::function<Bound(const Library&, tabular::MeasureId, bool is_format, const std::string&)>;
+
+  explicit Library(const tabular::Model& model, Watcher watcher = {}, CubeBinder cube = {});
+
+  bool is_of_cube() const { return cube_ != nullptr; }
 
   const tabular::Model& model() const { return model_; }
   const tabular::Graph& graph() const { return graph_; }
@@ -59,6 +68,8 @@ class Library {
   const BoundMeasure& named_measure(tabular::MeasureId id) const;
   /// Its format expression, or else its format string.
   const Bound& format(tabular::MeasureId id) const;
+  /// It has an expression for them.
+  const Bound& detail_rows(tabular::MeasureId id) const;
   const Bound& column(tabular::ColumnId id) const;
   const Bound& table(tabular::TableId id) const;
   /// After a group's items come its expression for no selection, and then that for several. Null if it has no such.
@@ -70,7 +81,7 @@ class Library {
   std::string describe(tabular::TableId id) const;
 
  private:
-  enum class Kind : std::uint8_t { Measure, Format, Column, Table, Item, ItemFormat };
+  enum class Kind : std::uint8_t { Measure, Format, DetailRows, Column, Table, Item, ItemFormat };
   using Key = std::tuple<Kind, std::size_t, std::size_t>;
   struct Entry {
     std::optional<Bound> bound;
@@ -85,6 +96,7 @@ class Library {
   const tabular::Model& model_;
   tabular::Graph graph_;
   Watcher watcher_;
+  CubeBinder cube_;
   std::vector<tabular::TableId> groups_;
   mutable std::recursive_mutex mutex_;
   mutable std::map<Key, Entry> entries_;

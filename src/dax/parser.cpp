@@ -41,6 +41,35 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"^", 9},
 });
 
+constexpr std::size_t kMaxParameters = 256;
+
+using Takes = FunctionSyntax::Parameter::Takes;
+
+/// What may follow a parameter's colon, in the order in which it may.
+struct Hint {
+  std::string_view word;
+  Takes takes;
+  std::string_view type;
+};
+
+constexpr auto kHints = std::to_array<Hint>({
+    {"ANYVAL", Takes::Anything},
+    {"TABLE", Takes::Checked, "TABLE"},
+    {"SCALAR", Takes::Checked, "SCALAR"},
+    {"VARIANT", Takes::Checked, "SCALAR"},
+    {"NUMERIC", Takes::Checked, "NUMERIC"},
+    {"BOOLEAN", Takes::Converted, "BOOLEAN"},
+    {"DATETIME", Takes::Converted, "DATETIME"},
+    {"DECIMAL", Takes::Converted, "CURRENCY"},
+    {"DOUBLE", Takes::Converted, "DOUBLE"},
+    {"INT64", Takes::Converted, "INTEGER"},
+    {"STRING", Takes::Converted, "STRING"},
+    {"ANYREF", Takes::Reference},
+    {"TABLEREF", Takes::TableReference},
+    {"COLUMNREF", Takes::ColumnReference},
+    {"MEASUREREF", Takes::MeasureReference},
+});
+
 /// `2020-1-5`, with or without `T12:30:00`.
 std::optional<DateTime> parse_date_literal(std::string_view text) {
   std::string padded;
@@ -63,11 +92,21 @@ class Parser {
     return result;
   }
 
+  FunctionSyntax whole_function(std::string_view name) {
+    FunctionSyntax result = function(std::string(name));
+    if (!tokens_.at_end()) tokens_.expected("an operator or the end of the function");
+    return result;
+  }
+
   QuerySyntax query() {
     QuerySyntax query;
     while (tokens_.accept("DEFINE")) {
       do {
-        query.definitions.push_back(definition());
+        if (tokens_.accept("FUNCTION")) {
+          query.functions.push_back(named_function());
+        } else {
+          query.definitions.push_back(definition());
+        }
       } while (!tokens_.at("EVALUATE") && !tokens_.at("DEFINE"));
     }
     do {
@@ -91,9 +130,9 @@ class Parser {
   QuerySyntax::Definition definition() {
     using Defined = QuerySyntax::Definition::Kind;
     QuerySyntax::Definition result{.position = tokens_.peek().position};
-    if (tokens_.at("FUNCTION") || tokens_.at("MPARAMETER")) {
-      fail(ErrorKind::Unsupported, "DEFINE {} is not supported. At line {}, column {}.",
-           ascii_upper(tokens_.peek().text), result.position.line, result.position.column);
+    if (tokens_.at("MPARAMETER")) {
+      fail(ErrorKind::Unsupported, "DEFINE MPARAMETER is not supported. At line {}, column {}.", result.position.line,
+           result.position.column);
     }
     if (tokens_.at("VAR") || tokens_.at("TABLE")) {
       result.kind = tokens_.at("VAR") ? Defined::Variable : Defined::Table;
@@ -106,11 +145,71 @@ class Parser {
       if (!sees(Token::Kind::Bracketed)) tokens_.expected("a name in square brackets");
       result.name = tokens_.next().text;
     } else {
-      tokens_.expected("MEASURE, VAR, TABLE, COLUMN or EVALUATE");
+      tokens_.expected("MEASURE, VAR, TABLE, COLUMN, FUNCTION or EVALUATE");
     }
     tokens_.expect("=");
     result.expression = expression();
+    if (tokens_.at("WITH") && tokens_.at("VISUAL", 1)) {
+      fail(ErrorKind::Unsupported, "Visual calculations (WITH VISUAL SHAPE) are not supported. At line {}, column {}.",
+           tokens_.peek().position.line, tokens_.peek().position.column);
+    }
     return result;
+  }
+
+  /// A function's name may have points in it, which the lexer takes apart: `T.DIST.2T`.
+  std::size_t tokens_of_name() const {
+    std::size_t length = 1;
+    while (touches(length) &&
+           (sees(Token::Kind::Word, length) || sees(Token::Kind::Number, length) || tokens_.at(".", length))) {
+      ++length;
+    }
+    return length;
+  }
+
+  std::string function_name() {
+    std::string name;
+    for (std::size_t left = tokens_of_name(); left > 0; --left) name += tokens_.next().text;
+    return name;
+  }
+
+  FunctionSyntax named_function() {
+    if (!sees(Token::Kind::Word)) tokens_.expected("a function's name");
+    std::string name = function_name();
+    tokens_.expect("=");
+    return function(std::move(name));
+  }
+
+  FunctionSyntax function(std::string name) {
+    FunctionSyntax result{.name = std::move(name), .position = tokens_.peek().position};
+    tokens_.expect("(");
+    for (bool is_more = !tokens_.at(")"); is_more; is_more = tokens_.accept(",")) {
+      if (!sees(Token::Kind::Word)) tokens_.expected("a parameter's name");
+      const auto is_twin = [&](const auto& other) { return tokens_.at(ascii_upper(other.name)); };
+      if (std::ranges::any_of(result.parameters, is_twin)) tokens_.expected("a name that no other parameter has");
+      if (result.parameters.size() == kMaxParameters)
+        tokens_.expected(format("')' after {} parameters", kMaxParameters));
+      FunctionSyntax::Parameter& parameter = result.parameters.emplace_back(tokens_.next().text);
+      if (tokens_.accept(":")) read_hints(parameter);
+      if (tokens_.accept("=")) parameter.otherwise = expression();
+    }
+    tokens_.expect(")");
+    if (!tokens_.at("=") || !tokens_.at(">", 1)) tokens_.expected("'=>'");
+    tokens_.next();
+    tokens_.next();
+    result.body = expression();
+    return result;
+  }
+
+  void read_hints(FunctionSyntax::Parameter& parameter) {
+    for (const Hint& hint : kHints) {
+      if (!tokens_.accept(hint.word)) continue;
+      parameter.takes = hint.takes;
+      parameter.type = hint.type;
+    }
+    parameter.is_lazy = tokens_.accept("EXPR") || parameter.takes >= Takes::Reference;
+    if (!parameter.is_lazy) tokens_.accept("VAL");
+    if (tokens_.at("CALENDARREF"))
+      fail(ErrorKind::Unsupported, "Calendars are not supported, so neither is CALENDARREF.");
   }
 
   QuerySyntax::Statement statement() {
@@ -226,16 +325,9 @@ class Parser {
         tokens_.fail_at(token.position, R"(a date literal is written dt"2024-01-31" or dt"2024-01-31T23:59:00")");
       return Syntax::literal(*date, token.position);
     }
-    // A function's name may have points in it, which the lexer takes apart: `T.DIST.2T`.
-    std::size_t length = 1;
-    while (touches(length) &&
-           (sees(Token::Kind::Word, length) || sees(Token::Kind::Number, length) || tokens_.at(".", length))) {
-      ++length;
-    }
     if (tokens_.at("RETURN") || tokens_.at("EVALUATE") || tokens_.at("DEFINE")) tokens_.expected("an expression");
-    if (tokens_.at("(", length)) {
-      std::string function;
-      for (std::size_t i = 0; i < length; ++i) function += ascii_upper(tokens_.next().text);
+    if (tokens_.at("(", tokens_of_name())) {
+      const std::string function = ascii_upper(function_name());
       tokens_.next();
       return list(Syntax::call(function, {}, token.position), ")");
     }
@@ -321,6 +413,10 @@ Syntax Syntax::named(std::string_view name, Position position) {
 }
 
 Syntax parse_expression(std::string_view text) { return Parser(text).whole_expression(); }
+
+FunctionSyntax parse_function(std::string_view name, std::string_view text) {
+  return Parser(text).whole_function(name);
+}
 
 QuerySyntax parse_query(std::string_view text) { return Parser(text).query(); }
 

@@ -8,7 +8,9 @@
 #include "dax/binder.h"
 #include "dax/convert.h"
 #include "dax/evaluator.h"
+#include "dax/statements.h"
 #include "dax/table_columns.h"
+#include "dax/user_functions.h"
 #include "scan/accumulator.h"
 
 namespace ck::dax {
@@ -152,13 +154,20 @@ const Library& Program::library() const { return state_->library; }
 
 std::vector<Answer> Program::query(std::string_view text, const std::map<std::string, Value, std::less<>>& parameters,
                                    const Caller& caller, const scan::TableScanner& scanner, const Job& job) const {
-  const QuerySyntax syntax = parse_query(text);
-  Definitions definitions(state_->library, syntax.definitions, parameters);
+  Evaluator evaluator(state_->library, scanner, job);
+  return answer_query(text, parameters, caller, evaluator);
+}
+
+std::vector<Answer> answer_query(std::string_view text, const std::map<std::string, Value, std::less<>>& parameters,
+                                 const Caller& caller, Evaluator& evaluator) {
+  QuerySyntax syntax = parse_query(text);
+  inline_functions(syntax, evaluator.library().model());
+  Definitions definitions(evaluator.library(), syntax.definitions, parameters);
+  definitions.rowsets = caller.rowsets;
   definitions.bind_all();
   std::vector<Statement> statements;
   for (const QuerySyntax::Statement& statement : syntax.statements)
-    statements.push_back(bind(state_->library, definitions, statement));
-  Evaluator evaluator(state_->library, scanner, job);
+    statements.push_back(bind(evaluator.library(), definitions, statement));
   evaluator.caller = &caller;
   if (caller.rows != nullptr) evaluator.secure(*caller.rows);
   const Batch batch = definitions.around(evaluator.root());

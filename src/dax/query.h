@@ -23,6 +23,7 @@ class RowSecurity;
 namespace ck::dax {
 
 class Library;
+class Rowsets;
 
 /// Completes a lowered model: the types and flaws of its expressions, what they read, the order of calculation, and the
 /// columns of calculated tables that the definition does not list, which are added with the `id` 0. An expression that
@@ -47,6 +48,7 @@ struct Caller {
   int locale = 1033;
   /// The rows that their roles show. Null if none restricts them, which needs the program of the whole model.
   const semantic::RowSecurity* rows = nullptr;
+  const Rowsets* rowsets = nullptr;  ///< For the INFO functions.
 };
 
 /// Whether the text begins as a DAX query does.

@@ -250,7 +250,7 @@ const BoundMeasure* Binder::find_measure(const Syntax& node, bool* is_format) {
       table && model().find_column(*table, node.name)) {
     return nullptr;
   }
-  if (setting_.definitions != nullptr) {
+  if (setting_.definitions != nullptr && !node.is_of_model) {
     if (const BoundMeasure* own = setting_.definitions->find_measure(node.name)) return own;
   }
   if (const std::optional<tabular::MeasureId> id = model().find_measure(node.name)) {

@@ -6,6 +6,7 @@
 #include "dax/evaluator.h"
 #include "dax/listing.h"
 #include "dax/roles.h"
+#include "dax/user_functions.h"
 #include "model/roles.h"
 
 namespace ck::dax {
@@ -22,6 +23,7 @@ Bound bind_filter(const Library& library, const RowFilter& filter) {
   } catch (const Error& error) {
     fail(error.kind(), "{} It is in {}.", error.what(), owner);
   }
+  inline_functions(syntax, library.model(), &owner);
   Binder binder(library, {.owner = owner, .home = filter.table, .has_own_row = true});
   const ExpressionPtr test = binder.scalar(syntax);
   if (test->type == DataType::Text) binder.fail(syntax, "A filter must give TRUE or FALSE, not text.");

@@ -88,6 +88,9 @@ Support both(const Support& one, const Support& other) {
 }
 
 Support under(Support support, const ColumnSet& columns, Visibility visibility) {
+  // One more filter can fill a cube's empty cell, by leading away from a default member.
+  const auto is_of_cube = [](const Source& source) { return source.cube_measure.has_value(); };
+  if (support && std::ranges::any_of(*support, is_of_cube)) return {};
   if (!support || columns.empty()) return support;
   for (Source& source : *support) {
     (!visibility ? source.loosened : visibility == kNone ? source.narrowed : source.held).add(columns);

@@ -55,6 +55,8 @@ struct Source {
   /// outside.
   ColumnSet held;
   std::uint32_t holder = kNone;
+  /// In place of a table: the cube does not find this measure empty, under exactly the filters in force.
+  std::optional<tabular::MeasureId> cube_measure;
 
   bool is_plain() const { return loosened.empty() && narrowed.empty() && held.empty() && changes.empty(); }
   /// Makes the `held` columns narrowed or loosened.

@@ -3,11 +3,40 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/rowsets/models.h"
 #include "engine/session_cubes.h"
+#include "engine/views.h"
 #include "mdx/session_cube.h"
-#include "model/tabular/model.h"
+#include "model/tabular/as_cube.h"
 
 namespace ck::engine {
+namespace {
+
+using Perspectives = std::shared_ptr<const std::vector<model::Perspective>>;
+
+bool has_perspectives(const Definition& definition) {
+  if (definition.tree) return !tmsl::model_of(*definition.tree).children("perspectives").empty();
+  return std::ranges::any_of(definition.assl.items("Cubes"),
+                             [](const xml::Element& cube) { return !cube.items("Perspectives").empty(); });
+}
+
+/// They count only the tables that the caller may see.
+Perspectives model_perspectives(const ServerView& server, const DatabaseState& database) {
+  constexpr std::size_t kBytesPerName = 64;
+  if (!has_perspectives(*database.definition())) return nullptr;
+  // The view holds on to the model, whose address therefore tells it from any other.
+  using View = std::pair<std::shared_ptr<const tabular::Model>, Perspectives>;
+  const auto model = visible_model(server, database).model;
+  const auto view = database.views().find(
+      format("perspectives of {}", static_cast<const void*>(model.get())), "", [&](semantic::Premises&) {
+        const Perspectives all = tabular::as_cube(*model, rowsets::tree_of(database)).cube.perspectives;
+        return Views::Built{std::make_shared<const View>(model, all),
+                            kBytesPerName * all->size() * (model->columns.size() + model->measures.size())};
+      });
+  return std::static_pointer_cast<const View>(view)->second;
+}
+
+}  // namespace
 
 std::string cube_id(const DatabaseState& database, std::size_t index) {
   return database.model().tabular ? "" : database.model().cubes[index].id;
@@ -23,17 +52,20 @@ std::vector<std::pair<std::string, NamedCube>> readable_cubes(const ServerView& 
       if (own->source_id == cube_id(database, index)) readable.emplace_back(own->name, NamedCube{index, nullptr, own});
     }
   };
+  const auto add_perspectives = [&](std::size_t index, const Perspectives& perspectives) {
+    if (!perspectives) return;
+    for (const model::Perspective& one : *perspectives)
+      readable.emplace_back(one.label.name, NamedCube{index, {perspectives, &one}});
+  };
   if (model.tabular) {
     readable.emplace_back(model.tabular->name, NamedCube());
+    add_perspectives(0, model_perspectives(server, database));
     add_own(0);
   }
   for (std::size_t index = 0; index < model.cubes.size(); ++index) {
     if (!server.rights.may_read(database, index)) continue;
     readable.emplace_back(model.cubes[index].label.name, NamedCube{index});
-    const auto& perspectives = model.cubes[index].perspectives;
-    for (const model::Perspective& one :
-         perspectives ? std::span(*perspectives) : std::span<const model::Perspective>())
-      readable.emplace_back(one.label.name, NamedCube{index, {perspectives, &one}});
+    add_perspectives(index, model.cubes[index].perspectives);
     add_own(index);
   }
   return readable;

@@ -4,14 +4,16 @@
 
 #include "base/lexer.h"
 #include "base/text.h"
-#include "dax/query.h"
+#include "dax/cube/query.h"
 #include "engine/compatibility.h"
 #include "engine/cube_names.h"
 #include "engine/dmv/dmv.h"
 #include "engine/rowsets/discover.h"
+#include "engine/rowsets/info.h"
 #include "engine/session_cubes.h"
 #include "engine/views.h"
 #include "mdx/drillthrough.h"
+#include "mdx/outside_cells.h"
 #include "mdx/session.h"
 
 namespace ck::engine {
@@ -67,20 +69,34 @@ Enum choice(const Properties& properties, std::string_view name, Enum last) {
   return static_cast<Enum>(numbered_choice(properties, name, std::to_underlying(last)));
 }
 
+std::vector<dax::Answer> ask_model(const Statement& statement, const ServerView& server, const DatabaseState& database,
+                                   dax::Caller caller) {
+  const VisibleModel visible = visible_model(server, database);
+  const auto rows = visible_rows(server, database);
+  caller.rows = rows.get();
+  return visible.program->query(statement.text, statement.parameters, caller, *database.table_scanner(), server.job);
+}
+
+std::vector<dax::Answer> ask_cube(const Statement& statement, const ServerView& server, const DatabaseState& database,
+                                  const dax::Caller& caller) {
+  const NamedCube named = find_cube(server, database, "");
+  if (named.own) fail(ErrorKind::Unsupported, "DAX cannot query a session cube. Query it with MDX.");
+  mdx::QueryOptions options = mdx_options(server, database, nullptr);
+  options.perspective = named.perspective.get();
+  const auto cube = visible_cube(server, database, named);
+  const auto cells = mdx::outside_cells(*cube, options, server.job);
+  return dax::query_cube(statement.text, statement.parameters, caller, *cube_tables(server, database, cube), *cells,
+                         server.job);
+}
+
 std::vector<Result> run_dax(const Statement& statement, const ServerView& server) {
   const auto database = server.current();
-  if (!database->model().tabular) {
-    fail(ErrorKind::Unsupported,
-         "DAX is not supported yet on a multidimensional database, which '{}' is. Query it with MDX.",
-         database->model().label.name);
-  }
-  const VisibleModel visible = visible_model(server, *database);
-  const auto rows = visible_rows(server, *database);
+  const rowsets::Info info(server);
   const dax::Caller caller{server.rights.user(), std::string(server.properties.get("CustomData")),
-                           locale_of(server.properties), rows.get()};
+                           locale_of(server.properties), nullptr, &info};
   std::vector<Result> results;
-  for (dax::Answer& answer :
-       visible.program->query(statement.text, statement.parameters, caller, *database->table_scanner(), server.job)) {
+  for (dax::Answer& answer : database->model().tabular ? ask_model(statement, server, *database, caller)
+                                                       : ask_cube(statement, server, *database, caller)) {
     results.push_back({.rowset = to_rowset(std::move(answer))});
   }
   check(!results.empty(), "a DAX query has an answer");

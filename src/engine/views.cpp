@@ -13,7 +13,9 @@
 #include "engine/session_cubes.h"
 #include "mdx/roles.h"
 #include "mdx/session_cube.h"
+#include "mdx/tabular_shape.h"
 #include "model/roles.h"
+#include "semantic/tabular/cube_tables.h"
 #include "semantic/tabular/reader.h"
 
 namespace ck::engine {
@@ -200,6 +202,26 @@ std::shared_ptr<const mdx::PreparedCube> visible_cube(const ServerView& server, 
   auto view = cube_under_roles(server, database, named);
   if (server.session_cubes == nullptr) return view;
   return server.session_cubes->extend(server, database, named, std::move(view));
+}
+
+std::shared_ptr<const semantic::CubeTables> cube_tables(const ServerView& server, const DatabaseState& database,
+                                                        const std::shared_ptr<const mdx::PreparedCube>& cube) {
+  // About how many columns of a dimension come to be read.
+  constexpr std::size_t kColumns = 4;
+  struct Held {
+    std::shared_ptr<const mdx::PreparedCube> cube;  ///< So that no other gets its address.
+    semantic::CubeTables tables;
+    Held(const std::shared_ptr<const mdx::PreparedCube>& of, int locale, const Job& job)
+        : cube(of), tables(mdx::tabular_shape(*of, nullptr, job), locale) {}
+  };
+  const int locale = locale_of(server.properties);
+  const std::string subject = format("tables of {} {}", static_cast<const void*>(cube.get()), locale);
+  const auto held = std::static_pointer_cast<const Held>(database.views().find(subject, "", [&](semantic::Premises&) {
+    const auto made = std::make_shared<const Held>(cube, locale, server.job);
+    return Views::Built{
+        made, kColumns * estimated_bytes(cube->cube()) + kBytesPerObject * made->tables.shape().grains.size()};
+  }));
+  return {held, &held->tables};
 }
 
 VisibleModel visible_model(const ServerView& server, const DatabaseState& database) {

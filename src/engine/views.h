@@ -14,6 +14,7 @@
 
 namespace ck::semantic {
 class Cube;
+class CubeTables;
 class RowSecurity;
 struct Premises;
 }  // namespace ck::semantic
@@ -29,6 +30,10 @@ std::shared_ptr<const mdx::PreparedCube> visible_cube(const ServerView& server, 
 /// The same without the members, sets and the like that the session has defined.
 std::shared_ptr<const mdx::PreparedCube> cube_under_roles(const ServerView& server, const DatabaseState& database,
                                                           const NamedCube& named);
+
+/// The dimensions of a cube that `visible_cube` gave, as DAX reads them, in the caller's language.
+std::shared_ptr<const semantic::CubeTables> cube_tables(const ServerView& server, const DatabaseState& database,
+                                                        const std::shared_ptr<const mdx::PreparedCube>& cube);
 
 struct VisibleModel {
   /// A hidden table, column or measure has an empty name.

@@ -205,6 +205,14 @@ std::vector<std::string> wanted_cell_properties(const syntax::Query& query) {
   return names;
 }
 
+Values format_strings(Evaluator& evaluator, const Batch& batch) {
+  PropertyBuilder builder(evaluator, std::string(kFormatString));
+  builder.add(batch);
+  Values formats;
+  for (std::size_t row = 0; row < batch.rows; ++row) formats.items.push_back(builder.property().at(row));
+  return formats;
+}
+
 void add_cells(Selection& selection, const std::vector<std::string>& wanted, int locale, CellSet& cells) {
   const bool formats = std::ranges::contains(wanted, "FORMATTED_VALUE");
   if (formats && may_format_empty(selection)) include_empty_cells(selection);

@@ -28,8 +28,12 @@ extern "C" AdbcStatusCode duckdb_adbc_init(int version, void* driver, AdbcError*
 // When a statement fails, DuckDB 1.5.1's driver compares the error's text after freeing it.
 extern "C" const char* __asan_default_suppressions() { return "interceptor_via_lib:libduckdb.so"; }
 #elifdef __SANITIZE_THREAD__
-// It sees the allocations of DuckDB's threads, but not the atomics that order them.
-extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:libduckdb.so"; }
+// It sees the allocations of DuckDB's threads, but not the atomics that order them. DuckDB also assigns strings with
+// this program's copy of the code, which is watched, under a lock of its own, which is not. The same goes for the
+// locks that its allocator takes before a fork.
+extern "C" const char* __tsan_default_suppressions() {
+  return "called_from_lib:libduckdb.so\nrace:duckdb::CachingFileHandle::GetFileHandle\nmutex:__run_postfork_handlers";
+}
 #endif
 
 namespace ck::source {

@@ -42,6 +42,16 @@ void write_list(const Rowset::Column& column, std::string_view element, const st
   }
 }
 
+/// A field of a list has the type of its values, which the first item shows.
+std::string_view field_type(const Rowset& rowset, std::size_t column, std::size_t field) {
+  for (const Rowset::Row& row : rowset.rows) {
+    if (row[column].is_null() || rowset.lists.at(row[column].integer()).empty()) continue;
+    const DataType type = rowset.lists[row[column].integer()].front().at(field).type();
+    return type == DataType::Boolean ? "xsd:boolean" : type == DataType::Integer ? "xsd:int" : "xsd:string";
+  }
+  return "xsd:string";
+}
+
 const std::vector<xml::Element>& declared_columns(const xml::Element& root) {
   for (const xml::Element& part : root.items("schema")) {
     if (part.name == "complexType" && attribute_text(part, "name") == "row") return part.items("sequence");
@@ -85,8 +95,8 @@ void write_schema(const Rowset& rowset, Output& out) {
       continue;
     }
     out.raw("><xsd:complexType><xsd:sequence>");
-    for (const std::string& field : column.fields) {
-      declare(field, xml::encode_name(field), "xsd:string", out);
+    for (std::size_t place = 0; const std::string& field : column.fields) {
+      declare(field, xml::encode_name(field), field_type(rowset, i, place++), out);
       out.raw("/>");
     }
     out.raw("</xsd:sequence></xsd:complexType></xsd:element>");

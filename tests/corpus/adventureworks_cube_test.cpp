@@ -1,7 +1,9 @@
 // Microsoft's Adventure Works cube, deployed unchanged: its calculations against DuckDB's SQL on the source tables.
 
 #include "base/text.h"
+#include "corpus/both_languages.h"
 #include "corpus/judge.h"
+#include "corpus/power_bi.h"
 #include "corpus/tabular_refresh.h"
 #include "mdx/cell_set.h"
 #include "model/cube/load.h"
@@ -190,6 +192,49 @@ class AdventureWorksCube : public RealModel {
               USING (month_number) WHERE FiscalYear = 2013)");
   }
 
+  void check_dax() {
+    const auto ask = [&](const std::string& query) { return run(query); };
+    check_power_bi({"'Product'[Category]", "'Product'[Color]", "'Date'[Calendar Year]", "'Date'[Date.MemberValue]",
+                    "Internet Sales Amount", "Currency", "[Internet Order Quantity]", "CY "},
+                   duck_, ask);
+    // Power BI groups by a member's keys beside its caption, and filters by them.
+    expect_answer(
+        R"(SUMMARIZECOLUMNS('Product'[Category.Key0], 'Product'[Category], TREATAS({1, 3}, 'Product'[Category.Key0]),
+                       "Sales", [Internet Sales Amount]))",
+        R"(SELECT ProductCategoryKey, category, sum(sales) FROM sold
+                       JOIN DimProductCategory ON EnglishProductCategoryName = category
+                     WHERE ProductCategoryKey IN (1, 3) GROUP BY ALL)");
+    expect_answer(R"(SUMMARIZECOLUMNS(Account[Account Level 02], 'Date'[Calendar Year],
+                       TREATAS({"Net Income"}, Account[Account Level 01]), "Amount", ROUND([Amount], 2)))",
+                  R"(SELECT AccountDescription, year, round(sum(sign * amount), 2)
+                     FROM books JOIN signs USING (AccountKey) JOIN DimAccount a ON a.AccountKey = above
+                     WHERE ScenarioKey = 1 AND currency = 'US Dollar' AND ParentAccountKey = 47 GROUP BY ALL)");
+    check_both_languages("Adventure Works",
+                         {{"Date", "Calendar Year"},
+                          {"Date", "Fiscal Quarter"},
+                          {"Date", "Month of Year"},
+                          {"Ship Date", "Calendar Year"},
+                          {"Product", "Category"},
+                          {"Product", "Subcategory"},
+                          {"Product", "Color"},
+                          {"Customer", "Gender"},
+                          {"Customer", "Country"},
+                          {"Sales Reason", "Sales Reason Type"},
+                          {"Sales Territory", "Sales Territory Group"},
+                          {"Geography", "Country"},
+                          {"Reseller", "Business Type"},
+                          {"Employee", "Gender"}},
+                         {"Internet Sales Amount", "Internet Order Count", "Customer Count", "Reseller Sales Amount",
+                          "Sales Amount", "Internet Gross Profit Margin", "Reseller Ratio to All Products",
+                          "Sales Amount Quota", "End of Day Rate", "Average Rate", "Growth in Customer Base"},
+                         60, ask);
+    for (const auto& row :
+         rows_of("SELECT CUBE_NAME FROM $system.MDSCHEMA_CUBES WHERE BASE_CUBE_NAME = 'Adventure Works'")) {
+      const engine::Discover request{"DISCOVER_CSDL_METADATA", {{"PERSPECTIVE_NAME", {row[0].text()}}}};
+      EXPECT_THAT(send({request}).rowset().rows[0][0].text(), testing::HasSubstr("Account Level 02"));
+    }
+  }
+
   xml::Element cube_;
 };
 
@@ -211,6 +256,8 @@ TEST_F(AdventureWorksCube, CalculationsEqualSql) {
   check_accounts();
   check_quota_allocation();
   check_everything_evaluates();
+  cube_name_ = "Adventure Works";
+  check_dax();
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ void RealModel::restart(const std::vector<std::string>& allowed_hosts) {
 
 engine::Response RealModel::send(engine::Request request) {
   if (!std::holds_alternative<engine::Deploy>(request.body)) request.properties.set("Catalog", tmsl_.database);
+  if (!cube_name_.empty()) request.properties.set("Cube", cube_name_);
   return engine_->execute(request, {"admin", true}, {});
 }
 

@@ -41,6 +41,7 @@ class RealModel : public testing::Test {
   test::UnsyncedFiles files_;
   std::unique_ptr<engine::Engine> engine_;
   tools::TmslWriter tmsl_;
+  std::string cube_name_;  ///< The property `Cube`.
   tools::Duck duck_;
 };
 

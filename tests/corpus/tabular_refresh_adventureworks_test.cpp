@@ -1,6 +1,7 @@
 // Real tabular models, refreshed from AdventureWorksDW. The SQL was written from what their measures are meant to give.
 
-#include "corpus/tabular_refresh.h"
+#include "corpus/both_languages.h"
+#include "corpus/power_bi.h"
 #include "support/sketch.h"
 
 namespace ck::corpus {
@@ -76,6 +77,33 @@ TEST_F(TabularAdventureWorks, Level1200) {
                      JOIN DimCurrency USING (CurrencyKey) GROUP BY ALL)");
   expect_answer(R"(SELECTCOLUMNS(Reseller, "a", Reseller[ResellerKey], "b", Reseller[Test1], "c", Reseller[Test2]))",
                 "SELECT ResellerKey, AnnualSales, AnnualSales FROM DimReseller");
+}
+
+TEST_F(TabularAdventureWorks, AnswersPowerBi) {
+  deploy("adventureworks-tabular-1400-m/Model.bim");
+  run("@refresh(full)");
+  check_power_bi({"'Product'[ProductCategoryName]", "'Product'[Color]", "'Date'[CalendarYear]", "'Date'[Date]",
+                  "InternetTotalSales", R"(\$#,0;(\$#,0);\$#,0)", "CALCULATE(SUM('Internet Sales'[OrderQuantity]))"},
+                 duck_, [&](const std::string& query) { return run(query); });
+}
+
+TEST_F(TabularAdventureWorks, MdxAndDaxAgree) {
+  deploy("adventureworks-tabular-1200/Model.bim");
+  run("@refresh(full)");
+  const auto ask = [&](const std::string& query) { return run(query); };
+  check_both_languages("Model",
+                       {{"Date", "Calendar Year"},
+                        {"Date", "Fiscal Quarter"},
+                        {"Date", "Month Name"},
+                        {"Product Category", "Product Category Name"},
+                        {"Product", "Color"},
+                        {"Product", "Class"},
+                        {"Customer", "Gender"},
+                        {"Geography", "Country Region Name"},
+                        {"Reseller", "Business Type"}},
+                       {"Internet Total Sales", "Internet Distinct Count Sales Order", "Reseller Total Units",
+                        "Reseller Current Quarter Sales", "Internet Previous Quarter Sales", "Total Gross Profit"},
+                       60, ask);
 }
 
 TEST_F(TabularAdventureWorks, Level1400) {

@@ -1,5 +1,5 @@
-// Random stars and random questions, judged by DuckDB. The sizes cross the widths of codes and the limits between the
-// scanner's strategies, which the scripts' few rows never reach. CUBEKILN_SEED picks other cases.
+// Random stars and random questions, in MDX and in DAX, judged by DuckDB. The sizes cross the widths of codes and the
+// limits between the scanner's strategies, which the scripts' few rows never reach. CUBEKILN_SEED picks other cases.
 
 #include <hwy/targets.h>
 
@@ -41,6 +41,7 @@ struct Choice {
   std::string_view grouped;
   std::string filter;
   std::string condition = "true";
+  std::string dax_filter;
 };
 
 class RandomCube {
@@ -75,7 +76,7 @@ class RandomCube {
     std::vector<std::string> sets, filters, columns, conditions = {"true"}, measures;
     std::string bridge;
     for (int dimension = 0; dimension < kDimensions; ++dimension) {
-      const auto& [grouped, filter, condition] = choices_[dimension];
+      const auto& [grouped, filter, condition, dax_filter] = choices_[dimension];
       if (!grouped.empty()) {
         sets.push_back(ck::format("[D{0}].[{1}].[{1}].Members", dimension, grouped));
         columns.push_back(ck::format("coalesce(d{}.{}::TEXT, 'Unknown')", dimension, grouped));
@@ -104,10 +105,35 @@ class RandomCube {
     if (response.error() != nullptr) return mdx + "\n" + response.error()->what();
     const std::string fault =
         tools::difference(duck_.query(sql), tools::unpivot(response.cellset()), {.ordered = false});
-    return fault.empty() ? "" : mdx + "\n" + fault;
+    return fault.empty() ? ask_in_dax(tools::unpivot(response.cellset())) : mdx + "\n" + fault;
   }
 
  private:
+  std::string ask_in_dax(const tools::Rows& expected) {
+    std::vector<std::string> arguments, shown;
+    for (int dimension = 0; dimension < kDimensions; ++dimension) {
+      if (choices_[dimension].grouped.empty()) continue;
+      arguments.push_back(ck::format("D{}[{}]", dimension, choices_[dimension].grouped));
+      shown.push_back(ck::format(R"("c{0}", IF(ISBLANK({1}), "Unknown", {1} & ""))", dimension, arguments.back()));
+    }
+    for (const Choice& choice : choices_) {
+      if (!choice.filter.empty()) arguments.push_back(choice.dax_filter);
+    }
+    std::vector<std::size_t> measures = measures_;
+    measures.push_back(0);
+    for (const std::size_t i : measures) {
+      arguments.push_back(ck::format(R"("m{}", [{}])", shown.size(), kMeasures[i].name));
+      shown.push_back(ck::format(R"("m{0}", [m{0}])", shown.size()));
+    }
+    const std::string dax =
+        ck::format("EVALUATE SELECTCOLUMNS(SUMMARIZECOLUMNS({}), {})", join(arguments, ", "), join(shown, ", "));
+    const engine::Response response = connection_->execute({.body = engine::Statement{dax}});
+    const std::string fault = response.error() != nullptr
+                                  ? response.error()->what()
+                                  : tools::difference(expected, response.rowset().rows, {.ordered = false});
+    return fault.empty() ? "" : dax + "\n" + fault;
+  }
+
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
 
   std::string make_dimensions() {
@@ -182,6 +208,10 @@ class RandomCube {
                                range ? ':' : ',');
     choice.condition = range ? ck::format("d{}.{} BETWEEN {} AND {}", dimension, attribute, low, high)
                              : ck::format("d{}.{} IN ({}, {})", dimension, attribute, low, high);
+    const std::string column = ck::format("D{}[{}]", dimension, attribute);
+    choice.dax_filter =
+        range ? ck::format("FILTER(ALL({0}), NOT ISBLANK({0}) && {0} >= {1} && {0} <= {2})", column, low, high)
+              : ck::format("TREATAS({{{}, {}}}, {})", low, high, column);
   }
 
   std::mt19937 random_;

@@ -20,7 +20,7 @@ constexpr Group kGroups[] = {
     {"databases", measure_database_loads},          {"daily", measure_daily_partition},
     {"partitions", measure_many_partitions},        {"update", measure_dimension_updates},
     {"selective", measure_selective_queries},       {"busy", measure_queries_during_loads},
-    {"calculations", measure_calculations},
+    {"calculations", measure_calculations},         {"dax-calculations", measure_dax_calculations},
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ struct Trial {
 // The groups. Each does nothing unless one of its measurements is wanted.
 void measure_loads_and_queries(const Trial& trial);
 void measure_calculations(const Trial& trial);
+void measure_dax_calculations(const Trial& trial);
 void measure_refreshes(const Trial& trial);
 void measure_tabular_refreshes(const Trial& trial);
 void measure_change_detection(const Trial& trial);

@@ -31,6 +31,7 @@ constexpr Stated kRowsets[] = {
     {"DISCOVER_XML_METADATA", Login},
     // What a query could find out as well.
     {"DBSCHEMA_TABLES", Read},
+    {"DISCOVER_CSDL_METADATA", Read},
     {"MDSCHEMA_ACTIONS", Read},
     {"MDSCHEMA_CUBES", Read},
     {"MDSCHEMA_DIMENSIONS", Read},
@@ -53,6 +54,7 @@ constexpr Stated kRowsets[] = {
     {"CUBEKILN_QUERY_LOG", Administer},
     {"CUBEKILN_SOURCE_CHECKS", Administer},
     {"CUBEKILN_VERSIONS", Administer},
+    {"DISCOVER_CALC_DEPENDENCY", Administer},
     {"DISCOVER_DIMENSION_STAT", Administer},
     {"DISCOVER_LOCKS", Administer},
     {"DISCOVER_PARTITION_DIMENSION_STAT", Administer},

@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::size_t kMaxRoles = 1000;
 
-bool names_databases(std::string_view restriction) {
-  constexpr std::string_view kNames[] = {"CATALOG_NAME", "DATABASE_NAME", "DatabaseName", "TABLE_CATALOG"};
-  return std::ranges::any_of(kNames, [&](std::string_view name) { return equals_ignoring_case(name, restriction); });
-}
-
 ServerView view_for(const ServerView& server, std::optional<Need> stated, std::string_view what) {
   const Need need = stated.value_or(Need::ServerAdministrator);
   if (need == Need::ServerAdministrator) server.rights.require_server_administrator(what);
@@ -81,6 +76,11 @@ ServerView narrowed(const ServerView& server, Need need) {
   view.databases = view.known;
   std::erase_if(view.databases, [&](const auto& database) { return !view.rights.has(need, *database); });
   return view;
+}
+
+bool names_databases(std::string_view restriction) {
+  constexpr std::string_view kNames[] = {"CATALOG_NAME", "DATABASE_NAME", "DatabaseName", "TABLE_CATALOG"};
+  return std::ranges::any_of(kNames, [&](std::string_view name) { return equals_ignoring_case(name, restriction); });
 }
 
 ServerView view_for_rowset(const ServerView& server, std::string_view rowset, const Discover& request) {

@@ -17,4 +17,7 @@ ServerView narrowed(const ServerView& server, Need need);
 ServerView view_for_rowset(const ServerView& server, std::string_view rowset, const Discover& request);
 ServerView view_for_operation(const ServerView& server, std::string_view operation);
 
+/// Whether the values of a restriction are the names of databases.
+bool names_databases(std::string_view restriction);
+
 }  // namespace ck::engine::access

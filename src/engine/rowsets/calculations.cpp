@@ -1,4 +1,4 @@
-// The rowsets of what queries compute with: measures, named sets, functions and keywords.
+// The rowsets of what queries compute with: measures, named sets and keywords.
 
 #include <algorithm>
 #include <unordered_map>
@@ -11,6 +11,7 @@
 #include "mdx/prepared_cube.h"
 #include "mdx/reference.h"
 #include "model/tabular/as_cube.h"
+#include "model/tabular/presentation.h"
 
 namespace ck::engine::rowsets {
 namespace {
@@ -108,12 +109,10 @@ void add_model_measures(Answer& answer, const DatabaseState& database) {
   for (const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
     for (const tmsl::Object& measure : table.children("measures")) definitions[measure.name()] = &measure;
   }
-  const tmsl::Object part_of_kpi(tmsl::Type::Measure);
+  const tabular::Labels labels(tree);
   for (const tabular::Measure& measure : model.measures) {
-    if (measure.name.empty()) continue;
-    const tmsl::Object& defined = definitions.contains(measure.name) ? *definitions[measure.name] : part_of_kpi;
-    const mdx::ScriptObject shown{.label = {measure.name, std::string(defined.text("description")),
-                                            std::string(defined.text("displayFolder")), !measure.is_hidden},
+    if (!lists_measure(answer, measure)) continue;
+    const mdx::ScriptObject shown{.label = labels.of(measure.name, measure.is_hidden, definitions[measure.name]),
                                   .caption = measure.name,
                                   .expression = visible.is_restricted ? "" : measure.expression,
                                   .measure_group = model.tables[measure.table].name,
@@ -202,52 +201,6 @@ void list_sets(Answer& answer) {
   });
 }
 
-constexpr std::string_view kParameterFields[] = {"NAME", "DESCRIPTION", "OPTIONAL", "REPEATABLE", "REPEATGROUP"};
-constexpr Field kFunctionColumns[] = {
-    {"FUNCTION_NAME"},
-    {"DESCRIPTION"},
-    {"PARAMETER_LIST"},
-    {"RETURN_TYPE", Int},
-    {"ORIGIN", Int},
-    {"INTERFACE_NAME"},
-    {"LIBRARY_NAME"},
-    {"DLL_NAME"},
-    {"HELP_FILE"},
-    {"HELP_CONTEXT", Int},
-    {"OBJECT"},
-    {"CAPTION"},
-    {"PARAMETERINFO", List, kParameterFields},
-    {"DIRECTQUERY_PUSHABLE", Int},
-};
-constexpr Restriction kFunctionRestrictions[] = {
-    {"LIBRARY_NAME"}, {"INTERFACE_NAME"}, {"FUNCTION_NAME"}, {"ORIGIN", Int}};
-
-/// As in `«Set», «Count»[, «Value»]`.
-std::string parameter_list(const mdx::FunctionInfo& function) {
-  std::string list;
-  for (const mdx::FunctionInfo::Parameter& parameter : function.parameters) {
-    const std::string text =
-        format("{}«{}»{}", list.empty() ? "" : ", ", parameter.name, parameter.repeatable ? "..." : "");
-    list += parameter.optional ? "[" + text + "]" : text;
-  }
-  return list.empty() ? "(none)" : list;
-}
-
-void list_functions(Answer& answer) {
-  constexpr int kBuiltIn = 1;
-  for (const mdx::FunctionInfo& function : mdx::list_functions()) {
-    const std::string name = ascii_upper(function.name);
-    answer.add({{"FUNCTION_NAME", name},
-                {"DESCRIPTION", function.description},
-                {"PARAMETER_LIST", parameter_list(function)},
-                {"RETURN_TYPE", ole_db_type(DataType::Null)},
-                {"ORIGIN", kBuiltIn},
-                {"INTERFACE_NAME", function.category},
-                {"OBJECT", function.object.empty() ? "" : format("«{}»", function.object)},
-                {"CAPTION", name}});
-  }
-}
-
 constexpr Field kKeywordColumns[] = {{"Keyword"}};
 constexpr Restriction kKeywordRestrictions[] = {{"Keyword"}};
 
@@ -269,9 +222,6 @@ const Schema kSets{"MDSCHEMA_SETS",
                    kSetColumns,
                    kSetRestrictions,
                    list_sets};
-const Schema kFunctions{"MDSCHEMA_FUNCTIONS",    "A07CCD07-8148-11D0-87BB-00C04FC33942",
-                        "The functions of MDX.", kFunctionColumns,
-                        kFunctionRestrictions,   list_functions};
 const Schema kKeywords{"DISCOVER_KEYWORDS",          "1426C443-4CDD-4A40-8F45-572FAB9BBAA1",
                        "The reserved words of MDX.", kKeywordColumns,
                        kKeywordRestrictions,         list_keywords};

@@ -9,6 +9,7 @@
 #include "engine/rowsets/status.h"
 #include "mdx/perspective.h"
 #include "model/perspective.h"
+#include "model/tabular/presentation.h"
 #include "store/store.h"
 
 namespace ck::engine::rowsets {
@@ -162,11 +163,12 @@ void list_cubes(Answer& answer) {
   for_each_model(answer, [&](const DatabaseState& database) {
     // Excel asks between any two queries, so the tree is not made for this.
     const auto& tree = database.definition()->tree;
-    const std::string description(tree ? tmsl::model_of(*tree).text("description") : "");
     const std::string& name = database.model().tabular->name;
     const bool is_whole = answer.perspective() == nullptr;
-    add(database, {is_whole ? name : answer.perspective()->label.name, description}, kCube,
-        tables_of(database).refreshed_at(), true, is_whole ? std::string_view() : name);
+    const model::Label label = !is_whole ? answer.perspective()->label
+                               : tree    ? tabular::Labels::of_model(*tree)
+                                         : model::Label{name};
+    add(database, label, kCube, tables_of(database).refreshed_at(), true, is_whole ? std::string_view() : name);
   });
   if (!answer.allows(kCubeSource.name, kDimension)) return;
   for (const auto& database : databases_in_view(answer, "CATALOG_NAME")) {
@@ -239,11 +241,12 @@ std::vector<Rowset::Row> reference_path(const star::Schema& schema, const star::
 /// A table is a measure group, whose dimensions are the tables that filter it.
 void add_model_links(Answer& answer, const tabular::Model& model) {
   const tabular::Graph graph(model);
+  const std::vector<bool> listed = listed_tables(answer, model);
   for (std::size_t g = 0; g < model.tables.size(); ++g) {
-    if (model.tables[g].name.empty() || !answer.allows("MEASUREGROUP_NAME", model.tables[g].name)) continue;
+    if (!listed[g] || !answer.allows("MEASUREGROUP_NAME", model.tables[g].name)) continue;
     const std::vector<tabular::TableId> expansion = graph.expansion(tabular::TableId(g));
     for (std::size_t d = 0; d < model.tables.size(); ++d) {
-      if (model.tables[d].name.empty()) continue;
+      if (!listed[d]) continue;
       const bool direct = std::ranges::contains(expansion, tabular::TableId(d));
       if (!direct && !graph.filters(tabular::TableId(d), tabular::TableId(g))) continue;
       answer.add({{"MEASUREGROUP_NAME", model.tables[g].name},

@@ -72,12 +72,13 @@ std::size_t visible_keys(const semantic::Dimension& dimension) {
   return visible;
 }
 
-/// The first that is visible, or else the first.
+/// The first that is visible, or else the first. Null if none is listed.
 const Hierarchy* default_hierarchy(const Answer& answer, const semantic::Dimension& dimension) {
   std::vector<const Hierarchy*> all = dimension.hierarchies();
   std::erase_if(all, [&](const Hierarchy* hierarchy) { return !mdx::lists(answer.perspective(), *hierarchy); });
   const auto visible = std::ranges::find_if(all, [](const Hierarchy* hierarchy) { return hierarchy->label().visible; });
-  return visible == all.end() ? all.front() : *visible;
+  if (visible != all.end()) return *visible;
+  return all.empty() ? nullptr : all.front();
 }
 
 /// A field list must not read every column of a tabular model, so their cardinalities are given as 0.
@@ -116,7 +117,7 @@ void add_dimension(Answer& answer, const ShownDimension& dimension) {
 
 void add_model_dimensions(Answer& answer, const DatabaseState& database) {
   const auto model = shown_model(answer, database);
-  const auto is_shown = [](const tabular::Measure& measure) { return !measure.name.empty(); };
+  const auto is_shown = [&](const tabular::Measure& measure) { return lists_measure(answer, measure); };
   const auto measures = static_cast<std::uint64_t>(std::ranges::count_if(model->measures, is_shown));
   add_dimension(answer, {{"Measures"}, "Measures", 1, kMeasuresType, measures, "[Measures]"});
   const auto cube = visible_cube(answer.server(), database, answer.cube);
@@ -124,10 +125,10 @@ void add_model_dimensions(Answer& answer, const DatabaseState& database) {
     if (!mdx::lists_dimension(answer.perspective(), dimension->model().role)) continue;
     const model::Label& label = dimension->model().label;
     const tabular::TableId table = *model->find_table(label.name);
+    const Hierarchy* first = default_hierarchy(answer, *dimension);
     add_dimension(answer,
                   {label, label.name, dimension->index() + 2, model->tables[table].is_date_table ? kTimeType : kOther,
-                   visible_row_count(answer.server(), database, table),
-                   dimension->hierarchies().empty() ? "" : default_hierarchy(answer, *dimension)->unique_name()});
+                   visible_row_count(answer.server(), database, table), first == nullptr ? "" : first->unique_name()});
   }
 }
 

@@ -4,6 +4,7 @@
 #include "mdx/perspective.h"
 #include "mdx/prepared_cube.h"
 #include "mdx/scope.h"
+#include "model/tabular/presentation.h"
 
 namespace ck::engine::rowsets {
 namespace {
@@ -39,19 +40,22 @@ constexpr Restriction kKpiRestrictions[] = {
 void add_model_kpis(Answer& answer, const DatabaseState& database) {
   const tmsl::Object tree = tree_of(database);
   const auto shown = shown_model(answer, database);
+  const tabular::Labels labels(tree);
   for (const tmsl::Object& table : tmsl::model_of(tree).children("tables")) {
     for (const tmsl::Object& measure : table.children("measures")) {
       const tmsl::Object* kpi = measure.child("kpi");
-      if (kpi == nullptr || !shown->find_measure(measure.name())) continue;
+      const auto id = kpi != nullptr ? shown->find_measure(measure.name()) : std::nullopt;
+      if (!id || !lists_measure(answer, shown->measures[*id])) continue;
+      const model::Translation translated = texts(answer, labels.of_kpi(measure));
       const auto part = [&](std::string_view suffix) {
-        const std::string name = format("_{} {}", measure.name(), suffix);
+        const std::string name = tabular::companion_name(measure.name(), suffix);
         return shown->find_measure(name) ? measure_unique_name(name) : "";
       };
       answer.add({{"MEASUREGROUP_NAME", table.name()},
                   {"KPI_NAME", measure.name()},
-                  {"KPI_CAPTION", measure.name()},
-                  {"KPI_DESCRIPTION", kpi->text("description")},
-                  {"KPI_DISPLAY_FOLDER", measure.text("displayFolder")},
+                  {"KPI_CAPTION", translated.caption},
+                  {"KPI_DESCRIPTION", translated.description},
+                  {"KPI_DISPLAY_FOLDER", translated.display_folder},
                   {"KPI_VALUE", measure_unique_name(measure.name())},
                   {"KPI_GOAL", part("Goal")},
                   {"KPI_STATUS", part("Status")},

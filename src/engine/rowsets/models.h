@@ -17,12 +17,17 @@ inline const data::Tables& tables_of(const DatabaseState& database) { return *da
 /// As `for_each_cube`, for the one cube that each tabular model appears as, whether or not it has data.
 void for_each_model(Answer& answer, const std::function<void(const DatabaseState&)>& visit,
                     std::string_view catalog_column = "CATALOG_NAME", std::string_view cube_column = "CUBE_NAME");
+/// For a rowset of one tabular database: that which the restriction or `Catalog` names, or else the first.
+std::shared_ptr<const DatabaseState> chosen_model(const Answer& answer, std::string_view restriction);
 /// For a rowset that describes only cubes. Fails if it is asked about tabular models alone, and warns if among others.
 void refuse_models(const Answer& answer, std::string_view instead);
 
 /// As the caller may see it: a table, column or measure that their roles hide has no name.
 std::shared_ptr<const tabular::Model> shown_model(const Answer& answer, const DatabaseState& database);
-/// Of the tables that the caller may see.
+/// By table: whether the caller may see it, and the perspective has it.
+std::vector<bool> listed_tables(const Answer& answer, const tabular::Model& shown);
+bool lists_measure(const Answer& answer, const tabular::Measure& measure);
+/// Of those tables.
 std::vector<model::Label> table_labels(const Answer& answer, const DatabaseState& database);
 /// `[Measures].[Total]`
 std::string measure_unique_name(std::string_view name);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "engine/rowsets/for_dax.h"
 #include "engine/rowsets/operating.h"
 #include "engine/rowsets/schema.h"
 
@@ -14,20 +15,10 @@ namespace {
 
 /// Rowsets of Analysis Services that tools and scripts ask for, and that are not served.
 constexpr std::string_view kUnserved[] = {
-    "DBSCHEMA_COLUMNS",
-    "DBSCHEMA_PROVIDER_TYPES",
-    "DISCOVER_CALC_DEPENDENCY",
-    "DISCOVER_CSDL_METADATA",
-    "DISCOVER_INSTANCES",
-    "DISCOVER_OBJECT_ACTIVITY",
-    "DMSCHEMA_MINING_COLUMNS",
-    "DMSCHEMA_MINING_MODELS",
-    "DMSCHEMA_MINING_SERVICES",
-    "DMSCHEMA_MINING_STRUCTURES",
-    "MDSCHEMA_INPUT_DATASOURCES",
-    "TMSCHEMA_COLUMN_STORAGES",
-    "TMSCHEMA_PARTITION_STORAGES",
-    "TMSCHEMA_TABLE_STORAGES",
+    "DBSCHEMA_COLUMNS",         "DBSCHEMA_PROVIDER_TYPES",     "DISCOVER_INSTANCES",
+    "DISCOVER_OBJECT_ACTIVITY", "DMSCHEMA_MINING_COLUMNS",     "DMSCHEMA_MINING_MODELS",
+    "DMSCHEMA_MINING_SERVICES", "DMSCHEMA_MINING_STRUCTURES",  "MDSCHEMA_INPUT_DATASOURCES",
+    "TMSCHEMA_COLUMN_STORAGES", "TMSCHEMA_PARTITION_STORAGES", "TMSCHEMA_TABLE_STORAGES",
 };
 
 [[noreturn]] void fail_unknown(std::string_view name) {
@@ -74,8 +65,9 @@ std::span<const Schema* const> schemas() {
       &kKeywords,
       &kLiterals,
       &kXmlMetadata,
+      &kCsdlMetadata,
+      &kCalcDependency,
       &kSessions,
-
       &kCommands,
       &kLocks,
       &kPartitionStat,

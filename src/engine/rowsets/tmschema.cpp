@@ -123,26 +123,6 @@ class LiveObjects {
   std::unordered_map<tabular::ObjectId, Live> by_id_;
 };
 
-/// The rows name no database, so they are always those of one.
-std::shared_ptr<const DatabaseState> chosen_database(const Answer& answer) {
-  const ServerView& server = answer.server();
-  const std::string name = to_text(answer.single(kDatabaseName));
-  std::shared_ptr<const DatabaseState> database;
-  if (!name.empty()) {
-    database = server.find(name);
-    if (!database) fail(ErrorKind::NotFound, "There is no database named '{:.200}'.", name);
-  } else {
-    database = server.current();
-    const auto first = std::ranges::find_if(server.databases, [](const auto& one) { return !!one->model().tabular; });
-    if (server.properties.get("Catalog").empty() && first != server.databases.end()) database = *first;
-  }
-  if (!database->model().tabular) {
-    fail(ErrorKind::Invalid, "{} describes tabular databases, and '{}' is multidimensional. Use DISCOVER_XML_METADATA.",
-         answer.schema().name, database->model().label.name);
-  }
-  return database;
-}
-
 /// A restriction on a time asks for later ones, or with the operator 1 for earlier ones.
 struct TimeLimit {
   std::size_t column = 0;
@@ -169,7 +149,7 @@ std::vector<TimeLimit> time_limits(const Answer& answer) {
 void list_rows(Answer& answer) {
   const Schema& schema = answer.schema();
   const tmsl::Type type = std::ranges::find(tmsl::types(), schema.name, &tmsl::TypeInfo::rowset)->type;
-  const auto database = chosen_database(answer);
+  const auto database = chosen_model(answer, kDatabaseName);
   const LiveObjects objects(tables_of(*database), type);
   const std::vector<TimeLimit> limits = time_limits(answer);
   tmsl::for_each_row(tree_of(*database), type, [&](tmsl::SchemaRow& row) {

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "model/kpi.h"
+#include "model/perspective.h"
+#include "model/tabular/presentation.h"
 
 namespace ck::tabular {
 namespace {
@@ -17,26 +19,11 @@ using tmsl::Object;
 std::string bracketed(std::string_view name) { return quote(name, '[', ']'); }
 std::string measure_reference(std::string_view name) { return "[Measures]." + bracketed(name); }
 
-/// `definition` is null for what the server has added.
-model::Label label_of(const std::string& name, bool is_hidden, const Object* definition) {
-  if (definition == nullptr) return {name, "", "", !is_hidden};
-  return {name, std::string(definition->text("description")), std::string(definition->text("displayFolder")),
-          !is_hidden};
-}
-
-bool items_set_formats(const Model& model) {
-  return std::ranges::any_of(model.tables, [](const Table& table) {
-    return table.calculation_group && std::ranges::any_of(table.calculation_group->items, [](const auto& item) {
-             return !item.format_expression.empty();
-           });
-  });
-}
-
 class Builder {
  public:
   Builder(const Model& model, const Object& database) : model_(model), database_(database) {
     cube_.id = model.name;
-    cube_.label = {model.name, std::string(tmsl::model_of(database).text("description"))};
+    cube_.label = labels_.of(tmsl::model_of(database));
     cube_.collation = schema_.collation = model.collation;
     for (const Measure& measure : model.measures) taken_.insert(tmsl::fold_name(measure.name));
   }
@@ -53,6 +40,10 @@ class Builder {
     for (const model::CubeDimension& dimension : cube_.dimensions) add_measure_group(dimension.label);
     add_default();
     if (!kpis_.empty()) cube_.kpis = std::make_shared<const std::vector<model::Kpi>>(std::move(kpis_));
+    std::vector<model::Perspective> perspectives;
+    for (const Object& one : tmsl::model_of(database_).children("perspectives")) perspectives.push_back(part_of(one));
+    if (!perspectives.empty())
+      cube_.perspectives = std::make_shared<const std::vector<model::Perspective>>(std::move(perspectives));
     return std::move(result_);
   }
 
@@ -61,9 +52,8 @@ class Builder {
     const star::RoleId role(schema_.roles.size());
     schema_.roles.push_back({table.name, table.name, star::DimensionId(schema_.dimensions.size())});
     star::Dimension& stored = schema_.dimensions.emplace_back(table.name, table.name);
-    model::CubeDimension& shown = cube_.dimensions.emplace_back(
-        model::Label{table.name, std::string(definition.text("description")), "", !table.is_hidden}, role,
-        table.is_date_table ? "Time" : "Regular");
+    model::CubeDimension& shown =
+        cube_.dimensions.emplace_back(labels_.of(definition), role, table.is_date_table ? "Time" : "Regular");
     const std::vector<ColumnId>& columns = table.columns;
     const auto attribute_of = [&](ColumnId id) {
       return AttributeId(std::ranges::find(columns, id) - columns.begin());
@@ -75,7 +65,7 @@ class Builder {
       const Object* defined = definition.find("columns", column.name);
       const bool is_available =
           column.type != DataType::Null && (defined == nullptr || defined->flag("isAvailableInMdx"));
-      shown.attributes.push_back({label_of(column.name, column.is_hidden, defined), is_available});
+      shown.attributes.push_back({labels_.of(column.name, column.is_hidden, defined), is_available});
       star::Attribute& attribute = stored.attributes.emplace_back(column.name, column.name);
       attribute.keys.push_back({.type = column.type, .collation = model_.collation});
       attribute.order = star::Attribute::Order::Key;
@@ -87,7 +77,7 @@ class Builder {
       key.relationships.push_back({attribute_of(id)});
     }
     stored.key = AttributeId(columns.size());
-    shown.attributes.push_back({label_of(key.name, true, nullptr), false});
+    shown.attributes.push_back({labels_.of(key.name, true, nullptr), false});
     stored.attributes.push_back(std::move(key));
     result_.columns.emplace_back(columns).push_back(table.row_number);
 
@@ -95,24 +85,13 @@ class Builder {
       if (!std::ranges::all_of(hierarchy.levels, [&](ColumnId id) { return std::ranges::contains(columns, id); }))
         continue;
       const Object& defined = *definition.find("hierarchies", hierarchy.name);
-      model::Hierarchy& user =
-          shown.hierarchies.emplace_back(label_of(hierarchy.name, defined.flag("isHidden"), &defined));
-      for (const Object* level : in_order(defined.children("levels"))) {
+      model::Hierarchy& user = shown.hierarchies.emplace_back(labels_.of(defined));
+      for (const Object* level : levels_in_order(defined)) {
         const bool hides_blanks = !user.levels.empty() && defined.text("hideMembers") == "hideBlankMembers";
-        user.levels.push_back({{std::string(level->name()), std::string(level->text("description"))},
-                               attribute_of(hierarchy.levels[user.levels.size()]),
-                               hides_blanks ? "NoName" : ""});
+        user.levels.push_back(
+            {labels_.of(*level), attribute_of(hierarchy.levels[user.levels.size()]), hides_blanks ? "NoName" : ""});
       }
     }
-  }
-
-  static std::vector<const Object*> in_order(std::span<const Object> levels) {
-    std::vector<const Object*> ordered;
-    for (const Object& level : levels) ordered.push_back(&level);
-    std::ranges::sort(ordered, {}, [&](const Object* level) {
-      return level->has("ordinal") ? level->integer("ordinal") : level - levels.data();
-    });
-    return ordered;
   }
 
   model::Measure& add(model::Label label, std::optional<TableId> table, std::string formula, DataType type) {
@@ -120,33 +99,30 @@ class Builder {
     schema_.facts.push_back(
         {.name = table ? model_.tables[*table].name : "",
          .measures = {{.name = label.name, .function = star::Measure::Function::DistinctCount, .type = type}}});
-    const Object* rows = table ? tables_[*table].child("defaultDetailRowsDefinition") : nullptr;
-    result_.formulas.push_back(
-        {std::move(formula), std::string(rows != nullptr ? rows->text("expression") : ""), table});
+    result_.formulas.push_back({std::move(formula), table});
     return cube_.measures.emplace_back(std::move(label), fact, star::MeasureId(0));
   }
 
   /// Its name gives way to a measure of the model.
   model::Measure& add_hidden(std::string name, std::optional<TableId> table, std::string formula, DataType type) {
     while (!taken_.insert(tmsl::fold_name(name)).second) name += '_';
-    return add(label_of(name, true, nullptr), table, std::move(formula), type);
+    return add(labels_.of(name, true, nullptr), table, std::move(formula), type);
   }
 
   void add_measure(const Measure& measure) {
     const Object* defined = definitions_[measure.name];
-    const model::Label label = label_of(measure.name, measure.is_hidden, defined);
+    const model::Label label = labels_.of(measure.name, measure.is_hidden, defined);
     add(label, measure.table, bracketed(measure.name), measure.type).format_string = measure.format_string;
+    result_.formulas.back().measure = MeasureId(&measure - model_.measures.data());
     if (defined == nullptr) return;
-    if (const Object* rows = defined->child("detailRowsDefinition"))
-      result_.formulas.back().detail_rows = rows->text("expression");
 
     const Object* kpi = defined->child("kpi");
     if (kpi == nullptr) return;
     const auto part = [&](std::string_view suffix) {
-      const std::string name = ck::format("_{} {}", measure.name, suffix);
+      const std::string name = companion_name(measure.name, suffix);
       return model_.find_measure(name) ? measure_reference(name) : "";
     };
-    kpis_.push_back({.label = {label.name, std::string(kpi->text("description")), label.display_folder},
+    kpis_.push_back({.label = labels_.of_kpi(*defined),
                      .measure_group = model_.tables[measure.table].name,
                      .value = measure_reference(measure.name),
                      .goal = part("Goal"),
@@ -163,7 +139,7 @@ class Builder {
       if (measure.name.empty()) continue;
       const std::size_t own = place++;
       if (!all_vary && measure.format_expression.empty()) continue;
-      const std::string name = ck::format("_{} FormatString", measure.name);
+      const std::string name = companion_name(measure.name, "FormatString");
       const std::string reference =
           measure_reference(add_hidden(name, measure.table, bracketed(name), DataType::Text).label.name);
       cube_.measures[own].cell_properties.emplace_back("FORMAT_STRING", reference);
@@ -183,9 +159,37 @@ class Builder {
     cube_.default_measure = measure_reference(stated ? model_.measures[*stated].name : placeholder);
   }
 
+  model::Perspective part_of(const Object& definition) const {
+    const Selection selection(&definition);
+    model::Perspective perspective{labels_.of(definition)};
+    for (std::size_t i = 0; i < cube_.dimensions.size(); ++i) {
+      const model::CubeDimension& dimension = cube_.dimensions[i];
+      const std::string& table = dimension.label.name;
+      if (!selection.has(table)) continue;
+      perspective.measure_groups.push_back(cube_.measure_groups[i].fact);
+      std::vector<std::string>& names = perspective.dimensions.emplace_back(dimension.role).hierarchies;
+      for (const model::Attribute& attribute : dimension.attributes) {
+        if (selection.has(table, "columns", attribute.label.name)) names.push_back(attribute.label.name);
+      }
+      for (const model::Hierarchy& hierarchy : dimension.hierarchies) {
+        if (selection.has(table, "hierarchies", hierarchy.label.name)) names.push_back(hierarchy.label.name);
+      }
+    }
+    for (const Measure& measure : model_.measures) {
+      if (measure.name.empty() || !selection.has(model_.tables[measure.table].name, "measures", measure.name)) continue;
+      perspective.kpis.push_back(measure.name);
+      perspective.measures.push_back(measure.name);
+      for (const char* part : {"Goal", "Status", "Trend"})
+        perspective.measures.push_back(companion_name(measure.name, part));
+    }
+    perspective.measures.push_back(cube_.measures.back().label.name);  // The placeholder.
+    return perspective;
+  }
+
   const Model& model_;
   const Object& database_;
   std::span<const Object> tables_ = tmsl::model_of(database_).children("tables");
+  Labels labels_{database_};
   AsCube result_;
   model::Cube& cube_ = result_.cube;
   star::Schema& schema_ = result_.schema;

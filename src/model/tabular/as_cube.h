@@ -14,9 +14,9 @@ namespace ck::tabular {
 
 struct AsCube {
   struct Formula {
-    std::string value;             ///< DAX, like the next.
-    std::string detail_rows;       ///< Empty for the rows of its table.
-    std::optional<TableId> table;  ///< The placeholder has none.
+    std::string value;                 ///< DAX.
+    std::optional<TableId> table;      ///< The placeholder has none.
+    std::optional<MeasureId> measure;  ///< Nothing for one that is added.
   };
 
   model::Cube cube;

@@ -215,13 +215,55 @@ class Conversion {
       for (const Element& partition : partitions) add_partition(partition, *table);
       for (const Element& use : group.items("Dimensions")) active_.insert(ascii_lower(use.text("RelationshipID")));
     }
-    for (const Element& perspective : cube.items("Perspectives", "perspective")) {
-      model_.add("perspectives", make(Type::Perspective, perspective));
-    }
     read_script_measures(cube, model_);
     for (Object& table : model_.edit("tables")) {
       for (Object& measure : table.edit("measures")) {
         measure.set_identity({.id = checksum_id(table.id(), Type::Measure, measure.name())});
+      }
+    }
+    for (const Element& perspective : cube.items("Perspectives", "perspective"))
+      read_perspective(perspective.element(), cube.element(),
+                       model_.add("perspectives", make(Type::Perspective, perspective)));
+  }
+
+  /// What it names and the model lacks is passed over.
+  void read_perspective(const xml::Element& element, const xml::Element& cube, Object& perspective) const {
+    const auto listed = [](Object& owner, std::string_view property, Type type, std::string_view name) -> Object& {
+      if (Object* known = owner.edit(property, name)) return *known;
+      Object object(type);
+      object.set_identity({.id = checksum_id(owner.id(), type, name)});
+      object.set("name", std::string(name));
+      return owner.add(property, std::move(object));
+    };
+    const std::span<const Object> tables = model_.children("tables");
+    const assl::Siblings roles(cube.items("Dimensions"));
+    for (const xml::Element& use : element.items("Dimensions")) {
+      const xml::Element* role = roles.find(use.child_text("CubeDimensionID"));
+      const auto position = role != nullptr ? dimension_ids_.find(role->child_text("DimensionID")) : std::nullopt;
+      if (!position) continue;
+      Object& table = listed(perspective, "tables", Type::PerspectiveTable, tables[*position].name());
+      const auto add_all = [&](std::string_view items, std::string_view id, std::string_view property, Type type) {
+        const assl::Siblings known(dimensions_[*position].element().items(items));
+        for (const xml::Element& item : use.items(items)) {
+          const xml::Element* found = known.find(item.child_text(id));
+          const Object* object =
+              found != nullptr ? tables[*position].find(property, found->child_text("Name")) : nullptr;
+          if (object != nullptr) listed(table, property, type, object->name());
+        }
+      };
+      add_all("Attributes", "AttributeID", "columns", Type::PerspectiveColumn);
+      add_all("Hierarchies", "HierarchyID", "hierarchies", Type::PerspectiveHierarchy);
+    }
+    std::unordered_set<std::string> calculations;
+    for (const xml::Element& one : element.items("Calculations"))
+      calculations.insert(fold_name(one.child_text("Name")));
+    for (const Object& table : tables) {
+      for (const Object& measure : table.children("measures")) {
+        const std::string name = quote(measure.name(), '[', ']');
+        if (!calculations.contains(fold_name(name)) && !calculations.contains(fold_name("[Measures]." + name)))
+          continue;
+        listed(listed(perspective, "tables", Type::PerspectiveTable, table.name()), "measures",
+               Type::PerspectiveMeasure, measure.name());
       }
     }
   }

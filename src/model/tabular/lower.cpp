@@ -9,6 +9,7 @@
 #include "model/cube/passwords.h"
 #include "model/tabular/declared_tables.h"
 #include "model/tabular/lowering.h"
+#include "model/tabular/presentation.h"
 
 namespace ck::tmsl {
 namespace {
@@ -18,13 +19,10 @@ constexpr int kFirstJsonLevel = 1200;
 /// The objects that are kept and have no effect. Empty for others.
 std::string_view idle_feature(const Place& place) {
   switch (place.object.type()) {
-    case Type::Perspective: return "Perspectives";
-    case Type::Culture: return place.object.has("translations") ? "Translations" : "";
     case Type::RefreshPolicy: return place.object.text("mode") == "hybrid" ? "Hybrid refresh policies" : "";
     case Type::AlternateOf: return "Aggregation tables (alternateOf)";
     case Type::Set: return "Named sets";
     case Type::Calendar: return "Calendars";
-    case Type::Function: return "User-defined functions";
     case Type::Column:
       return equals_ignoring_case(place.object.text("expressionContext"), "userContext") ? "User contexts" : "";
     case Type::DataSource: return place.object.has("contextExpression") ? "Context expressions" : "";
@@ -104,7 +102,7 @@ void complete_measures(const Object& definition, tabular::Model& model) {
     for (const Object& measure : tables[t].children("measures")) {
       const Object* kpi = measure.child("kpi");
       for (std::size_t p = 0; kpi != nullptr && p < std::size(kParts); ++p) {
-        std::string name = ck::format("_{} {}", measure.name(), kParts[p].first);
+        std::string name = tabular::companion_name(measure.name(), kParts[p].first);
         const std::string_view expression = kpi->text(kParts[p].second);
         if (trim(expression).empty() || homes.contains(fold_name(name))) continue;
         model.measures.push_back({.id = kpi->id() + p,
@@ -133,6 +131,8 @@ tabular::Model lower_model(const Object& database, assl::Gaps& gaps) {
       model.sources.push_back(lower_provider_source(source));
     }
   }
+  for (const Object& function : definition.children("functions"))
+    model.functions.emplace_back(std::string(function.name()), std::string(function.text("expression")));
   for (const Object& shared : definition.children("expressions")) {
     if (std::ranges::contains(section->sources, shared.name(), &m::DataSource::name)) {
       Place{shared}.reject("a data source has the same name.");

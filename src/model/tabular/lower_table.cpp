@@ -196,9 +196,11 @@ class TableLowering {
   void add_measure(const Place& place) {
     const Object& object = place.object;
     reject_column_name(place);
-    model_.measures.push_back({object.id(), std::string(object.name()), id_, expression_of(&object),
-                               std::string(object.text("formatString")),
-                               expression_of(object.child("formatStringDefinition")), object.flag("isHidden")});
+    const Object* rows = object.child("detailRowsDefinition");
+    if (rows == nullptr) rows = object_.child("defaultDetailRowsDefinition");
+    model_.measures.push_back(
+        {object.id(), std::string(object.name()), id_, expression_of(&object), std::string(object.text("formatString")),
+         expression_of(object.child("formatStringDefinition")), object.flag("isHidden"), expression_of(rows)});
   }
 
   void add_calculation_group(const Object& object) {

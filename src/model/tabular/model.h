@@ -170,9 +170,16 @@ struct Measure {
   std::string format_string;
   std::string format_expression;
   bool is_hidden = false;
+  std::string detail_rows;  ///< Its own expression, or else its table's. Empty for the rows of that table.
   // `dax::analyze` fills these in.
   DataType type = DataType::Null;  ///< `Null` if it can have several.
   std::optional<Flaw> flaw;
+};
+
+/// A user-defined function.
+struct Function {
+  std::string name;
+  std::string expression;
 };
 
 struct Model {
@@ -186,6 +193,7 @@ struct Model {
   std::vector<Column> columns;
   std::vector<Relationship> relationships;
   std::vector<Measure> measures;
+  std::vector<Function> functions;
   /// The calculated columns, and the row numbers of the calculated tables, each after those that it reads.
   /// `dax::analyze` fills it in.
   std::vector<ColumnId> calculation_order;

@@ -57,7 +57,6 @@ class Propagation {
  public:
   Propagation(const Reader& reader, TableId table, const Context& context, std::span<const TableId> behind)
       : reader_(reader),
-        tables_(reader.scanner().tables()),
         model_(reader.model()),
         table_(table),
         context_(context),
@@ -83,6 +82,7 @@ class Propagation {
   }
 
  private:
+  const data::Tables& tables() const { return reader_.scanner().tables(); }
   TableId table_of(ColumnId column) const { return model_.columns[column].table; }
   bool is_row_number(ColumnId column) const { return column == model_.table_of(column).row_number; }
   std::size_t way_of(ColumnId column) const { return ways_.way_of[table_of(column)]; }
@@ -90,7 +90,7 @@ class Propagation {
   bool is_yet_to_be_calculated(ColumnId column) const {
     const auto calculating = reader_.calculating();
     return calculating && model_.columns[column].kind == tabular::Column::Kind::Calculated &&
-           tables_.dependencies().position(column) >= tables_.dependencies().position(*calculating);
+           tables().dependencies().position(column) >= tables().dependencies().position(*calculating);
   }
 
   /// Those that reach the table, less those that the others imply.
@@ -184,7 +184,7 @@ class Propagation {
     }
     if (beyond.filters.empty()) return {};
     const auto [relationship, source, target] = ways_.inflows[way];
-    tables_.require(relationship);
+    tables().require(relationship);
     std::vector<TableId> behind(behind_.begin(), behind_.end());
     for (const TableId table : ways_.reached) {
       if (ways_.way_of[table] != way) behind.push_back(table);
@@ -193,8 +193,8 @@ class Propagation {
     const LaneSets keys = list_tuples(reader_, {table_of(source), {source}, !by_value}, beyond, behind);
 
     const tabular::Hop hop{relationship, source, target};
-    const data::MemberMap map = by_value ? data::translation(tables_, hop) : data::link(tables_, hop);
-    const data::MemberMap next = by_value ? data::next_of_same_day(tables_, hop) : nullptr;
+    const data::MemberMap map = by_value ? data::translation(tables(), hop) : data::link(tables(), hop);
+    const data::MemberMap next = by_value ? data::next_of_same_day(tables(), hop) : nullptr;
     TupleSets sets{{by_value ? target : model_.table_of(target).row_number}, {{}}};
     for (std::uint32_t t = 0; const std::uint32_t end : keys.sets->ends) {
       std::set<Member> days;
@@ -222,7 +222,6 @@ class Propagation {
   }
 
   const Reader& reader_;
-  const data::Tables& tables_;
   const tabular::Model& model_;
   TableId table_;
   const Context& context_;

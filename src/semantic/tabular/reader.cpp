@@ -5,7 +5,9 @@
 #include "base/error.h"
 #include "data/tabular/links.h"
 #include "scan/accumulator.h"
+#include "scan/group_table.h"
 #include "scan/tabular/scanner.h"
+#include "semantic/tabular/cube_tables.h"
 #include "semantic/tabular/matching.h"
 #include "semantic/tabular/row_security.h"
 #include "semantic/tabular/twins.h"
@@ -38,7 +40,9 @@ bool hides_objects(const Reader& reader) { return &reader.model() != &reader.sca
 }  // namespace
 
 Reader::Reader(const scan::TableScanner& scanner, const Job& job, std::optional<ColumnId> calculating)
-    : scanner_(scanner), job_(job), calculating_(calculating), model_(&scanner.tables().model()) {}
+    : scanner_(&scanner), job_(job), calculating_(calculating), model_(&scanner.tables().model()) {}
+
+Reader::Reader(const CubeTables& cube, const Job& job) : cube_(&cube), job_(job), model_(&cube.model()) {}
 
 void Reader::secure(const tabular::Model& shown, const RowSecurity& rows) {
   model_ = &shown;
@@ -46,12 +50,13 @@ void Reader::secure(const tabular::Model& shown, const RowSecurity& rows) {
 }
 
 std::shared_ptr<const scan::Result> Reader::run(scan::TableRequest request) const {
+  if (cube_ != nullptr) return cube_->run(request, job_);
   if (security_ != nullptr) security_->confine(model(), request);
-  if (!hides_objects(*this)) return scanner_.run(request, job_);
+  if (!hides_objects(*this)) return scanner_->run(request, job_);
   const Job discreet{Cancellation(&job_.cancellation), [&](const Event& event) {
                        if (event.kind != Event::Kind::Warning || model().find_table(event.object)) job_.emit(event);
                      }};
-  return without_names([&] { return scanner_.run(request, discreet); });
+  return without_names([&] { return scanner_->run(request, discreet); });
 }
 
 std::vector<Member> Reader::rows_for(TableId table, std::span<const Member> rows, ColumnId column,
@@ -63,17 +68,21 @@ std::vector<Member> Reader::rows_for(TableId table, std::span<const Member> rows
   }
   if (security_ != nullptr) security_->require_closed(model(), *path);
   const auto require = [&] {
-    for (const tabular::Hop& hop : *path) scanner_.tables().require(hop.relationship);
+    for (const tabular::Hop& hop : *path) scanner_->tables().require(hop.relationship);
   };
   hides_objects(*this) ? without_names(require) : require();
-  return data::follow(scanner_.tables(), *path, rows);
+  return data::follow(scanner_->tables(), *path, rows);
 }
 
-const Settings& Reader::settings() const { return scanner_.settings(); }
-
-ColumnView Reader::values(ColumnId column) const {
-  return table_with(scanner_.tables(), column).domain(column)->values();
+const Settings& Reader::settings() const {
+  return cube_ != nullptr ? cube_->shape().cube->scanner().settings() : scanner_->settings();
 }
+
+const data::Domain& Reader::domain(ColumnId column) const {
+  return cube_ != nullptr ? cube_->domain(column) : *table_with(scanner_->tables(), column).domain(column);
+}
+
+ColumnView Reader::values(ColumnId column) const { return domain(column).values(); }
 
 const std::vector<Member>* Reader::visible_members(ColumnId column) const {
   const TableId table = model().columns[column].table;
@@ -89,7 +98,7 @@ const std::vector<Member>* Reader::visible_members(ColumnId column) const {
 
 std::vector<Member> Reader::find(ColumnId column, const ColumnView& values) const {
   std::vector<Member> members(values.size);
-  table_with(scanner_.tables(), column).domain(column)->find(values, members.data());
+  domain(column).find(values, members.data());
   if (const std::vector<Member>* visible = visible_members(column)) {
     const auto is_hidden = [&](Member member) { return !std::ranges::binary_search(*visible, member); };
     std::ranges::replace_if(members, is_hidden, tabular::kNoMember);
@@ -97,25 +106,28 @@ std::vector<Member> Reader::find(ColumnId column, const ColumnView& values) cons
   return members;
 }
 
-std::span<const std::uint32_t> Reader::ranks(ColumnId column) const {
-  return table_with(scanner_.tables(), column).domain(column)->ranks();
-}
+std::span<const std::uint32_t> Reader::ranks(ColumnId column) const { return domain(column).ranks(); }
 
 std::uint32_t Reader::row_count(TableId table) const {
-  return table_with(scanner_.tables(), model().tables[table].row_number).rows();
+  if (cube_ != nullptr) return cube_->row_count(table);
+  return table_with(scanner_->tables(), model().tables[table].row_number).rows();
 }
 
-bool Reader::has_blank_row(TableId table) const { return data::has_blank_row(scanner_.tables(), table); }
+bool Reader::has_blank_row(TableId table) const {
+  return cube_ != nullptr ? cube_->has_blank_row(table, job_) : data::has_blank_row(scanner_->tables(), table);
+}
 
 std::vector<Member> Reader::members_at(TableId table, std::span<const Member> rows, ColumnId column,
                                        const tabular::Graph& graph) const {
-  const data::Tables& tables = scanner_.tables();
+  if (cube_ != nullptr) return cube_->members_at(column, rows);
+  const data::Tables& tables = scanner_->tables();
   return table_with(tables, column).members_at(column, rows_for(table, rows, column, graph));
 }
 
 Column Reader::values_at(TableId table, std::span<const Member> rows, ColumnId column,
                          const tabular::Graph& graph) const {
-  const data::Tables& tables = scanner_.tables();
+  if (cube_ != nullptr) return domain(column).values_of(cube_->members_at(column, rows));
+  const data::Tables& tables = scanner_->tables();
   if (model().columns[column].type == DataType::Null) {
     job_.emit({.text = format("The binary column {} is not loaded, so it is blank.", model().full_name(column))});
   }
@@ -123,7 +135,13 @@ Column Reader::values_at(TableId table, std::span<const Member> rows, ColumnId c
 }
 
 Filter Reader::row_filter(TableId table, std::vector<Member> rows, std::shared_ptr<const tabular::Graph> graph) const {
-  return Filter::on_expanded(with_twins(scanner_.tables(), table, std::move(rows)), std::move(graph));
+  if (cube_ != nullptr) {
+    // No two rows of a dimension are equal.
+    auto set_of = std::make_shared<const Indices>(scan::number_rows({rows}, rows.size()));
+    TupleSets sets{{model().tables[table].row_number}, {scan::pick(rows, scan::first_rows(*set_of))}};
+    return Filter::on({std::make_shared<const TupleSets>(std::move(sets)), std::move(set_of)});
+  }
+  return Filter::on_expanded(with_twins(scanner_->tables(), table, std::move(rows)), std::move(graph));
 }
 
 LaneSets Reader::list(const Listing& listing, const Context& context) const {

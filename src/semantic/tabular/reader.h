@@ -11,12 +11,17 @@
 #include "scan/tabular/request.h"
 #include "semantic/tabular/context.h"
 
+namespace ck::data {
+class Domain;
+}
+
 namespace ck::scan {
 class TableScanner;
 }
 
 namespace ck::semantic {
 
+class CubeTables;
 class RowSecurity;
 
 /// A tabular model's data, as one query reads it. Each call costs one scan for all lanes, and one more for each
@@ -29,6 +34,8 @@ class Reader {
   /// Both outlive the reader. While a column is `calculating`, it and those that are calculated later are no part of
   /// the filter that a row becomes.
   Reader(const scan::TableScanner& scanner, const Job& job, std::optional<tabular::ColumnId> calculating = {});
+  /// For the dimensions of a cube, which has no scanner of tables and needs no row security.
+  Reader(const CubeTables& cube, const Job& job);
 
   /// From now on it reads only those rows, and has that model, whose ids are the scanner's. Both outlive it.
   void secure(const tabular::Model& shown, const RowSecurity& rows);
@@ -36,7 +43,7 @@ class Reader {
   const tabular::Model& model() const { return *model_; }
   const Settings& settings() const;
   const Job& job() const { return job_; }
-  const scan::TableScanner& scanner() const { return scanner_; }
+  const scan::TableScanner& scanner() const { return *scanner_; }
   std::optional<tabular::ColumnId> calculating() const { return calculating_; }
 
   /// Each member's value, in the column's type. `kBlank` is null. Members that no row has any more are among them.
@@ -90,11 +97,13 @@ class Reader {
   std::shared_ptr<const scan::Result> run(scan::TableRequest request) const;
 
  private:
+  const data::Domain& domain(tabular::ColumnId column) const;
   /// The rows of the column's table that these rows refer to.
   std::vector<Member> rows_for(tabular::TableId table, std::span<const Member> rows, tabular::ColumnId column,
                                const tabular::Graph& graph) const;
 
-  const scan::TableScanner& scanner_;
+  const scan::TableScanner* scanner_ = nullptr;
+  const CubeTables* cube_ = nullptr;  ///< Set if the scanner is not.
   const Job& job_;
   std::optional<tabular::ColumnId> calculating_;
   const tabular::Model* model_;

@@ -130,13 +130,15 @@ struct Aggregation {
     }
   }
 
-  void plan(const tabular::Model& model) {
+  void plan(const Library& library) {
     const std::optional<Listing>& listing = table->traits->listing;
-    if (!listing || !listing->has_rows(model) || fold == Fold::Product) return;
+    if (!listing || !listing->has_rows(library.model()) || fold == Fold::Product) return;
     if (!value) {
       term.emplace();
       return;
     }
+    // The dimensions of a cube are not scanned, and can only be counted.
+    if (library.is_of_cube() && fold != Fold::DistinctCount) return;
     const bool is_number = value->type >= DataType::Integer && value->type <= DataType::Decimal;
     if (is_count(fold) || is_number || (is_extreme(fold) && value->type == DataType::DateTime))
       term = RowTerm::of(value, rows);
@@ -215,7 +217,7 @@ ExpressionPtr bind_fold(Call& call, Fold fold, const Syntax& table_node, const S
     aggregation.value = call.scalar(*value_node, aggregation.rows);
     needs_value_at_rows(call, table, *aggregation.value);
   }
-  aggregation.plan(call.model());
+  aggregation.plan(call.binder().library());
   const std::optional<Listing>& listing = table.traits->listing;
   if (aggregation.term && aggregation.term->unknowns.empty() && listing->conditions.empty()) {
     traits.shares_lanes = false;

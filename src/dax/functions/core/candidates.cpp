@@ -1,5 +1,7 @@
 #include "dax/functions/core/candidates.h"
 
+#include "dax/cube/cube_measures.h"
+#include "dax/evaluator.h"
 #include "dax/filters.h"
 #include "dax/frame.h"
 #include "dax/functions/core/scanning.h"
@@ -207,6 +209,9 @@ Groups Groups::pick(std::span<const std::uint32_t> from) const {
 
 Groups find_groups(const Batch& batch, std::span<const ColumnId> columns, Support support,
                    std::span<const Total> totals) {
+  if (CubeMeasures* cube = batch.evaluator().cube) {
+    if (std::optional<Groups> found = cube->find_groups(batch, columns, support)) return *std::move(found);
+  }
   Finder finder(batch, columns);
   if (!is_telling(finder, support)) return finder.all();
   return of_any(finder, *support, [&](const Source& source) { return finder.with_rows(source, totals); });

@@ -1,4 +1,4 @@
-// Questions about the filters in force, about names, and about the caller.
+// Questions about the filters in force and about the caller.
 
 #include <array>
 
@@ -97,32 +97,6 @@ ExpressionPtr bind_selected_value(Call& call) {
   });
 }
 
-/// The table that a column or a measure is in, and its name there. The name is empty for a table.
-std::pair<tabular::TableId, std::string> bind_object(Call& call) {
-  const tabular::Model& model = call.model();
-  const Syntax& node = call[0];
-  if (node.kind == Syntax::Kind::Name) return {bind_model_table(call, node), ""};
-  const std::optional<tabular::TableId> table = model.find_table(node.table);
-  const std::optional<tabular::MeasureId> measure = model.find_measure(node.name);
-  if (node.kind == Syntax::Kind::Column && measure && !(table && model.find_column(*table, node.name))) {
-    return {model.measures[*measure].table, model.measures[*measure].name};
-  }
-  const tabular::Column& column = model.columns[call.column(node)];
-  return {column.table, column.name};
-}
-
-ExpressionPtr bind_name_of(Call& call) {
-  const auto [table, name] = bind_object(call);
-  return returns_constant(
-      call, quote(call.model().tables[table].name, '\'', '\'') + (name.empty() ? "" : quote(name, '[', ']')));
-}
-
-ExpressionPtr bind_table_of(Call& call) {
-  Syntax table = Syntax::named(call.model().tables[bind_object(call).first].name, call.syntax().position);
-  table.is_quoted = true;
-  return call.table(table);
-}
-
 std::string user_of(const Caller& caller) { return caller.user; }
 std::string custom_data_of(const Caller& caller) { return caller.custom_data; }
 std::string culture_of(const Caller& caller) { return culture_of_locale(caller.locale); }
@@ -141,6 +115,7 @@ ExpressionPtr bind_caller(Call& call) {
 constexpr auto kRecords = std::to_array<FunctionRecord>({
     {"USERNAME() -> text", "The name under which the caller has logged in.", bind_caller<user_of>},
     {"USERPRINCIPALNAME() -> text", "The same as USERNAME.", bind_caller<user_of>},
+    {"USEROBJECTID() -> text", "The same as USERNAME.", bind_caller<user_of>},
     {"USERCULTURE() -> text", "The request's locale, such as en-US.", bind_caller<culture_of>},
     {"CUSTOMDATA() -> text", "The request's CustomData property, or blank.", bind_caller<custom_data_of>},
     {"ISFILTERED(TableOrColumn) -> boolean", "Whether a filter is on it directly.", bind_is_filtered<false>},
@@ -151,8 +126,6 @@ constexpr auto kRecords = std::to_array<FunctionRecord>({
     {"HASONEFILTER(Column) -> boolean", "Whether the filters directly on it leave it one value.", bind_has_one_filter},
     {"SELECTEDVALUE(Column, [Alternative]) -> any", "The one value that the filters leave it, or else the alternative.",
      bind_selected_value},
-    {"NAMEOF(Object) -> text", "The full name of a table, column or measure.", bind_name_of},
-    {"TABLEOF(Object) -> table", "The table that a column or measure is in.", bind_table_of},
 });
 
 }  // namespace

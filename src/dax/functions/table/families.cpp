@@ -9,7 +9,8 @@ std::span<const FunctionFamily> table_families() {
                                              join_functions(),         set_functions(),        selection_functions(),
                                              ranking_functions(),      lookup_functions(),     statistics_functions(),
                                              cash_flow_functions(),    regression_functions(), window_functions(),
-                                             missing_item_functions(), period_functions(),     working_day_functions()};
+                                             missing_item_functions(), period_functions(),     working_day_functions(),
+                                             chart_functions(),        inspection_functions()};
   return kFamilies;
 }
 

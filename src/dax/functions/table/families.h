@@ -19,5 +19,7 @@ FunctionFamily cash_flow_functions();
 FunctionFamily regression_functions();
 FunctionFamily window_functions();
 FunctionFamily missing_item_functions();
+FunctionFamily chart_functions();
+FunctionFamily inspection_functions();
 
 }  // namespace ck::dax
