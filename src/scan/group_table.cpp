@@ -82,16 +82,19 @@ std::vector<std::uint32_t> GroupTable::find(const MemberColumns& columns, std::s
 std::vector<std::uint32_t> number_rows(const MemberColumns& columns, std::size_t rows) {
   std::vector<std::uint32_t> numbers(rows);
   if (columns.empty() || rows == 0) return numbers;
-  const auto members = columns.front().first(rows);
-  if (columns.size() > 1 || std::ranges::max(members) / 64 > rows) {
-    return GroupTable::for_columns(columns.size()).add(columns, rows);
+  // If there are not many more possible rows than there are, each has a place in an array.
+  const std::uint64_t most = std::min<std::uint64_t>(rows * (columns.size() == 1 ? 64 : 8), UINT32_MAX);
+  std::uint64_t places = 1;
+  for (const std::span<const star::Member> members : columns) {
+    const std::uint64_t stride = places;
+    places *= std::ranges::max(members.first(rows)) + std::uint64_t{1};
+    if (places > most) return GroupTable::for_columns(columns.size()).add(columns, rows);
+    for (std::size_t row = 0; row < rows; ++row) numbers[row] += members[row] * static_cast<std::uint32_t>(stride);
   }
-  std::vector<std::uint32_t> by_member(std::ranges::max(members) + std::size_t{1}, GroupTable::kMissing);
-  std::uint32_t next = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::uint32_t& number = by_member[members[row]];
-    if (number == GroupTable::kMissing) number = next++;
-    numbers[row] = number;
+  std::vector<std::uint32_t> by_place(places, GroupTable::kMissing);
+  for (std::uint32_t next = 0; std::uint32_t& place : numbers) {
+    if (by_place[place] == GroupTable::kMissing) by_place[place] = next++;
+    place = by_place[place];
   }
   return numbers;
 }

@@ -28,12 +28,12 @@ extern "C" AdbcStatusCode duckdb_adbc_init(int version, void* driver, AdbcError*
 // When a statement fails, DuckDB 1.5.1's driver compares the error's text after freeing it.
 extern "C" const char* __asan_default_suppressions() { return "interceptor_via_lib:libduckdb.so"; }
 #elifdef __SANITIZE_THREAD__
-// It sees the allocations of DuckDB's threads, but not the atomics that order them. DuckDB also assigns strings with
-// this program's copy of the code, which is watched, under a lock of its own, which is not. The same goes for the
-// locks that its allocator takes before a fork.
+// It sees the allocations of DuckDB's threads, but not the atomics that order them, nor the locks taken before a fork.
 extern "C" const char* __tsan_default_suppressions() {
-  return "called_from_lib:libduckdb.so\nrace:duckdb::CachingFileHandle::GetFileHandle\nmutex:__run_postfork_handlers";
+  return "called_from_lib:libduckdb.so\nrace:libduckdb.so\nmutex:__run_postfork_handlers";
 }
+extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
 #endif
 
 namespace ck::source {
@@ -43,6 +43,14 @@ using sql::identifier;
 using sql::text_literal;
 
 using Clock = std::chrono::steady_clock;
+
+/// The thread sanitizer would see the strings that DuckDB copies through the standard library, but not its locks.
+struct Unwatched {
+#ifdef __SANITIZE_THREAD__
+  Unwatched() { AnnotateIgnoreWritesBegin(__FILE__, __LINE__); }
+  ~Unwatched() { AnnotateIgnoreWritesEnd(__FILE__, __LINE__); }
+#endif
+};
 
 constexpr std::size_t kMaxSpares = 4;
 
@@ -109,6 +117,7 @@ struct Owned : T {
 
 template <typename Function, typename... Arguments>
 void adbc(Function function, Arguments... arguments) {
+  [[maybe_unused]] const Unwatched inside_duckdb;
   Owned<AdbcError> error;
   if (function(arguments..., &error) != ADBC_STATUS_OK) fail_with(error.message);
 }
@@ -344,7 +353,10 @@ class DuckDb::Cursor final : public Stream {
 
   bool fetch(Batch& batch) {
     Owned<ArrowArray> array;
-    require(running_->stream.get_next(&running_->stream, &array));
+    {
+      [[maybe_unused]] const Unwatched inside_duckdb;
+      require(running_->stream.get_next(&running_->stream, &array));
+    }
     if (array.release == nullptr) return false;
     batch.rows = array.length;
     batch.columns.resize(std::min<std::size_t>(reading_.columns, array.n_children));

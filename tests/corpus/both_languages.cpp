@@ -83,6 +83,10 @@ void check_both_languages(const std::string& cube, const std::vector<Attribute>&
     for (std::size_t i = random() % measures.size(); i < measures.size(); i += 1 + random() % measures.size())
       question.ask_for(measures[i]);
 
+    // An empty WHERE empties every cell, where in DAX it empties only the measures that its tables filter.
+    const std::string where = ck::format("SELECT {{}} ON 0, {} ON 1 FROM [{}]", join(question.slicers, " * "), cube);
+    if (question.slicers.size() > 1 && run(where).cellset().axes[1].size == 0) continue;
+
     tools::Rows expected, found;
     std::string failed_cell;
     const std::string mdx_error = test::error_of([&] {

@@ -133,16 +133,16 @@ std::shared_ptr<const Runs> stand_ins(const Tables& tables, const AggregationSha
   });
 }
 
-bool determines(const Runs& stand_ins, const Runs& map) {
-  std::vector<Member> by_stand_in(stand_ins.code_count(), tabular::kNoMember);
+std::optional<std::vector<Member>> determined(const Runs& fine, const Runs& coarse) {
+  std::vector<Member> by_member(fine.members.empty() ? 0 : std::ranges::max(fine.members) + std::size_t{1}, tabular::kNoMember);
   bool holds = true;
-  const std::array<const Runs*, 2> maps{&stand_ins, &map};
+  const std::array<const Runs*, 2> maps{&fine, &coarse};
   for_each_stretch(maps, [&](std::uint32_t, std::uint32_t, const std::vector<Member>& members) {
-    Member& known = by_stand_in[members[0]];
+    Member& known = by_member[members[0]];
     if (known == tabular::kNoMember) known = members[1];
     holds = holds && known == members[1];
   });
-  return holds;
+  return holds ? std::optional(std::move(by_member)) : std::nullopt;
 }
 
 }  // namespace ck::data

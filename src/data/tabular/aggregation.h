@@ -47,7 +47,8 @@ const Aggregation* find_built(const Partition& partition, const AggregationShape
 
 /// For each key of a grain that has related columns, the key that stands for it.
 std::shared_ptr<const Runs> stand_ins(const Tables& tables, const AggregationShape& shape, std::size_t grain);
-/// Whether keys with the same stand-in have the same member in `map`, as far as both go.
-bool determines(const Runs& stand_ins, const Runs& map);
+/// For each member of `fine`, the member of `coarse` that all its keys have, as far as both go. Nothing if some have
+/// several.
+std::optional<std::vector<tabular::Member>> determined(const Runs& fine, const Runs& coarse);
 
 }  // namespace ck::data

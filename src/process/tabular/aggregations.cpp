@@ -102,7 +102,7 @@ Verdict judge(const data::Tables& before, const data::Tables& tables, const Aggr
     const auto dictionary = tables.table(shape.table).dictionary(shape.grains[g].column);
     const auto old = data::stand_ins(before, shape, g);
     if (!dictionary || dictionary->size() < old->code_count()) return {&shape};
-    if (!data::determines(*old, *data::stand_ins(tables, shape, g))) regrouped.push_back(g);
+    if (!data::determined(*old, *data::stand_ins(tables, shape, g))) regrouped.push_back(g);
   }
   return {&shape, regrouped.empty(),
           regrouped.size() == 1 ? Move::of(before, tables, shape, regrouped[0]) : std::nullopt};

@@ -16,8 +16,11 @@ using Stored = star::Measure::Function;
 
 /// Works out a request's aggregates from what an aggregation has.
 struct Rules {
-  std::function<bool(const Reach&)> tells;  ///< Whether all rows of a group have the same value there.
+  /// Whether all rows of one of its groups are in the same one of these.
+  std::function<bool(const TableRequest::Grouping&)> groups;
   std::function<bool(ColumnId)> sums;
+
+  bool tells(const Reach& column) const { return groups({column}); }
 
   static bool is_exact(const Term& term) { return term.type == DataType::Integer || term.type == DataType::Decimal; }
 
@@ -62,10 +65,10 @@ struct Rules {
   }
 
   bool can_answer(const TableRequest& request) const {
-    const auto has = [&](const TableRequest::Filter& filter) { return std::ranges::all_of(filter.columns, tells); };
+    const auto has = [&](const TableRequest::Filter& filter) { return std::ranges::all_of(filter.columns, std::bind_front(&Rules::tells, this)); };
     return !request.with_blank_row &&
            std::ranges::all_of(request.aggregates, [&](const Aggregate& one) { return can_answer(one); }) &&
-           std::ranges::all_of(request.group_by, tells, &TableRequest::Grouping::column) &&
+           std::ranges::all_of(request.group_by, groups) &&
            std::ranges::all_of(request.filters, has);
   }
 
@@ -92,13 +95,15 @@ struct Rules {
 };
 
 Rules rules_of(const data::Tables& tables, const data::AggregationShape& shape) {
-  const auto tells = [&](const Reach& reach) {
+  const auto tells = [&](const TableRequest::Grouping& grouping) {
+    const Reach& reach = grouping.column;
     const auto grain = std::ranges::find(shape.grains, start_of(reach), &data::AggregationShape::Grain::column);
     if (grain == shape.grains.end() || grain->related.empty()) return grain != shape.grains.end();
     if (reach.path.empty()) return false;
     const auto keys = data::stand_ins(tables, shape, grain - shape.grains.begin());
-    const auto map = data::runs_along(tables, reach.path, reach.column);
-    return *tables.derived().get<bool>({"determines", {keys, map}}, [&] { return data::determines(*keys, *map); });
+    const auto map = map_for(tables, grouping);
+    if (grouping.stand_ins) return data::determined(*keys, *map).has_value();
+    return *tables.derived().get<bool>({"determines", {keys, map}}, [&] { return data::determined(*keys, *map).has_value(); });
   };
   return {tells, [&](ColumnId column) { return std::ranges::contains(shape.sums, column); }};
 }
@@ -112,7 +117,8 @@ Formula presence_of(const Term& term, TablePass& pass) {
 
 std::optional<Detail> detail_of(const tabular::Model& model, const TableRequest& request) {
   Detail detail;
-  const auto tells = [&](const Reach& reach) {
+  const auto tells = [&](const TableRequest::Grouping& grouping) {
+    const Reach& reach = grouping.column;
     if (!std::ranges::contains(detail.grains, reach)) detail.grains.push_back(reach);
     return reach.column != model.tables[request.table].row_number;
   };

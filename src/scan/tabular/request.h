@@ -61,6 +61,13 @@ struct TableRequest {
     Reach column;
     /// Sorted. Groups with other members are not needed, and may or may not come. Null if all are needed.
     std::shared_ptr<const std::vector<tabular::Member>> wanted;
+    /// By member: one that the asker need not tell it from, and under which its rows may come. The last is that of all
+    /// later members too. Null if each stands for itself.
+    std::shared_ptr<const std::vector<tabular::Member>> stand_ins;
+
+    tabular::Member stand_in(tabular::Member member) const {
+      return stand_ins ? (*stand_ins)[std::min<std::size_t>(member, stand_ins->size() - 1)] : member;
+    }
   };
 
   tabular::TableId table;

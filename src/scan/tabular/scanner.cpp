@@ -112,9 +112,9 @@ struct Scanned {
 Scanned scan(const data::Tables& tables, const TableRequest& request, const Aggregated* aggregated, const Job& job) {
   TablePass pass(tables, request.table);
   for (const TableRequest::Filter& filter : request.filters) pass.keep(filter.columns, filter.members);
-  for (const auto& [column, wanted] : request.group_by) {
-    if (wanted) pass.keep({&column, 1}, *wanted);
-    pass.group_by(column);
+  for (const TableRequest::Grouping& grouping : request.group_by) {
+    if (grouping.wanted) pass.keep({&grouping.column, 1}, *grouping.wanted);
+    pass.group_by(grouping);
   }
   for (const Aggregate& aggregate : request.aggregates) {
     aggregated != nullptr ? aggregated->add(tables, aggregate, pass) : add_from_rows(aggregate, pass);
@@ -157,12 +157,12 @@ std::shared_ptr<const Result> TableScanner::run(const TableRequest& asked, const
   TableRequest request = simplified(*tables_, asked);
   const data::Table& table = tables_->table(request.table);
   if (auto members = known_members(table, request)) return members;
-  if (auto cached = cache_->find(request)) {
+  if (auto cached = cache_->find(*tables_, request)) {
     job.emit({Event::Kind::CacheHit, table.definition().name});
     return cached;
   }
   // Leaving out a few groups saves less than testing each row costs, and the whole result serves more requests.
-  for (auto& [column, wanted] : request.group_by) {
+  for (auto& [column, wanted, stand_ins] : request.group_by) {
     const data::Table& owner = tables_->table(tables_->model().columns[column.column].table);
     if (wanted && wanted->size() * 2 >= owner.member_count(column.column)) wanted = nullptr;
   }

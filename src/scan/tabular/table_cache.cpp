@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "scan/accumulator.h"
 #include "scan/filters.h"
+#include "data/tabular/aggregation.h"
 #include "scan/group_table.h"
+#include "scan/tabular/table_pass.h"
 
 namespace ck::scan {
 namespace {
@@ -33,8 +35,21 @@ bool stays_within(const TableRequest& request, const Reach& column, const std::v
   });
 }
 
+/// Whether `fine` keeps apart all members that `coarse` does.
+bool refines(const Grouping& fine, const Grouping& coarse) {
+  if (!fine.stand_ins || !coarse.stand_ins) return !fine.stand_ins;
+  for (Member member = 0; member < std::max(fine.stand_ins->size(), coarse.stand_ins->size()); ++member) {
+    if (coarse.stand_in(fine.stand_in(member)) != coarse.stand_in(member)) return false;
+  }
+  return true;
+}
+
 bool serves(const TableRequest& known, const TableRequest& request) {
-  const auto is_grouped = [&](const Reach& column) { return place_of(known, column) < known.group_by.size(); };
+  const auto has_groups = [&](const Grouping& grouping) {
+    const std::size_t place = place_of(known, grouping.column);
+    return place < known.group_by.size() && refines(known.group_by[place], grouping);
+  };
+  const auto is_grouped = [&](const Reach& column) { return has_groups({column}); };
   const auto is_computed = [&](const Aggregate& aggregate) {
     return std::ranges::contains(known.aggregates, aggregate) &&
            (aggregate.function != Aggregate::Function::DistinctCount ||
@@ -51,7 +66,7 @@ bool serves(const TableRequest& known, const TableRequest& request) {
     return !grouping.wanted || stays_within(request, grouping.column, *grouping.wanted);
   };
   return known.table == request.table && known.with_blank_row == request.with_blank_row &&
-         std::ranges::all_of(request.group_by, is_grouped, &Grouping::column) &&
+         std::ranges::all_of(request.group_by, has_groups) &&
          std::ranges::all_of(request.aggregates, is_computed) && std::ranges::all_of(request.filters, can_apply) &&
          std::ranges::all_of(known.filters, drops_nothing) && std::ranges::all_of(known.group_by, has_all);
 }
@@ -70,7 +85,7 @@ std::optional<std::vector<std::uint32_t>> passing_groups(const TableRequest& kno
   for (const TableRequest::Filter& filter : request.filters) {
     if (!std::ranges::contains(known.filters, filter)) apply(filter.columns, filter.members);
   }
-  for (const auto& [column, wanted] : request.group_by) {
+  for (const auto& [column, wanted, stand_ins] : request.group_by) {
     const bool may_be_few = wanted && request.group_by.size() == 1 && wanted->size() * kRowsPerGroup < result.rows;
     if (may_be_few) apply({&column, 1}, *wanted);
   }
@@ -111,30 +126,81 @@ std::shared_ptr<const Result> derive(const TableRequest& known, const std::share
   return std::make_shared<const Result>(std::move(derived));
 }
 
+/// A known request as if it had also grouped by related columns that another needs. Each is paired with a grouping that
+/// starts from the same key, and so may determine it.
+struct Widened {
+  Widened(const TableRequest& known, const TableRequest& needing) : request(known) {
+    for (const Grouping& grouping : needing.group_by) {
+      if (grouping.column.path.empty() || place_of(known, grouping.column) < known.group_by.size()) continue;
+      const auto source = std::ranges::find_if(known.group_by, [&](const Grouping& other) {
+        return !other.column.path.empty() && start_of(other.column) == start_of(grouping.column);
+      });
+      if (source == known.group_by.end()) continue;
+      sources.push_back(source - known.group_by.begin());
+      request.group_by.push_back({grouping.column, nullptr, grouping.stand_ins});
+    }
+  }
+
+  /// Null unless each does.
+  std::shared_ptr<const Result> result(const data::Tables& tables, const Result& known) const {
+    std::vector<std::vector<Member>> added;
+    for (const std::size_t source : sources) {
+      const auto members = data::determined(*map_for(tables, request.group_by[source]),
+                                            *map_for(tables, request.group_by[known.members.size() + added.size()]));
+      if (!members) return nullptr;
+      added.push_back(pick(*members, known.members[source]));
+    }
+    auto whole = std::make_shared<Result>(known);
+    whole->members.append_range(std::move(added));
+    return whole;
+  }
+
+  TableRequest request;
+  std::vector<std::size_t> sources;
+};
+
 }  // namespace
 
-std::shared_ptr<const Result> TableCache::find(const TableRequest& request) {
+std::shared_ptr<const Result> TableCache::find(const data::Tables& tables, const TableRequest& request) {
+  constexpr std::size_t kMostTried = 8;  // The latest, since each try compares two maps.
+  const auto is_on_related = [](const Grouping& grouping) { return !grouping.column.path.empty(); };
+  const bool may_widen = std::ranges::any_of(request.group_by, is_on_related);
   std::unique_lock lock(mutex_);
   auto best = items_.end();
+  std::vector<std::shared_ptr<const Item>> near;
   for (auto item = items_.begin(); item != items_.end(); ++item) {
+    const TableRequest& known = (*item)->request;
+    if (known.table != request.table) continue;
     const std::size_t rows = (*item)->result->rows;
-    const bool is_quick = (*item)->request.group_by.size() == request.group_by.size() || rows <= kFewGroups ||
-                          rows * kRowsPerGroup <= (*item)->rows_read;
-    if (is_quick && (best == items_.end() || rows < (*best)->result->rows) && serves((*item)->request, request))
+    const bool is_small = rows <= kFewGroups || rows * kRowsPerGroup <= (*item)->rows_read;
+    if ((is_small || known.group_by.size() == request.group_by.size()) &&
+        (best == items_.end() || rows < (*best)->result->rows) && serves(known, request)) {
       best = item;
+    } else if (is_small && may_widen && near.size() < kMostTried) {
+      near.push_back(*item);
+    }
   }
-  if (best == items_.end()) return nullptr;
-  const std::shared_ptr<const Item> found = *best;
-  items_.splice(items_.begin(), items_, best);
+  if (best != items_.end()) {
+    const std::shared_ptr<const Item> found = *best;
+    items_.splice(items_.begin(), items_, best);
+    lock.unlock();
+    return derive(found->request, found->result, request);
+  }
   lock.unlock();
-  return derive(found->request, found->result, request);
+  for (const std::shared_ptr<const Item>& item : near) {
+    const Widened widened(item->request, request);
+    if (widened.sources.empty() || !serves(widened.request, request)) continue;
+    if (const auto result = widened.result(tables, *item->result)) return derive(widened.request, result, request);
+  }
+  return nullptr;
 }
 
 void TableCache::add(TableRequest request, std::shared_ptr<const Result> result, std::uint64_t rows_read) {
   std::size_t bytes = size_of(*result);
   for (const TableRequest::Filter& filter : request.filters) bytes += filter.members.capacity() * sizeof(Member);
-  for (const Grouping& grouping : request.group_by)
-    bytes += grouping.wanted ? grouping.wanted->capacity() * sizeof(Member) : 0;
+  for (const Grouping& grouping : request.group_by) {
+    for (const auto& members : {grouping.wanted, grouping.stand_ins}) bytes += members ? members->capacity() * sizeof(Member) : 0;
+  }
   const auto item = std::make_shared<const Item>(std::move(request), std::move(result), rows_read, bytes);
   const std::scoped_lock lock(mutex_);
   const std::size_t capacity = memory::cache_capacity(capacity_, bytes_);

@@ -66,8 +66,22 @@ void TablePass::keep(std::span<const Reach> columns, std::span<const Member> tup
   condition->codes.restrict({std::vector<star::Field>(columns.size()), {std::from_range, tuples}}, maps);
 }
 
-void TablePass::group_by(const Reach& column) {
-  group_by(start_of(column), column.path.empty() ? nullptr : data::runs_along(tables_, column.path, column.column));
+std::shared_ptr<const data::Runs> map_for(const data::Tables& tables, const TableRequest::Grouping& grouping) {
+  const auto& [path, column] = grouping.column;
+  const auto whole = path.empty() ? nullptr : data::runs_along(tables, path, column);
+  if (!grouping.stand_ins) return whole;
+  auto map = std::make_shared<data::Runs>();
+  if (whole) {
+    for (std::size_t run = 0; run < whole->ends.size(); ++run) map->extend(whole->ends[run], grouping.stand_in(whole->members[run]));
+  } else {
+    const std::uint32_t count = tables.table(tables.model().columns[column].table).member_count(column);
+    for (Member member = 0; member < count; ++member) map->extend(member + 1, grouping.stand_in(member));
+  }
+  return map;
+}
+
+void TablePass::group_by(const TableRequest::Grouping& grouping) {
+  group_by(start_of(grouping.column), map_for(tables_, grouping));
 }
 
 void TablePass::group_by(ColumnId column, std::shared_ptr<const data::Runs> map) {

@@ -20,7 +20,7 @@ class TablePass {
   TablePass(const data::Tables& tables, tabular::TableId table);
 
   void keep(std::span<const Reach> columns, std::span<const tabular::Member> tuples);
-  void group_by(const Reach& column);
+  void group_by(const TableRequest::Grouping& grouping);
   /// By what the map makes of a column's members; with none, by those themselves.
   void group_by(tabular::ColumnId column, std::shared_ptr<const data::Runs> map);
   void count_rows();
@@ -51,6 +51,9 @@ class TablePass {
   bool groups_by_row_ = false;
   std::uint64_t rows_read_ = 0;
 };
+
+/// From the members of the table's own column to those that are grouped by. Null if they are the same.
+std::shared_ptr<const data::Runs> map_for(const data::Tables& tables, const TableRequest::Grouping& grouping);
 
 /// The table's own column from which a reach starts.
 inline tabular::ColumnId start_of(const Reach& reach) {

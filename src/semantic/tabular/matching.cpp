@@ -46,6 +46,33 @@ bool are_equal(const scan::MemberColumns& columns, std::uint32_t one, std::uint3
   return std::ranges::all_of(columns, [&](Groups members) { return members[one] == members[other]; });
 }
 
+/// Members that are in the same sets need not be told apart. The years to date of all months, say, are made of whole
+/// months, and the scan need not group by day. Null if that saves little. `wanted` has all members of the sets.
+std::shared_ptr<const Indices> stand_ins_for(const Restriction& restriction, const Indices& wanted) {
+  if (restriction.ends.empty() || restriction.columns.size() != 1 || wanted.empty()) return nullptr;
+  Indices class_of(wanted.back() + std::size_t{2});
+  // Each set splits each class that it meets. By class: the last such set, and the class of the part inside it.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> splits{{kMissing, 0}};
+  for (std::uint32_t set = 0, tuple = 0; set < restriction.ends.size(); ++set) {
+    for (; tuple < restriction.ends[set]; ++tuple) {
+      std::uint32_t& own = class_of[restriction.members[0][tuple]];
+      if (splits[own].first != set) {
+        splits[own] = {set, splits.size()};
+        splits.emplace_back(set, splits.size());
+      }
+      own = splits[own].second;
+    }
+  }
+  Indices firsts(splits.size(), kMissing);
+  std::size_t classes = 0;
+  for (Member member = 0; member < class_of.size(); ++member) {
+    std::uint32_t& first = firsts[class_of[member]];
+    classes += first == kMissing ? 1 : 0;
+    class_of[member] = first = std::min(first, member);
+  }
+  return classes * 2 <= wanted.size() ? std::make_shared<const Indices>(std::move(class_of)) : nullptr;
+}
+
 /// A request for what all cases need together.
 class Question {
  public:
@@ -56,16 +83,21 @@ class Question {
       for (std::size_t c = 0; c < restriction.columns.size(); ++c) {
         Indices wanted = restriction.members[c];
         sort_distinct(wanted);
-        added.places.push_back(group_by(restriction.columns[c], std::make_shared<const Indices>(std::move(wanted))));
+        auto stand_ins = stand_ins_for(restriction, wanted);
+        added.places.push_back(group_by({restriction.columns[c], std::make_shared<const Indices>(std::move(wanted)), std::move(stand_ins)}));
       }
     }
   }
 
-  std::size_t group_by(const scan::Reach& column, std::shared_ptr<const Indices> wanted = nullptr) {
+  std::size_t group_by(scan::TableRequest::Grouping grouping) {
     auto& groupings = request.group_by;
     const std::size_t place =
-        std::ranges::find(groupings, column, &scan::TableRequest::Grouping::column) - groupings.begin();
-    if (place == groupings.size()) groupings.push_back({column, std::move(wanted)});
+        std::ranges::find(groupings, grouping.column, &scan::TableRequest::Grouping::column) - groupings.begin();
+    if (place == groupings.size()) {
+      groupings.push_back(std::move(grouping));
+    } else {
+      groupings[place].stand_ins = nullptr;
+    }
     return place;
   }
 
@@ -107,25 +139,21 @@ class Matcher {
  public:
   Matcher(const Propagated& propagated, const Question& question, const scan::Result& result)
       : propagated_(propagated) {
-    scan::MemberColumns found;
-    std::vector<Indices> sought;
+    std::vector<Indices> single;  // By column: the groups' members, then the cases'.
     for (const auto& [restriction, places] : question.varying) {
       if (!restriction->ends.empty()) {
         sets_.emplace_back(*restriction, places, result);
         continue;
       }
-      for (std::size_t c = 0; c < places.size(); ++c) {
-        found.emplace_back(result.members[places[c]]);
-        sought.push_back(scan::pick(restriction->members[c], restriction->set_of));
-      }
+      for (std::size_t c = 0; c < places.size(); ++c)
+        single.emplace_back(result.members[places[c]]).append_range(scan::pick(restriction->members[c], restriction->set_of));
     }
     // Restrictions of one tuple each pick a bucket of groups. Within it, groups are in the order of the first set's
     // keys.
-    scan::GroupTable buckets = scan::GroupTable::for_columns(found.size());
-    const Indices bucket_of = found.empty() ? Indices(result.rows) : buckets.add(found, result.rows);
-    bucket_by_case_ =
-        found.empty() ? Indices(propagated.cases) : buckets.find({sought.begin(), sought.end()}, propagated.cases);
-    starts_.resize(std::max<std::size_t>(buckets.size(), 1) + 1);
+    Indices bucket_of = scan::number_rows({single.begin(), single.end()}, result.rows + propagated.cases);
+    starts_.resize(bucket_of.empty() ? 1 : std::ranges::max(bucket_of) + std::size_t{2});
+    bucket_by_case_.assign_range(std::span(bucket_of).subspan(result.rows));
+    bucket_of.resize(result.rows);
     for (const std::uint32_t bucket : bucket_of) ++starts_[bucket + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     scan::MemberColumns order{bucket_of};
@@ -157,6 +185,9 @@ class Matcher {
       if (places.size() == 1) {
         key_of_group = result.members[places[0]];
         key_of_tuple = of.members[0];
+        std::vector<bool> is_found(result.rows == 0 ? 0 : std::ranges::max(key_of_group) + std::size_t{1});
+        for (const Member member : key_of_group) is_found[member] = true;
+        std::ranges::replace_if(key_of_tuple, [&](Member member) { return member >= is_found.size() || !is_found[member]; }, kMissing);
       } else {
         scan::GroupTable table = scan::GroupTable::for_columns(found.size());
         key_of_group = table.add(found, result.rows);
@@ -180,7 +211,6 @@ class Matcher {
 
   Groups groups_of_case(std::uint32_t one) {
     const std::uint32_t bucket = bucket_by_case_[one];
-    if (bucket == kMissing) return {};
     if (sets_.empty()) return Groups(groups_).subspan(starts_[bucket], starts_[bucket + 1] - starts_[bucket]);
     matched_.clear();
     const Indices& wanted = sets_.front().keys_of(one);
@@ -222,7 +252,7 @@ LaneSets list_propagated(const Reader& reader, const Reader::Listing& listing, c
   for (const tabular::ColumnId column : listing.columns) {
     const auto path = graph.path(listing.table, reader.model().columns[column].table);
     check(path.has_value(), "listed columns are of the expanded table");
-    places.push_back(question.group_by({*path, column}));
+    places.push_back(question.group_by({{*path, column}}));
   }
   question.request.aggregates = listing.along;
   question.request.with_blank_row = listing.with_blank_row;
