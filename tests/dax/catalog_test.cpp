@@ -8,10 +8,10 @@
 namespace ck::dax {
 namespace {
 
-/// The names in the table under a page's heading "Functions".
-std::vector<std::string> listed_in(const std::string& page) {
+/// The names in the table under a page's heading.
+std::vector<std::string> listed_in(const std::string& page, std::string_view heading = "## Functions") {
   const std::string text = read_file(page);
-  const std::size_t table = text.find("\n|", text.find("## Functions"));
+  const std::size_t table = text.find("\n|", text.find(heading));
   const std::size_t end = text.find("\n\n", table);
   std::vector<std::string> names;
   for (std::size_t open = text.find('`', table); open < end;) {
@@ -25,6 +25,9 @@ std::vector<std::string> listed_in(const std::string& page) {
 TEST(Catalog, TheManualListsEachFunctionOnce) {
   std::vector<std::string> listed = listed_in("docs/dax.md");
   listed.append_range(listed_in("docs/dax-scalar-functions.md"));
+  for (const std::string& name : listed_in("docs/dax-metadata.md", "## INFO functions")) {
+    if (!name.contains('_') && name != "INFO." && name != "TMSCHEMA" && name != "DISCOVER") listed.push_back("INFO." + name);
+  }
   std::vector<std::string> known;
   for (const Function& function : all_functions()) known.emplace_back(function.name);
   std::ranges::sort(listed);
