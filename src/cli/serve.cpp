@@ -36,6 +36,8 @@ void add_logging(const Command& command, LogOptions& log) {
 
 void add_serve_options(const Command& command, ServeOptions& options) {
   command.add("--behind-proxy", "Listen beyond loopback, behind a proxy that adds TLS", options.server.behind_proxy);
+  command.add("--allow-origin", "A site whose web pages may use the server", options.server.allowed_origins)
+      .shown_as("URL");
   const Argument certificate =
       command.add("--tls-certificate", "Serve HTTPS with this PEM certificate chain", options.server.tls_certificate);
   const Argument key = command.add("--tls-key", "The certificate's private key", options.server.tls_key);

@@ -16,8 +16,6 @@ namespace {
 
 using assl::Kind;
 
-constexpr std::string_view kTabularSpace = "http://schemas.microsoft.com/analysisservices/2014/engine";
-
 constexpr auto kOtherCommands =
     std::to_array<std::string_view>({"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert",
                                      "NotifyTableChange", "SetAuthContext", "Update", "UpdateCells"});
@@ -165,10 +163,6 @@ void refuse_child(const xml::Element& child, std::string_view parent) {
 }
 
 void require_namespace(const xml::Element& command) {
-  if (command.space == kTabularSpace) {
-    fail(ErrorKind::Unsupported, "The tabular command {} is not supported in XML. Send TMSL in a Statement.",
-         command.name);
-  }
   if (command.space != kCommandSpace) {
     fail(ErrorKind::Invalid, "The command {} at line {} must have xmlns=\"{}\".", command.name, command.line,
          kCommandSpace);
@@ -201,6 +195,26 @@ Process read_process(const xml::Element& command, const Process& inherited) {
   process.object = read_object(command);
   read_type(trim(required_child(command, "Type").text), process);
   return process;
+}
+
+TomCommands read_tom_command(const xml::Element& command) {
+  using enum TomCommands::Kind;
+  static constexpr auto kKinds =
+      std::to_array<std::pair<std::string_view, TomCommands::Kind>>({{"Create", Edits},
+                                                                     {"Alter", Edits},
+                                                                     {"Rename", Edits},
+                                                                     {"Delete", Edits},
+                                                                     {"Refresh", Refresh},
+                                                                     {"MergePartitions", Merge},
+                                                                     {"SequencePoint", SequencePoint}});
+  for (const auto& [name, kind] : kKinds) {
+    if (name != command.name) continue;
+    const std::string_view id = trim(required_child(command, "DatabaseID").text);
+    if (id.empty()) fail(ErrorKind::Invalid, "The DatabaseID of {} at line {} is empty.", name, command.line);
+    if (kind == SequencePoint) allow_children(command, {"DatabaseID"});
+    return {kind, database_path(id), {&command}};
+  }
+  fail(ErrorKind::Unsupported, "The tabular command {} is not supported.", command.name);
 }
 
 Task read_other(const xml::Element& command) {

@@ -26,6 +26,8 @@ bool is_processing_option(const xml::Element& element);
 /// Those of a `Process` or `Batch`, but for bindings, over `inherited`.
 Process read_options(const xml::Element& element, Process inherited);
 Process read_process(const xml::Element& command, const Process& inherited);
+/// One in the namespace of TOM.
+TomCommands read_tom_command(const xml::Element& command);
 /// Any other command.
 Task read_other(const xml::Element& command);
 

@@ -4,10 +4,12 @@
 
 #include "engine/backup/run.h"
 #include "engine/bindings.h"
+#include "engine/draft.h"
 #include "engine/tabular/tmsl.h"
 #include "engine/transaction.h"
 #include "model/tabular/bim.h"
 #include "model/tabular/check.h"
+#include "model/tabular/tom/commands.h"
 
 namespace ck::engine {
 namespace {
@@ -98,7 +100,7 @@ class Runner {
         transaction().lock_for({task, std::find_if(task, tasks.end(), is_control)}, job_);
       }
       is_locked = !is_control(*task);
-      std::visit([this](const auto& action) { carry_out(action); }, task->action);
+      carry_out(*task);
     }
     if (is_locked) transaction().settle(job_);
     if (bindings != nullptr) bindings->require_all_used();
@@ -107,6 +109,10 @@ class Runner {
 
   void conclude() { rehearsal_ ? rehearsal_->settle(job_) : turn_->conclude(); }
 
+  void carry_out(const Task& task) {
+    std::visit([this](const auto& action) { carry_out(action); }, task.action);
+  }
+
   void carry_out(const assl::Edit& edit) { transaction().edit(edit, job_); }
   void carry_out(const Merge& merge) { transaction().merge(merge, job_); }
   void carry_out(const TmslEdit& edit) { transaction().edit(edit, job_); }
@@ -114,6 +120,17 @@ class Runner {
   void carry_out(const TmslMerge& merge) { transaction().merge(merge, job_); }
   void carry_out(const ClearCache& command) { transaction().clear_cache(command.object); }
   void carry_out(const Unlock& unlock) { transaction().unlock(unlock); }
+
+  void carry_out(const TomCommands& commands) {
+    Draft& draft = transaction().take(commands.database, job_);  // That is all that a sequence point asks for.
+    draft.expect_tmsl(draft.name());
+    if (commands.kind == TomCommands::Kind::SequencePoint) return;
+    if (commands.kind == TomCommands::Kind::Edits) return draft.edit(commands.elements);
+    const json::Value tmsl = tom::as_tmsl(*commands.elements.front(), *draft.definition()->tree);
+    for (const Script script = read_script(tmsl, context_.allow_repeated_add); const Task& task : script.tasks) {
+      carry_out(task);
+    }
+  }
 
   void carry_out(const backup::Command& command) {
     backup::run({command, context_, transaction(), has_one_task_ && !(turn_ && turn_->is_explicit())});

@@ -20,6 +20,7 @@
 #include "engine/tabular/objects.h"
 #include "engine/views.h"
 #include "mdx/prepared_cube.h"
+#include "model/tabular/tom/commands.h"
 
 namespace ck::engine {
 namespace {
@@ -182,6 +183,10 @@ void Draft::edit(const assl::Edit& edit) {
   const bool whole = edit.target.kind() == assl::Kind::Database;
   const bool deletes_database = whole && edit.action == assl::Edit::Action::Delete;
   if (base_.damage) return edit_damaged(deletes_database);
+  if (whole && !deletes_database && tom::is_shell(*edit.definition)) {
+    if (assl() != nullptr) expect_tmsl(name());
+    return this->edit(tom::edit_of_shell(edit, has_tree() ? &amend_tree() : nullptr));
+  }
   if (has_tree() && !deletes_database) {
     constexpr std::array kCommands = {"Create", "Alter", "Delete"};
     refuse_assl(name(), kCommands[std::to_underlying(edit.action)], "create, createOrReplace, alter or delete");
@@ -219,6 +224,12 @@ void Draft::edit(const tmsl::Edit& edit) {
   if (!whole || deletes) return;
   edits_->assl = shell_of(*edits_->tree);
   if (!existed) edits_->created.push_back(database_path(assl::id_of(*edits_->assl)));
+}
+
+void Draft::edit(std::span<const xml::Element* const> commands) {
+  const tom::Changes changes = tom::apply(commands, amend_tree(), seconds_now());
+  deletes_ |= changes.deletes;
+  edits_->only_adds_partitions &= changes.only_adds_partitions;
 }
 
 void Draft::remove_partitions(std::string_view table, std::span<const std::string> partitions) {

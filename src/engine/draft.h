@@ -36,6 +36,8 @@ class Draft {
 
   void edit(const assl::Edit& edit);
   void edit(const tmsl::Edit& edit);
+  /// With TOM's commands, a database for TMSL.
+  void edit(std::span<const xml::Element* const> commands);
   /// Of a table in a database for TMSL, whose rows have moved to another.
   void remove_partitions(std::string_view table, std::span<const std::string> partitions);
   /// The definition as edited so far, for a change on which no data depends. Each is for its kind of database.

@@ -26,9 +26,11 @@
 #include "engine/query.h"
 #include "engine/rowsets/discover.h"
 #include "engine/sessions.h"
+#include "engine/tabular/affected.h"
 #include "engine/tasks.h"
 #include "engine/traces/commands.h"
 #include "engine/users.h"
+#include "model/tabular/tom/rows.h"
 
 namespace ck::engine {
 namespace {
@@ -55,6 +57,8 @@ constexpr auto kChoices = std::to_array<Choice>({
     {"MdxMissingMemberMode", {"Default", "Error", "Ignore"}},
 });
 
+constexpr std::string_view kAffected = "ReturnAffectedObjects";
+
 void refuse_unsupported(const Properties& properties) {
   for (const auto& [property, supported] : kChoices) {
     const std::string_view value = properties.get(property);
@@ -65,17 +69,16 @@ void refuse_unsupported(const Properties& properties) {
   }
 }
 
+bool is_query(const Request& request) {
+  if (const auto* statement = std::get_if<Statement>(&request.body)) return !statement->is_command();
+  const auto* command = std::get_if<Command>(&request.body);
+  return command != nullptr ? command->only_discovers() : std::holds_alternative<Discover>(request.body);
+}
+
 /// Whether the request is meant to change something.
 bool is_command(const Request& request) {
   const std::string_view analysis = request.properties.get("ImpactAnalysis");
-  if (analysis == "1" || equals_ignoring_case(analysis, "true")) return false;
-  if (const auto* statement = std::get_if<Statement>(&request.body)) return statement->is_command();
-  return !std::holds_alternative<Discover>(request.body);
-}
-
-bool is_query(const Request& request) {
-  const auto* statement = std::get_if<Statement>(&request.body);
-  return statement != nullptr ? !statement->is_command() : std::holds_alternative<Discover>(request.body);
+  return analysis != "1" && !equals_ignoring_case(analysis, "true") && !is_query(request);
 }
 
 Options resolved(Options options) {
@@ -330,13 +333,29 @@ class Execution {
     return traces::run_command(command, monitor_.traces, command_context(), {sink_, session_id_, check_rights});
   }
 
+  /// TOM is told what its commands changed, if it asks.
+  Response run_scripted(const xml::Element& command) {
+    const CommandContext context = command_context();
+    const xml::Element& last = command.name == "Batch" && !command.children.empty() ? command.children.back() : command;
+    if (last.space != tom::kSpace || context.dry_run || read_number(properties_.get(kAffected), kAffected) == 0) {
+      return run_command(command, context);
+    }
+    const ServerView before = view();
+    Response response = run_command(command, context);
+    return with_affected_objects(std::move(response), last.child_text("DatabaseID"), before, view());
+  }
+
   Response answer(const Command& command) {
+    if (command.only_discovers()) {
+      observation_.begin_discoveries(command.element);
+      return rowsets::discover_all(command.element, view());
+    }
     const bool is_on_traces = traces::is_trace_command(command.element);
     stands_apart_ = is_on_traces || command.element.name == "Cancel";
     if (!stands_apart_) {
       visit_->describe(outline(command.element));
       record(command.element);
-      return run_command(command.element, command_context());
+      return run_scripted(command.element);
     }
     observation_.begin(command.element);
     if (is_on_traces) return run_trace_command(command.element);

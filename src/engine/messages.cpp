@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/xml_access.h"
 #include "engine/connection.h"
 #include "engine/request.h"
 #include "engine/response.h"
@@ -43,6 +44,11 @@ std::size_t Rowset::column(std::string_view name) const {
 
 bool Statement::is_command() const { return trim(text).starts_with('<') || json::is_json(text); }
 
+bool Command::only_discovers() const {
+  const auto discovers = [](const xml::Element& child) { return child.name == "Discover"; };
+  return element.name == "Batch" && !element.children.empty() && std::ranges::all_of(element.children, discovers);
+}
+
 std::string_view Properties::get(std::string_view name) const {
   for (const auto& [key, value] : items_) {
     if (equals_ignoring_case(key, name)) return value;
@@ -70,6 +76,27 @@ std::int64_t read_number(std::string_view text, std::string_view name, std::int6
   if (trim(text).empty()) return otherwise;
   if (const auto number = try_convert(text, DataType::Integer)) return number->integer();
   fail(ErrorKind::Invalid, "{} must be a number, not '{:.100}'.", name, text);
+}
+
+const std::vector<xml::Element>& list_items(const xml::Element& method, std::string_view outer, std::string_view list) {
+  const xml::Element* holder = method.child(outer);
+  if (holder == nullptr) return method.items(outer);
+  for (const xml::Element& child : holder->children) {
+    if (&child != holder->child(list)) {
+      fail(ErrorKind::Invalid, "{} at line {} must hold one {} and nothing else.", outer, holder->line, list);
+    }
+  }
+  return holder->items(list);
+}
+
+Discover read_discover(const xml::Element& method) {
+  Discover discover{std::string(trim(required_child(method, "RequestType").text))};
+  for (const xml::Element& restriction : list_items(method, "Restrictions", "RestrictionList")) {
+    std::vector<std::string>& values = discover.restrictions[restriction.name];
+    if (restriction.children.empty()) values.push_back(restriction.text);
+    for (const xml::Element& value : restriction.children) values.push_back(value.text);
+  }
+  return discover;
 }
 
 xml::Element parse_request(std::string_view text) {

@@ -19,10 +19,10 @@ std::string_view beginning(std::string_view text) {
 
 void write_outline(const xml::Element& element, std::string& out) {
   out += '<' + element.name + '>';
-  if (element.name.ends_with("ID") || element.name == "Type") xml::escape(beginning(element.text), out);
+  if (element.name.ends_with("ID") || element.name.ends_with("Type")) xml::escape(beginning(element.text), out);
   for (const xml::Element& child : element.children) {
     if (out.size() > kLength) return;
-    write_outline(child, out);
+    if (child.name != "schema") write_outline(child, out);
   }
   out += "</" + element.name + '>';
 }

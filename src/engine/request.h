@@ -35,6 +35,9 @@ struct Statement {
 /// `Create`, `Process`, `Batch` and the like.
 struct Command {
   xml::Element element;
+
+  /// Whether it is a `Batch` of `Discover` elements, which changes nothing. TOM reads a model with one.
+  bool only_discovers() const;
 };
 
 /// Creates or replaces a whole database, and says where its data comes from.
@@ -55,6 +58,7 @@ struct Deploy {
 ///   EffectiveUserName the user whom an administrator acts as
 ///   Format            `Tabular` flattens an MDX query's answer into a rowset
 ///   ImpactAnalysis    `true` or `1` answers a command or deployment with a rowset of its steps, and changes nothing
+///   ReturnAffectedObjects  `1` answers TOM's commands with the rows that they changed
 ///   Roles             the only roles that count, with commas between them
 ///   Timeout           seconds
 class Properties {
@@ -83,6 +87,11 @@ struct Request {
 bool read_flag(std::string_view text, std::string_view name, bool otherwise = false);
 /// Likewise for an integer.
 std::int64_t read_number(std::string_view text, std::string_view name, std::int64_t otherwise = 0);
+
+/// The children of `Properties/PropertyList` or `Restrictions/RestrictionList`.
+const std::vector<xml::Element>& list_items(const xml::Element& method, std::string_view outer, std::string_view list);
+/// Without its properties.
+Discover read_discover(const xml::Element& method);
 
 /// As `xml::parse`. An error also says how to mend the slips that are common in hand-written commands.
 xml::Element parse_request(std::string_view text);

@@ -27,18 +27,27 @@ struct Result {
   std::optional<Error> error;
   std::vector<Warning> warnings;
   bool abandoned = false;  ///< The command was left undone, because another of its transaction failed.
+  std::string_view name;   ///< Of a TMSCHEMA rowset among several: the type of its objects. TOM goes by it.
 };
 
 struct Response {
   enum class Shape : std::uint8_t {
-    Single,  ///< One result.
-    Batch,   ///< A result for each command or `EVALUATE`, in their order.
-    Fault,   ///< One result, with an error: a query failed, or a command could not start.
+    Single,    ///< One result.
+    Batch,     ///< A result for each command or `EVALUATE`, in their order.
+    Fault,     ///< One result, with an error: a query failed, or a command could not start.
+    Affected,  ///< For each type of object, the rows that TOM's commands changed.
   };
 
   Shape shape = Shape::Single;
   std::vector<Result> results;
   std::string session_id;  ///< Of the session that the request began or used.
+
+  struct Versions {
+    std::string database;
+    std::uint64_t before = 0;
+    std::uint64_t after = 0;
+  };
+  Versions affected;  ///< With the shape of that name.
 
   static Response fault(const Error& error);
 

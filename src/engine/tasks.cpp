@@ -8,6 +8,7 @@
 #include "engine/command_syntax.h"
 #include "engine/objects.h"
 #include "engine/request.h"
+#include "model/tabular/tom/rows.h"
 
 namespace ck::engine {
 namespace {
@@ -66,7 +67,7 @@ class Reader {
       if (child.name == "Parallel") {
         read_parallel(child);
       } else if (!is_processing_option(child)) {
-        script_.tasks.push_back(read_task(child));
+        add(read_task(child));
       }
     }
 
@@ -77,6 +78,20 @@ class Reader {
       }
     }
     script_.binding_use->expect(shared_, commands);
+  }
+
+  /// The model need not make sense between two edits of TOM's.
+  void add(Task task) {
+    const auto edits_of = [](Task& one) {
+      auto* commands = std::get_if<TomCommands>(&one.action);
+      return commands != nullptr && commands->kind == TomCommands::Kind::Edits ? commands : nullptr;
+    };
+    TomCommands* open = script_.transactional && !script_.tasks.empty() ? edits_of(script_.tasks.back()) : nullptr;
+    const TomCommands* next = edits_of(task);
+    if (open != nullptr && next != nullptr && key_of(open->database) == key_of(next->database)) {
+      return open->elements.append_range(next->elements);
+    }
+    script_.tasks.push_back(std::move(task));
   }
 
   void read_parallel(const xml::Element& parallel) {
@@ -100,12 +115,13 @@ class Reader {
 
   Task read_task(const xml::Element& command) {
     const std::string& name = command.name;
-    if (name == "Discover") fail(ErrorKind::Unsupported, "Discover inside a command is not supported.");
+    if (name == "Discover") refuse_child(command, "this place: it may be in a Batch that holds nothing else");
     if (name == "Parallel" && !script_.is_batch) refuse_child(command, "Command: put it in a Batch");
     if (name == "Parallel" || name == "Batch" || name == "Statement" || name == "Cancel" || name == "Subscribe" ||
         name == "Unsubscribe" || is_processing_option(command)) {
       refuse_child(command, "this place of a Batch");
     }
+    if (command.space == tom::kSpace) return {script_.command_count++, read_tom_command(command)};
     require_namespace(command);
     Task task = name == "Process" ? Task{.action = Parallel{{read_bound_process(command)}}} : read_other(command);
     if (const auto* edit = std::get_if<assl::Edit>(&task.action)) script_.binding_use->note_named(edit->target);

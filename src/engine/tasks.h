@@ -59,10 +59,19 @@ struct Unlock {
 
 enum class Control : std::uint8_t { Begin, Commit, Rollback };
 
+/// One of TOM's XML commands, or its edits that follow each other. What their IDs mean is known only when they run.
+struct TomCommands {
+  enum class Kind : std::uint8_t { Edits, Refresh, Merge, SequencePoint };
+
+  Kind kind = Kind::Edits;
+  assl::Path database;
+  std::vector<const xml::Element*> elements;  ///< Never empty.
+};
+
 struct Task {
   std::size_t position = 0;  ///< Of its first command among those of the request. The others follow that one.
   std::variant<assl::Edit, Parallel, Merge, ClearCache, design::Command, Lock, Unlock, Control, TmslEdit, Refreshes,
-               TmslMerge, backup::Command>
+               TmslMerge, TomCommands, backup::Command>
       action;
 };
 

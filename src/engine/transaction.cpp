@@ -21,6 +21,7 @@ assl::Path database_of(const assl::Path& object) { return database_path(object.i
 const assl::Path* edited_by(const Task& task) {
   if (const auto* edit = std::get_if<assl::Edit>(&task.action)) return &edit->target;
   if (const auto* merge = std::get_if<Merge>(&task.action)) return &merge->target;
+  if (const auto* commands = std::get_if<TomCommands>(&task.action)) return &commands->database;
   const auto* design = std::get_if<design::Command>(&task.action);
   return design != nullptr && design->materialize ? &design->object : nullptr;
 }

@@ -2,13 +2,17 @@
 
 #include <unistd.h>
 
+#include <future>
+
 #include <cstdlib>
 
 #include "base/text.h"
 #include "engine/data_folder.h"
 #include "engine/monitor/metrics.h"
 #include "engine/users.h"
+#include "http/compression.h"
 #include "http/login.h"
+#include "http/origins.h"
 #include "http/rest.h"
 #include "http/wire.h"
 #include "http/xmla_route.h"
@@ -62,6 +66,7 @@ struct Server::State {
       : engine(served),
         address(allowed_address(options)),
         behind_proxy(options.behind_proxy),
+        origins(options.allowed_origins),
         on_refusal(options.on_refusal),
         rest(engine, options.behind_proxy || !options.tls_certificate.empty()) {}
 
@@ -78,6 +83,7 @@ struct Server::State {
   engine::Engine& engine;
   Address address;
   bool behind_proxy;
+  Origins origins;
   std::function<void(std::string_view)> on_refusal;
   std::string url;
   std::string login_hint;
@@ -92,16 +98,14 @@ Reply Server::State::answer(const Incoming& incoming, bool local) {
   if (incoming.path == "/healthz") return {.body = "ok\n"};
   const Route route = route_to(incoming.path);
   if (!route) return {404, "There is nothing here. XMLA is served at /xmla.\n"};
+  if (incoming.method == "OPTIONS") return origins.answer_preflight(incoming);
   if (mode_at(incoming.path) && incoming.method != "POST") {
     return {.status = 405, .body = "XMLA requests are sent with POST.\n", .headers = {{"Allow", "POST"}}};
   }
   const auto refuse = [&](Reply reply) {
     return Rest::serves(incoming.path) ? Rest::as_error(std::move(reply)) : reply;
   };
-  // A browser that remembers the login would add it to a request that any web page makes.
-  if (const std::string site = incoming.header("Sec-Fetch-Site"); site == "cross-site" || site == "same-site") {
-    return refuse({403, "Web pages of other origins may not use this server.\n"});
-  }
+  if (origins.forbids(incoming)) return refuse({403, "Web pages of other origins may not use this server.\n"});
   std::variant<engine::Caller, Reply> caller = identify(incoming, local);
   if (Reply* refusal = std::get_if<Reply>(&caller)) {
     // Microsoft's libraries send each request without a login first. A name is not shown, as it may be a password.
@@ -149,20 +153,34 @@ Server::Server(engine::Engine& engine, const ServerOptions& options)
   const std::string chosen = chosen_password(options);
   engine.users().ensure_administrator(chosen);
   state.login_hint = hint_for_login(engine.users(), chosen);
-  // The flags decline binary XML and compression.
+  // The flags decline binary XML and its compression.
   ListenerOptions listening{
       .address = state.address,
       .max_body_bytes = options.max_body_bytes,
       .max_connections = options.max_connections,
       .headers = {{"X-Transport-Caps-Negotiation-Flags", "0,0,0,0,0"}, {"X-Content-Type-Options", "nosniff"}},
       .certificate = {options.tls_certificate, options.tls_key}};
-  state.network.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, false); });
+  std::promise<std::string> url;
+  listening.on_native = [&state, known = url.get_future().share()](const std::string& peer) {
+    if (!state.on_refusal) return;
+    state.on_refusal(
+        format("A client at {} tried the native protocol of Analysis Services, which is not served. In "
+               "place of a server's name, give it the URL {}",
+               peer, known.get()));
+  };
+  state.network.emplace(listening, [&state](const Incoming& incoming) {
+    Reply reply = state.answer(incoming, false);
+    state.origins.mark(incoming, reply);
+    compress(incoming, reply);
+    return reply;
+  });
+  state.url = format("{}://{}/xmla", options.tls_certificate.empty() ? "http" : "https",
+                     Address{state.address.host, state.network->port()}.to_string());
+  url.set_value(state.url);
   listening.address = {.host = engine.folder() + engine::kSocketFile, .is_file = true};
   listening.certificate = {};
   state.socket_file.emplace(listening, [&state](const Incoming& incoming) { return state.answer(incoming, true); });
   state.rest.start_schedules();
-  state.url = format("{}://{}/xmla", options.tls_certificate.empty() ? "http" : "https",
-                     Address{state.address.host, state.network->port()}.to_string());
 }
 
 Server::~Server() {

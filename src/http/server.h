@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/engine.h"
 
@@ -16,7 +17,8 @@ struct ServerOptions {
   std::string admin_password;
   std::size_t max_body_bytes = std::size_t{128} << 20;
   std::size_t max_connections = 512;
-  /// Hears of each login that is refused. Any thread may call it.
+  std::vector<std::string> allowed_origins;  ///< The sites whose pages may use the server: `https://example.com`.
+  /// Hears of each login or protocol that is refused. Any thread may call it.
   std::function<void(std::string_view)> on_refusal;
 };
 

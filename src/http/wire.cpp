@@ -116,9 +116,47 @@ std::string last_header(const httplib::Request& request, const char* name) {
   return request.get_header_value(name, "", std::max<std::size_t>(request.get_header_value_count(name), 1) - 1);
 }
 
-std::unique_ptr<httplib::Server> make_server(const Certificate& certificate) {
-  const auto& [chain, key] = certificate;
-  if (chain.empty()) return std::make_unique<httplib::Server>();
+/// The library would wait for the end of a first line that never comes, and then say nothing.
+class PlainServer : public httplib::Server {
+ public:
+  explicit PlainServer(std::function<void(const std::string&)> on_native) : on_native_(std::move(on_native)) {}
+
+ private:
+  /// Its messages are DIME records: version 1, the first of a message, with a media type.
+  static bool speaks_native(int socket) {
+    std::array<unsigned char, 2> start{};
+    return ::recv(socket, start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT) == 2 && (start[0] & 0xFC) == 0x0C &&
+           start[1] == 0x10;
+  }
+
+  bool process_and_close_socket(int socket) override {
+    std::string peer;
+    std::string local;
+    int peer_port = 0;
+    int local_port = 0;
+    httplib::detail::get_remote_ip_and_port(socket, peer, peer_port);
+    httplib::detail::get_local_ip_and_port(socket, local, local_port);
+    bool is_first = true;
+    const auto serve = [&](httplib::Stream& stream, bool is_last, bool& closed) {
+      if (!std::exchange(is_first, false) || !speaks_native(socket)) {
+        return process_request(stream, peer, peer_port, local, local_port, is_last, closed, nullptr);
+      }
+      if (on_native_) on_native_(peer);
+      return false;
+    };
+    const bool served = httplib::detail::process_server_socket(
+        svr_sock_, socket, keep_alive_max_count_, keep_alive_timeout_sec_, kReadSeconds, 0, kWriteSeconds, 0, serve);
+    httplib::detail::shutdown_socket(socket);
+    httplib::detail::close_socket(socket);
+    return served;
+  }
+
+  std::function<void(const std::string&)> on_native_;
+};
+
+std::unique_ptr<httplib::Server> make_server(const ListenerOptions& options) {
+  const auto& [chain, key] = options.certificate;
+  if (chain.empty()) return std::make_unique<PlainServer>(options.on_native);
   // The library would not tell why a file cannot be read.
   for (const std::string& file : {chain, key}) read_file(file);
   // With no password at all, an encrypted key would make OpenSSL ask at the terminal.
@@ -213,7 +251,7 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
             .body = format("The server has {} open connections, which is its limit.\n", max_connections),
             .headers = {{"Retry-After", "1"}}};
   };
-  httplib::Server& server = *(state_->server = make_server(options.certificate));
+  httplib::Server& server = *(state_->server = make_server(options));
   server.new_task_queue = [=, this] { return new ThreadPerConnection(max_connections, state_->open_connections); };
   if (address.is_file) server.set_address_family(AF_UNIX);
   server.set_tcp_nodelay(!address.is_file);
@@ -236,11 +274,11 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
   const auto without_body = [this](const httplib::Request& request, httplib::Response& response) {
     answer(state_->handler, request, response, nullptr);
   };
-  server.Get(".*", without_body).Post(".*", without_body);
+  server.Get(".*", without_body).Options(".*", without_body).Post(".*", without_body);
   // The library would hold the whole body of any other method in memory, for a caller who has not logged in.
   server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
-    const bool is_get =
-        (request.method == "GET" || request.method == "HEAD") && !httplib::detail::expect_content(request);
+    const bool is_get = (request.method == "GET" || request.method == "HEAD" || request.method == "OPTIONS") &&
+                        !httplib::detail::expect_content(request);
     if (is_get || request.method == "POST" || request.method == "DELETE") {
       return httplib::Server::HandlerResponse::Unhandled;
     }

@@ -28,7 +28,7 @@ struct Address {
 
 /// A request whose headers have arrived.
 struct Incoming {
-  std::string_view method;                              ///< `GET`, `HEAD`, `POST` or `DELETE`.
+  std::string_view method;                              ///< `GET`, `HEAD`, `OPTIONS`, `POST` or `DELETE`.
   std::string_view path;                                ///< Decoded.
   std::string_view target;                              ///< The path and the query, as they were sent.
   std::string_view peer;                                ///< The client's IP address. Empty on a socket file.
@@ -63,6 +63,9 @@ struct ListenerOptions {
   std::size_t max_connections = 0;  ///< Further ones are answered with status 503.
   Headers headers;                  ///< They go with every reply.
   Certificate certificate;
+  /// Without TLS: hears the address of a client that begins the native protocol of Analysis Services, and is hung up
+  /// on.
+  std::function<void(const std::string&)> on_native;
 };
 
 /// Accepts connections from construction to destruction, and gives each a thread.

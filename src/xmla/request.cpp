@@ -27,18 +27,6 @@ xml::Element& only_child(xml::Element& parent) {
   return parent.children.front();
 }
 
-/// The items of `Properties/PropertyList` or `Restrictions/RestrictionList`.
-const std::vector<xml::Element>& list_items(const xml::Element& method, std::string_view outer, std::string_view list) {
-  const xml::Element* holder = method.child(outer);
-  if (holder == nullptr) return method.items(outer);
-  for (const xml::Element& child : holder->children) {
-    if (&child != holder->child(list)) {
-      fail(ErrorKind::Invalid, "{} at line {} must hold one {} and nothing else.", outer, holder->line, list);
-    }
-  }
-  return holder->items(list);
-}
-
 void read_header(const xml::Element& header, Request& request) {
   const bool is_xmla = header.space == kXmlaSpace;
   if (is_xmla && header.name == "BeginSession") {
@@ -50,16 +38,6 @@ void read_header(const xml::Element& header, Request& request) {
              engine::read_flag(attribute_text(header, "mustUnderstand"), "mustUnderstand")) {
     fail(ErrorKind::Unsupported, "The SOAP header {} of namespace '{}' is not supported.", header.name, header.space);
   }
-}
-
-engine::Discover read_discover(xml::Element& method) {
-  engine::Discover discover{std::string(trim(required_child(method, "RequestType").text))};
-  for (const xml::Element& restriction : list_items(method, "Restrictions", "RestrictionList")) {
-    std::vector<std::string>& values = discover.restrictions[restriction.name];
-    if (restriction.children.empty()) values.push_back(restriction.text);
-    for (const xml::Element& value : restriction.children) values.push_back(value.text);
-  }
-  return discover;
 }
 
 engine::Deploy read_deploy(xml::Element& command) {
@@ -94,11 +72,11 @@ void read_method(xml::Element& method, Request& request) {
     fail(ErrorKind::Invalid, "Expected Discover or Execute with xmlns=\"{}\" at line {}, found {} with xmlns=\"{}\".",
          kXmlaSpace, method.line, method.name, method.space);
   }
-  for (const xml::Element& property : list_items(method, "Properties", "PropertyList")) {
+  for (const xml::Element& property : engine::list_items(method, "Properties", "PropertyList")) {
     request.properties.set(property.name, trim(property.text));
   }
   if (method.name == "Discover") {
-    request.body = read_discover(method);
+    request.body = engine::read_discover(method);
     return;
   }
   read_command(only_child(required_child(method, "Command")), request);

@@ -54,7 +54,9 @@ void write_root(const Result& result, std::string_view content, Output& out) {
   };
   const bool failed = result.error || result.abandoned;
   const bool has_messages = failed || !result.warnings.empty();
-  out.raw("<root xmlns=\"");
+  out.raw("<root");
+  if (!result.name.empty()) out.attribute("name", result.name);
+  out.raw(" xmlns=\"");
   if (result.rowset) {
     write_parts(kRowsetSpace, *result.rowset);
   } else if (result.cellset) {
@@ -105,13 +107,22 @@ std::string write_fault(const Error& error) { return fault_envelope(error, ""); 
 std::string write_response(const engine::Request& request, const Response& response, std::size_t max_bytes) {
   if (response.shape == Response::Shape::Fault) return fault_envelope(*response.error(), response.session_id);
   const std::string_view method = std::holds_alternative<engine::Discover>(request.body) ? "Discover" : "Execute";
-  const bool is_batch = response.shape == Response::Shape::Batch;
+  const std::string_view holder = response.shape == Response::Shape::Batch      ? "results"
+                                  : response.shape == Response::Shape::Affected ? "AffectedObjects"
+                                                                                : "";
   Output out(max_bytes);
   begin_envelope(response.session_id, out);
   out.raw("<", method, "Response xmlns=\"", kXmlaSpace, "\"><return>");
-  if (is_batch) out.raw("<results xmlns=\"", kResultsSpace, "\">");
+  if (!holder.empty()) out.raw("<", holder).attribute("xmlns", kResultsSpace);
+  if (response.shape == Response::Shape::Affected) {
+    const auto& [database, before, after] = response.affected;
+    out.attribute("name", database).attribute("BaseVersion", std::to_string(before));
+    out.attribute("CurrentVersion", std::to_string(after));
+  }
+  if (!holder.empty()) out.raw(">");
   for (const Result& result : response.results) write_root(result, request.properties.get("Content"), out);
-  return end_envelope(out.raw(is_batch ? "</results>" : "", "</return></", method, "Response>"));
+  if (!holder.empty()) out.raw("</", holder, ">");
+  return end_envelope(out.raw("</return></", method, "Response>"));
 }
 
 Response read_response(std::string_view bytes) {
@@ -125,7 +136,7 @@ Response read_response(std::string_view bytes) {
     response = Response::fault({kind, std::string(fault.child_text("faultstring"))});
   } else {
     const xml::Element& answer = required_child(body.front(), "return");
-    const xml::Element* batch = answer.child("results");
+    const xml::Element* batch = answer.child(answer.child("results") != nullptr ? "results" : "AffectedObjects");
     if (batch != nullptr) response.shape = Response::Shape::Batch;
     for (const xml::Element& root : (batch != nullptr ? *batch : answer).children) {
       response.results.push_back(read_root(root));

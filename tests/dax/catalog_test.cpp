@@ -26,7 +26,8 @@ TEST(Catalog, TheManualListsEachFunctionOnce) {
   std::vector<std::string> listed = listed_in("docs/dax.md");
   listed.append_range(listed_in("docs/dax-scalar-functions.md"));
   for (const std::string& name : listed_in("docs/dax-metadata.md", "## INFO functions")) {
-    if (!name.contains('_') && name != "INFO." && name != "TMSCHEMA" && name != "DISCOVER") listed.push_back("INFO." + name);
+    if (!name.contains('_') && name != "INFO." && name != "TMSCHEMA" && name != "DISCOVER")
+      listed.push_back("INFO." + name);
   }
   std::vector<std::string> known;
   for (const Function& function : all_functions()) known.emplace_back(function.name);

@@ -134,7 +134,8 @@ std::shared_ptr<const Runs> stand_ins(const Tables& tables, const AggregationSha
 }
 
 std::optional<std::vector<Member>> determined(const Runs& fine, const Runs& coarse) {
-  std::vector<Member> by_member(fine.members.empty() ? 0 : std::ranges::max(fine.members) + std::size_t{1}, tabular::kNoMember);
+  std::vector<Member> by_member(fine.members.empty() ? 0 : std::ranges::max(fine.members) + std::size_t{1},
+                                tabular::kNoMember);
   bool holds = true;
   const std::array<const Runs*, 2> maps{&fine, &coarse};
   for_each_stretch(maps, [&](std::uint32_t, std::uint32_t, const std::vector<Member>& members) {

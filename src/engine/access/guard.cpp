@@ -26,7 +26,10 @@ constexpr std::string_view kScripted[] = {"Alter",
                                           "Lock",
                                           "MergePartitions",
                                           "Process",
+                                          "Refresh",
+                                          "Rename",
                                           "RollbackTransaction",
+                                          "SequencePoint",
                                           "Unlock"};
 
 /// Goes through one request, and fails at the first thing in it that the caller may not do. A database that the caller
@@ -51,7 +54,7 @@ class Inspection {
 
   void inspect(const Command& command) {
     const std::string& name = command.element.name;
-    if (name == "Cancel") return;  // The sessions know whose they are.
+    if (name == "Cancel" || command.only_discovers()) return;  // Sessions and rowsets know whose they are.
     if (traces::is_trace_command(command.element)) return rights_.require_server_administrator("Tracing");
     if (!std::ranges::contains(kScripted, name)) rights_.require_server_administrator(format("{:.100}", name));
     inspect_script(read_script(command.element, false));
@@ -181,6 +184,17 @@ class Inspection {
       const Definition& definition = *database.definition();
       if (!definition.tree && !definition.objects->find(command.object)) assl::find(definition.assl, command.object);
     }
+  }
+
+  void check(const TomCommands& commands) {
+    const DatabaseState& database = holder(commands.database);
+    if (commands.kind == TomCommands::Kind::Edits) return edit(database);
+    if (commands.kind == TomCommands::Kind::Merge) return administer(database, "Merging partitions");
+    rights_.require(Need::Process, database, "refresh");
+    only_processes |= !rights_.has(Need::Administer, database);
+    if (commands.elements.front()->items("Bindings").empty()) return;
+    administer(database, "A refresh with overrides");
+    names_sources = true;
   }
 
   void check(const Refreshes& refreshes) {

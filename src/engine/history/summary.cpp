@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/operations.h"
 #include "model/cube/path.h"
+#include "model/tabular/tom/rows.h"
 #include "source/passwords.h"
 
 namespace ck::engine::history {
@@ -46,6 +47,12 @@ class Summarizer {
     const std::string& name = command.name;
     if (is_one_of(name, {"Batch", "Parallel"})) {
       for (const xml::Element& child : command.children) add(child);
+    } else if (command.space == tom::kSpace) {
+      add_database(command.child_text("DatabaseID"));
+      summary_.processes |= name == "Refresh";
+      for (const xml::Element& rowset : command.children) {
+        if (rowset.child("row") != nullptr) add_action(name, {{rowset.name}});
+      }
     } else if (is_one_of(name, {"CommitTransaction", "RollbackTransaction"})) {
       summary_.ends_transaction = true;
       add_action(name, {});

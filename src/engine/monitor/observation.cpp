@@ -150,6 +150,11 @@ void Observation::begin(const Deploy& deployment) {
 
 void Observation::begin(const Discover&) { state_->begin(RequestKind::Discover); }
 
+void Observation::begin_discoveries(const xml::Element& batch) {
+  state_->wording = {batch.name, outline(batch)};
+  state_->begin(RequestKind::Discover);
+}
+
 void Observation::begin_query(const ServerView& server) {
   std::string& database = state_->origin.database;
   if (database.empty() && !server.databases.empty()) database = server.databases.front()->model().label.name;

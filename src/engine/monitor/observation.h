@@ -32,6 +32,8 @@ class Observation {
   void begin(const json::Value& command);
   void begin(const Deploy& deployment);
   void begin(const Discover& discover);
+  /// For a batch of `Discover` elements.
+  void begin_discoveries(const xml::Element& batch);
   void begin_query(const ServerView& server);
 
   void hear(const Event& event);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/access/view.h"
 #include "engine/rowsets/answer.h"
+#include "model/tabular/properties.h"
 
 namespace ck::engine::rowsets {
 
@@ -202,6 +203,28 @@ Rowset Answer::produce() && {
 Rowset discover(const Discover& request, const ServerView& server) {
   const Schema& schema = find_schema(request.type);
   return Answer(schema, request, access::view_for_rowset(server, schema.name, request)).produce();
+}
+
+Response discover_all(const xml::Element& batch, const ServerView& server) {
+  constexpr std::size_t kMostRequests = 200;
+  if (batch.children.size() > kMostRequests) {
+    fail(ErrorKind::Limit, "A Batch may hold {} Discover elements.", kMostRequests);
+  }
+  Response response{.shape = Response::Shape::Batch};
+  for (std::size_t rows = 0; const xml::Element& method : batch.children) {
+    for (const xml::Element& property : list_items(method, "Properties", "PropertyList")) {
+      if (trim(property.text) == server.properties.get(property.name)) continue;
+      fail(ErrorKind::Unsupported, "The property {} at line {} must be given for the whole Batch.", property.name,
+           property.line);
+    }
+    const Discover request = read_discover(method);
+    const auto type = std::ranges::find(tmsl::types(), find_schema(request.type).name, &tmsl::TypeInfo::rowset);
+    response.results.push_back(
+        {.rowset = discover(request, server), .name = type != tmsl::types().end() ? type->name : ""});
+    rows += response.results.back().rowset->rows.size();
+    if (rows > Answer::kMaxRows) fail(ErrorKind::Limit, "The Batch would have more than {} rows.", Answer::kMaxRows);
+  }
+  return response;
 }
 
 Rowset read_view(const Schema& schema, const Discover& request, const Equalities& equalities,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/request.h"
-#include "engine/rowset.h"
+#include "engine/response.h"
 #include "engine/rowsets/schema.h"
 #include "engine/server_view.h"
 
@@ -9,6 +9,9 @@ namespace ck::engine::rowsets {
 
 /// Answers a `Discover` request. An unknown rowset or restriction is an error.
 Rowset discover(const Discover& request, const ServerView& server);
+
+/// Answers a `Batch` of `Discover` elements from one version of each database.
+Response discover_all(const xml::Element& batch, const ServerView& server);
 
 /// By column, the values outside of which a query wants no row.
 using Equalities = std::map<std::string, std::vector<std::string>, std::less<>>;

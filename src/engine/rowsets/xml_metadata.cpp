@@ -9,7 +9,9 @@
 #include "engine/objects.h"
 #include "engine/rowsets/answer.h"
 #include "engine/rowsets/model_status.h"
+#include "model/cube/annotations.h"
 #include "model/cube/passwords.h"
+#include "model/tabular/passwords.h"
 #include "store/store.h"
 
 namespace ck::engine::rowsets {
@@ -118,6 +120,15 @@ class Describer {
         result.children.emplace_back(later_element(2010, 200, "StorageEngineUsed", "TabularMetadata"));
     engine.space += "/200";
     engine.prefix += "_200";
+    // Clients send back what they were shown, and what is left out is reset.
+    const tmsl::Object& tree = *definition_.tree;
+    for (const std::string_view name : {"Language", "Collation", "Visible"}) {
+      if (tree.has(name)) result.children.push_back(element(name, tree.text(name)));
+    }
+    tmsl::Masker masker(&tree);
+    for (const tmsl::Object& annotation : tree.children("annotations")) {
+      assl::set_annotation(result, annotation.name(), std::string(masker.without_passwords(annotation).text("value")));
+    }
     return result;
   }
 

@@ -33,8 +33,10 @@ void add_implied_to_table(Object& table, const Object* old) {
   }
 }
 
-/// For each object, the old one that it replaces: that with its lineage tag, or else its name, or else its place.
-std::vector<const Object*> find_twins(std::span<const Object> objects, std::span<const Object> old) {
+/// For each object, the old one that it replaces. By name, it is that with its lineage tag, or else its name, or else
+/// its place.
+std::vector<const Object*> find_twins(std::span<const Object> objects, std::span<const Object> old,
+                                      Adoption::Twins rule) {
   std::vector<const Object*> twins(objects.size());
   if (objects.empty() || old.empty()) return twins;
   std::vector<bool> taken(old.size());
@@ -51,6 +53,11 @@ std::vector<const Object*> find_twins(std::span<const Object> objects, std::span
       twins[i] = &old[found->second];
     }
   };
+  if (rule == Adoption::Twins::ById) {
+    // Of the old objects, only the source of a partition has the ID 0.
+    match_by([](const Object& object, std::size_t) { return std::to_string(object.id()); });
+    return twins;
+  }
   const auto name = [](const Object& object, std::size_t) { return fold_name(object.name()); };
   if (info(objects.front().type()).find("lineageTag") != nullptr) {
     const auto tag = [](const Object& object, std::size_t) { return std::string(object.text("lineageTag")); };
@@ -78,9 +85,10 @@ Object inferred_column(const tabular::Column& column) {
 
 }  // namespace
 
-Adoption::Adoption(const Object* database, std::int64_t now)
+Adoption::Adoption(const Object* database, std::int64_t now, Twins twins)
     : next_id_(database == nullptr ? 1 : std::max<std::int64_t>(database->integer("nextId"), 1)),
       now_(now),
+      twins_(twins),
       masker_(database) {}
 
 void Adoption::adopt(Object& object, const Object* old) {
@@ -115,7 +123,7 @@ bool Adoption::adopt_children(Object& object, const Object* old, const Property&
   const std::span<const Object> before = old == nullptr ? std::span<const Object>() : old->children(property);
   if (object.children(property).empty()) return !before.empty();
   std::vector<Object>& children = object.edit(property.name);
-  const std::vector<const Object*> twins = find_twins(children, before);
+  const std::vector<const Object*> twins = find_twins(children, before, twins_);
   bool changed = children.size() != before.size();
   for (std::size_t i = 0; i < children.size(); ++i) {
     adopt(children[i], twins[i]);

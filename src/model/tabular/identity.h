@@ -13,8 +13,11 @@ inline constexpr std::uint64_t kIdsInBlock = 3;
 /// Makes definitions a part of one database.
 class Adoption {
  public:
+  /// How an object finds the old one that it replaces.
+  enum class Twins : std::uint8_t { ByName, ById };
+
   /// `database` is null for a new one, and else outlives this.
-  Adoption(const Object* database, std::int64_t now);
+  Adoption(const Object* database, std::int64_t now, Twins twins = Twins::ByName);
 
   /// Gives the object and all in it their IDs, their times, their implied objects, and the passwords that were hidden
   /// when `old`, which it replaces, was read. `old` may be null.
@@ -28,6 +31,7 @@ class Adoption {
 
   std::uint64_t next_id_;
   std::int64_t now_;
+  Twins twins_;
   Masker masker_;
 };
 

@@ -65,11 +65,12 @@ struct Rules {
   }
 
   bool can_answer(const TableRequest& request) const {
-    const auto has = [&](const TableRequest::Filter& filter) { return std::ranges::all_of(filter.columns, std::bind_front(&Rules::tells, this)); };
+    const auto has = [&](const TableRequest::Filter& filter) {
+      return std::ranges::all_of(filter.columns, std::bind_front(&Rules::tells, this));
+    };
     return !request.with_blank_row &&
            std::ranges::all_of(request.aggregates, [&](const Aggregate& one) { return can_answer(one); }) &&
-           std::ranges::all_of(request.group_by, groups) &&
-           std::ranges::all_of(request.filters, has);
+           std::ranges::all_of(request.group_by, groups) && std::ranges::all_of(request.filters, has);
   }
 
   static Formula for_each_row(Formula formula, TablePass& pass) {
@@ -103,7 +104,8 @@ Rules rules_of(const data::Tables& tables, const data::AggregationShape& shape) 
     const auto keys = data::stand_ins(tables, shape, grain - shape.grains.begin());
     const auto map = map_for(tables, grouping);
     if (grouping.stand_ins) return data::determined(*keys, *map).has_value();
-    return *tables.derived().get<bool>({"determines", {keys, map}}, [&] { return data::determined(*keys, *map).has_value(); });
+    return *tables.derived().get<bool>({"determines", {keys, map}},
+                                       [&] { return data::determined(*keys, *map).has_value(); });
   };
   return {tells, [&](ColumnId column) { return std::ranges::contains(shape.sums, column); }};
 }

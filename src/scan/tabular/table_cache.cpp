@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/memory.h"
+#include "data/tabular/aggregation.h"
 #include "scan/accumulator.h"
 #include "scan/filters.h"
-#include "data/tabular/aggregation.h"
 #include "scan/group_table.h"
 #include "scan/tabular/table_pass.h"
 
@@ -66,9 +66,9 @@ bool serves(const TableRequest& known, const TableRequest& request) {
     return !grouping.wanted || stays_within(request, grouping.column, *grouping.wanted);
   };
   return known.table == request.table && known.with_blank_row == request.with_blank_row &&
-         std::ranges::all_of(request.group_by, has_groups) &&
-         std::ranges::all_of(request.aggregates, is_computed) && std::ranges::all_of(request.filters, can_apply) &&
-         std::ranges::all_of(known.filters, drops_nothing) && std::ranges::all_of(known.group_by, has_all);
+         std::ranges::all_of(request.group_by, has_groups) && std::ranges::all_of(request.aggregates, is_computed) &&
+         std::ranges::all_of(request.filters, can_apply) && std::ranges::all_of(known.filters, drops_nothing) &&
+         std::ranges::all_of(known.group_by, has_all);
 }
 
 /// Nothing if all pass.
@@ -199,7 +199,8 @@ void TableCache::add(TableRequest request, std::shared_ptr<const Result> result,
   std::size_t bytes = size_of(*result);
   for (const TableRequest::Filter& filter : request.filters) bytes += filter.members.capacity() * sizeof(Member);
   for (const Grouping& grouping : request.group_by) {
-    for (const auto& members : {grouping.wanted, grouping.stand_ins}) bytes += members ? members->capacity() * sizeof(Member) : 0;
+    for (const auto& members : {grouping.wanted, grouping.stand_ins})
+      bytes += members ? members->capacity() * sizeof(Member) : 0;
   }
   const auto item = std::make_shared<const Item>(std::move(request), std::move(result), rows_read, bytes);
   const std::scoped_lock lock(mutex_);

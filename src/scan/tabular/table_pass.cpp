@@ -72,7 +72,8 @@ std::shared_ptr<const data::Runs> map_for(const data::Tables& tables, const Tabl
   if (!grouping.stand_ins) return whole;
   auto map = std::make_shared<data::Runs>();
   if (whole) {
-    for (std::size_t run = 0; run < whole->ends.size(); ++run) map->extend(whole->ends[run], grouping.stand_in(whole->members[run]));
+    for (std::size_t run = 0; run < whole->ends.size(); ++run)
+      map->extend(whole->ends[run], grouping.stand_in(whole->members[run]));
   } else {
     const std::uint32_t count = tables.table(tables.model().columns[column].table).member_count(column);
     for (Member member = 0; member < count; ++member) map->extend(member + 1, grouping.stand_in(member));

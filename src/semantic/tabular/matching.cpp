@@ -84,7 +84,8 @@ class Question {
         Indices wanted = restriction.members[c];
         sort_distinct(wanted);
         auto stand_ins = stand_ins_for(restriction, wanted);
-        added.places.push_back(group_by({restriction.columns[c], std::make_shared<const Indices>(std::move(wanted)), std::move(stand_ins)}));
+        added.places.push_back(group_by(
+            {restriction.columns[c], std::make_shared<const Indices>(std::move(wanted)), std::move(stand_ins)}));
       }
     }
   }
@@ -146,7 +147,8 @@ class Matcher {
         continue;
       }
       for (std::size_t c = 0; c < places.size(); ++c)
-        single.emplace_back(result.members[places[c]]).append_range(scan::pick(restriction->members[c], restriction->set_of));
+        single.emplace_back(result.members[places[c]])
+            .append_range(scan::pick(restriction->members[c], restriction->set_of));
     }
     // Restrictions of one tuple each pick a bucket of groups. Within it, groups are in the order of the first set's
     // keys.
@@ -187,7 +189,8 @@ class Matcher {
         key_of_tuple = of.members[0];
         std::vector<bool> is_found(result.rows == 0 ? 0 : std::ranges::max(key_of_group) + std::size_t{1});
         for (const Member member : key_of_group) is_found[member] = true;
-        std::ranges::replace_if(key_of_tuple, [&](Member member) { return member >= is_found.size() || !is_found[member]; }, kMissing);
+        std::ranges::replace_if(
+            key_of_tuple, [&](Member member) { return member >= is_found.size() || !is_found[member]; }, kMissing);
       } else {
         scan::GroupTable table = scan::GroupTable::for_columns(found.size());
         key_of_group = table.add(found, result.rows);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <optional>
 
 #include "base/text.h"
@@ -17,6 +18,10 @@ using odbc::attribute;
 using odbc::Handle;
 using Kind = Target::Kind;
 using Columns = std::vector<odbc::Description>;
+
+/// Without it, each connection of PostgreSQL's driver sets the process's locale, and reads a name that the next frees.
+/// It is set before any thread starts.
+[[maybe_unused]] const int kEncodingSet = ::setenv("PGCLIENTENCODING", "UTF8", 0);
 
 class Connection {
  public:
