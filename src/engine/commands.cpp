@@ -42,6 +42,8 @@ class Runner {
     for (bool all_succeeded = true; const Task& task : tasks) {
       const BindingUse* bindings = all_succeeded && &task == &tasks.back() ? script.binding_use.get() : nullptr;
       all_succeeded = attempt([&] { run_together({&task, 1}, bindings); }) && all_succeeded;
+      const std::size_t end = &task == &tasks.back() ? results_.size() : (&task + 1)->position;
+      for (std::size_t i = position_ + 1; i < end; ++i) results_[i].abandoned = results_[position_].error.has_value();
     }
   }
 

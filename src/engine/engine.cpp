@@ -30,7 +30,6 @@
 #include "engine/tasks.h"
 #include "engine/traces/commands.h"
 #include "engine/users.h"
-#include "model/tabular/tom/rows.h"
 
 namespace ck::engine {
 namespace {
@@ -336,13 +335,12 @@ class Execution {
   /// TOM is told what its commands changed, if it asks.
   Response run_scripted(const xml::Element& command) {
     const CommandContext context = command_context();
+    const std::int64_t since = read_number(properties_.get(kAffected), kAffected);
+    if (since == 0 || context.dry_run) return run_command(command, context);
     const xml::Element& last = command.name == "Batch" && !command.children.empty() ? command.children.back() : command;
-    if (last.space != tom::kSpace || context.dry_run || read_number(properties_.get(kAffected), kAffected) == 0) {
-      return run_command(command, context);
-    }
     const ServerView before = view();
     Response response = run_command(command, context);
-    return with_affected_objects(std::move(response), last.child_text("DatabaseID"), before, view());
+    return with_affected_objects(std::move(response), last.child_text("DatabaseID"), since, before, view());
   }
 
   Response answer(const Command& command) {

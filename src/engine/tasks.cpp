@@ -80,13 +80,13 @@ class Reader {
     script_.binding_use->expect(shared_, commands);
   }
 
-  /// The model need not make sense between two edits of TOM's.
+  /// The model need not make sense between two edits of TOM's, so they stand or fall together in any batch.
   void add(Task task) {
     const auto edits_of = [](Task& one) {
       auto* commands = std::get_if<TomCommands>(&one.action);
       return commands != nullptr && commands->kind == TomCommands::Kind::Edits ? commands : nullptr;
     };
-    TomCommands* open = script_.transactional && !script_.tasks.empty() ? edits_of(script_.tasks.back()) : nullptr;
+    TomCommands* open = script_.tasks.empty() ? nullptr : edits_of(script_.tasks.back());
     const TomCommands* next = edits_of(task);
     if (open != nullptr && next != nullptr && key_of(open->database) == key_of(next->database)) {
       return open->elements.append_range(next->elements);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/rowsets/discover.h"
@@ -42,11 +43,15 @@ Rowset difference(Rowset before, Rowset after) {
 
 }  // namespace
 
-Response with_affected_objects(Response response, std::string_view database_id, const ServerView& before,
-                               const ServerView& after) {
+Response with_affected_objects(Response response, std::string_view database_id, std::int64_t since,
+                               const ServerView& before, const ServerView& after) {
   const DatabaseState* old = administered(database_id, before);
   const DatabaseState* now = administered(database_id, after);
-  if (old == nullptr || now == nullptr || response.error() != nullptr) return response;
+  if (old == nullptr || now == nullptr || response.error() != nullptr ||
+      (since > 0 && std::cmp_not_equal(since, old->snapshot().version()->number))) {
+    response.shape = Response::Shape::Batch;
+    return response;
+  }
 
   Response affected{
       .shape = Response::Shape::Affected,

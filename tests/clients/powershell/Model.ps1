@@ -110,14 +110,18 @@ $null = $model.SaveChanges()
 Expect $sales.Partitions['Old'].State NoData
 Expect (Invoke-Query $connection 'EVALUATE {[Total]}') 111
 $server.RollbackTransaction()
+$server.BeginTransaction()
+$sales.Measures.Add([Measure]@{ Name = 'Lines'; Expression = "COUNTROWS('Shop''s sales')" })
+$null = $model.SaveChanges()
+$server.CommitTransaction()
+Expect (Invoke-Query $connection 'EVALUATE {[Lines]}') 3
 
-# Another client's change is kept, and arrives with Sync.
+# Another client's change arrives with the next save.
 $other = (Open-Tom).Databases['Built'].Model
 $other.Tables['Product'].Description = 'Theirs'
 $null = $other.SaveChanges()
 $sales.Description = 'Ours'
-$null = $model.SaveChanges()
-$null = $model.Sync()
+Save
 Expect ($product.Description, $sales.Description) 'Theirs Ours'
 
 # TOM works a policy's partitions out itself.
