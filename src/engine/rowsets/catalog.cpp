@@ -71,7 +71,7 @@ constexpr Restriction kTableRestrictions[] = {
 void list_tables(Answer& answer) {
   const auto add = [&](const DatabaseState& database, const model::Label& label, bool is_dimension) {
     answer.add({{"TABLE_NAME", is_dimension ? "$" + label.name : label.name},
-                {"TABLE_TYPE", is_dimension ? "SYSTEM TABLE" : "TABLE"},
+                {"TABLE_TYPE", is_dimension ? "TABLE" : "SYSTEM TABLE"},
                 {"DESCRIPTION", texts(answer, label).description},
                 {"DATE_CREATED", database.definition()->created_at},
                 {"DATE_MODIFIED", database.definition()->updated_at},

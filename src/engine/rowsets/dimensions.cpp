@@ -183,9 +183,20 @@ constexpr Restriction kHierarchyRestrictions[] = {
     origin("HIERARCHY_ORIGIN"), kCubeSource,        visibility("HIERARCHY_VISIBILITY", "HIERARCHY_IS_VISIBLE"),
 };
 
-void list_hierarchies(Answer& answer) {
+int structure_of(const Hierarchy& hierarchy) {
   constexpr int kBalanced = 0;
+  constexpr int kRagged = 1;
   constexpr int kUnbalanced = 2;
+  if (hierarchy.origin() == Hierarchy::Origin::ParentChild) return kUnbalanced;
+  if (hierarchy.dimension() == nullptr) return kBalanced;
+  const auto hides = [](const model::Level& level) { return !level.hide_member_if.empty(); };
+  for (const model::Hierarchy& defined : hierarchy.dimension()->model().hierarchies) {
+    if (defined.label.name == hierarchy.label().name && std::ranges::any_of(defined.levels, hides)) return kRagged;
+  }
+  return kBalanced;
+}
+
+void list_hierarchies(Answer& answer) {
   constexpr int kEncourageGrouping = 1;
   for_each_cube_or_model(answer, [&](const mdx::PreparedCube& cube) {
     const std::vector<mdx::Node> defaults = mdx::default_nodes(cube, answer.perspective(), answer.server().job);
@@ -204,7 +215,7 @@ void list_hierarchies(Answer& answer) {
            {"DEFAULT_MEMBER", default_member.is_null() ? Value() : cube.property(default_member, "MEMBER_UNIQUE_NAME")},
            {"ALL_MEMBER", hierarchy->has_all() ? Value(hierarchy->unique_name(0)) : Value()},
            {"DESCRIPTION", shown.description},
-           {"STRUCTURE", hierarchy->origin() == Hierarchy::Origin::ParentChild ? kUnbalanced : kBalanced},
+           {"STRUCTURE", structure_of(*hierarchy)},
            {"IS_VIRTUAL", false},
            {"IS_READWRITE", false},
            {"DIMENSION_UNIQUE_SETTINGS", kKeysAreUnique},
@@ -290,6 +301,12 @@ constexpr NamedNumber kLevelTypes[] = {
     {"Channel", 0x1061},
     {"Representative", 0x1062},
     {"Promotion", 0x1071},
+    {"AccountNumber", 0x1082},
+    {"AccountType", 0x1083},
+    {"Date", 0x10C1},
+    {"HalfYearOfYear", 0x1121},
+    {"QuarterOfYear", 0x11E2},
+    {"WeekOfYear", 0x1297},
     {"Continent", 0x2001},
     {"Region", 0x2002},
     {"Country", 0x2003},
@@ -403,7 +420,11 @@ constexpr int kSystemProperty = 4;
 
 DataType value_type(const star::Attribute& attribute) {
   if (attribute.value_column) return attribute.value_column->type;
-  return key_count(attribute) == 1 ? key_type(attribute, 0) : DataType::Text;
+  // The key is the value only if the member is named by it.
+  const auto& name = attribute.name_column;
+  const bool named_apart =
+      name && (name->column != attribute.keys.front().column || name->table != attribute.keys.front().table);
+  return key_count(attribute) == 1 && !named_apart ? key_type(attribute, 0) : DataType::Text;
 }
 
 void add_member_properties(Answer& answer, const Hierarchy& hierarchy, const Level& level) {
@@ -437,12 +458,18 @@ void add_member_properties(Answer& answer, const Hierarchy& hierarchy, const Lev
   }
 }
 
+/// The whole numbers among the cell properties have fixed widths, which OLE DB clients bind by.
+constexpr NamedNumber kCellPropertyTypes[] = {
+    {"FONT_FLAGS", 3}, {"FONT_SIZE", 18},    {"BACK_COLOR", 19},  {"FORE_COLOR", 19},
+    {"LANGUAGE", 19},  {"CELL_ORDINAL", 19}, {"ACTION_TYPE", 19}, {"UPDATEABLE", 19},
+};
+
 void list_properties(Answer& answer) {
   for (const mdx::PropertyInfo& property : mdx::cell_properties()) {
     answer.add({{"PROPERTY_TYPE", kCellProperty},
                 {"PROPERTY_NAME", property.name},
                 {"PROPERTY_CAPTION", property.name},
-                {"DATA_TYPE", ole_db_type(property.type)}});
+                {"DATA_TYPE", number_of(kCellPropertyTypes, property.name, ole_db_type(property.type))}});
   }
   if (!answer.allows("PROPERTY_TYPE", kMemberProperty)) return;
   const std::string member_name = to_text(answer.single("MEMBER_UNIQUE_NAME"));

@@ -66,6 +66,13 @@ constexpr Property kSettings[] = {
     {"Roles", "string"},
     {"EffectiveUserName", "string", "", "Write"},
     {"CustomData", "string", "", "Write"},
+    {"BeginRange", "int", "-1", "Write"},
+    {"EndRange", "int", "-1", "Write"},
+    {"VisualMode", "int", "0", "Write"},
+    {"ExecutionMode", "string", "Execute", "Write"},
+    {"ReturnAffectedObjects", "int", "", "Write"},
+    {"DbpropMsmdFlattened2", "boolean", "false"},
+    {"ReturnCellProperties", "boolean", "false"},
 };
 
 /// Excel chooses the shape of its queries by the `Mdprop` masks, so they are those of Analysis Services.

@@ -255,7 +255,9 @@ xml::Element describe_server(const ServerView& server, const Expansion& expansio
       later_element(2011, 300, "ServerMode", tabular ? "Tabular" : "Multidimensional"),
       later_element(2012, 400, "ServerLocation", "OnPremise"),
       later_element(2012, 400, "DefaultCompatibilityLevel", tabular ? "1600" : "1100")});
-  if (expansion.properties) result.children.push_back(element("ProductName", kServerName));
+  // Power BI asks for the bare reference at each connection, only to learn the above.
+  if (!expansion.properties) return result;
+  result.children.append_range(std::array{element("ProductLevel", "RTM"), element("ProductName", kServerName)});
   if (expansion.children == nullptr) return result;
   if (const auto running = server.monitor->traces.list(); !running.empty() && server.rights.is_server_administrator()) {
     auto& shown = result.children.emplace_back(element("Traces")).children;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/arithmetic.h"
 #include "base/polling.h"
@@ -65,9 +66,38 @@ SetPtr tail(Call& call) {
   return set.slice(set.size() - std::min(set.size(), count(call, 1, 1)), set.size());
 }
 
+/// Whether auto-exists could drop a combination of the factors' tuples.
+bool has_related_factors(const Scope& scope, const Set& set) {
+  std::map<const semantic::Dimension*, std::size_t> owners;
+  for (std::size_t factor = 0; factor < set.factors.size(); ++factor) {
+    for (const HierarchyId id : set.factors[factor]->hierarchies) {
+      if (owners.try_emplace(scope.hierarchy(id).dimension(), factor).first->second != factor) return true;
+    }
+  }
+  return false;
+}
+
+/// These rows of the first argument. Of a cross join it makes no others, as Power BI previews one of many dimensions.
+SetPtr slice(Call& call, std::size_t begin, std::size_t end) {
+  const SetPtr& set = call.lazy_set(0);
+  if (!set->is_lazy() || has_related_factors(call.scope(), *set)) return call.set(0).slice(begin, end);
+  if (set->size_bound() < static_cast<double>(end)) end = static_cast<std::size_t>(set->size_bound());
+  begin = std::min(begin, end);
+  guard_set_size(static_cast<double>(end - begin));
+  SetPtr result = make_set();
+  std::size_t stride = 1;  // How long the factor stays at one tuple. Past `end` it makes no difference.
+  for (const SetPtr& factor : set->factors | std::views::reverse) {
+    Rows rows(end - begin);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = (begin + i) / stride % factor->size();
+    result = zip(factor->select(rows), result);
+    stride = std::min(stride * factor->size(), end + 1);
+  }
+  return result;
+}
+
 SetPtr subset(Call& call) {
   const std::size_t begin = count(call, 1, 0);
-  return call.set(0).slice(begin, call.integer(1) < 0 ? 0 : begin + count(call, 2, INT32_MAX));
+  return slice(call, begin, call.integer(1) < 0 ? 0 : begin + count(call, 2, INT32_MAX));
 }
 
 SetPtr filter(Call& call) {
@@ -210,7 +240,7 @@ constexpr FunctionRecord kFunctions[] = {
     {"Distinct(set) -> set", "A set without its repeated tuples.",
      +[](Call& call) { return call.space().distinct(call.lazy_set(0)); }},
     {"Head(set, [value Count]) -> set", "The first tuples of a set.",
-     +[](Call& call) { return call.set(0).slice(0, count(call, 1, 1)); }},
+     +[](Call& call) { return slice(call, 0, count(call, 1, 1)); }},
     {"Tail(set, [value Count]) -> set", "The last tuples of a set.", tail},
     {"Subset(set, value Start, [value Count]) -> set", "The tuples of a set from a position on, counted from 0.",
      subset},
