@@ -9,6 +9,10 @@ foreach(suite http jobs cli clients limits soak)
   endif()
 endforeach()
 
+if(TARGET test_http)
+  target_link_libraries(test_http PRIVATE ZLIB::ZLIB)
+endif()
+
 # Suites of lower layers that deploy a sketch or start a PostgreSQL.
 foreach(suite source semantic mdx)
   if(TARGET test_${suite})

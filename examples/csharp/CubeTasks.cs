@@ -31,17 +31,23 @@ public static class CubeTasks
         List<Dimension> dimensions = target.Dimensions.Cast<CubeDimension>().Select(d => d.Dimension).Distinct().ToList();
         List<Partition> partitions =
             target.MeasureGroups.Cast<MeasureGroup>().SelectMany(g => g.Partitions.Cast<Partition>()).ToList();
+        // Queries see the old data until the commit, and go on seeing it if a step fails.
+        server.BeginTransaction();
         if (months == 0)
         {
             Process(server, ProcessType.ProcessFull, dimensions);
             Process(server, ProcessType.ProcessFull, partitions);
-            return;
         }
-        string first = today.AddMonths(1 - months).ToString("yyyyMM", CultureInfo.InvariantCulture);
-        Process(server, ProcessType.ProcessUpdate, dimensions);
-        Process(server, ProcessType.ProcessFull, partitions.Where(p => MonthOf(p) == ""));
-        Process(server, ProcessType.ProcessData, partitions.Where(p => string.CompareOrdinal(MonthOf(p), first) >= 0));
-        Process(server, ProcessType.ProcessDefault, partitions);
+        else
+        {
+            string first = today.AddMonths(1 - months).ToString("yyyyMM", CultureInfo.InvariantCulture);
+            bool IsRecent(Partition partition) => string.CompareOrdinal(MonthOf(partition), first) >= 0;
+            Process(server, ProcessType.ProcessUpdate, dimensions);
+            Process(server, ProcessType.ProcessFull, partitions.Where(p => MonthOf(p) == ""));
+            Process(server, ProcessType.ProcessData, partitions.Where(IsRecent));
+            Process(server, ProcessType.ProcessDefault, partitions);
+        }
+        server.CommitTransaction();
     }
 
     /// <summary>Creates a partition if it is missing, like the first but for the query, and loads it.</summary>
@@ -74,7 +80,7 @@ public static class CubeTasks
 
     private static string MonthOf(Partition partition) => Regex.Match(partition.Name, @"\d{6}$").Value;
 
-    /// <summary>Side by side, in one transaction.</summary>
+    /// <summary>Side by side.</summary>
     private static void Process(Server server, ProcessType type, IEnumerable<IProcessable> objects)
     {
         server.CaptureLog.Clear();

@@ -9,7 +9,7 @@ param(
 
 $server = [Microsoft.AnalysisServices.Server]::new()
 
-# The objects are processed side by side, in one transaction.
+# The objects are processed side by side.
 function Invoke-Step([string] $Type, [object[]] $Objects) {
     if (-not $Objects) { return }
     $server.CaptureXml = $true
@@ -25,16 +25,19 @@ try {
     $target = $server.Databases.GetByName($Database).Cubes.GetByName($Cube)
     $dimensions = @($target.Dimensions | ForEach-Object Dimension | Sort-Object ID -Unique)
     $partitions = @($target.MeasureGroups | ForEach-Object Partitions)
+    # Queries see the old data until the commit, and go on seeing it if a step fails.
+    $server.BeginTransaction()
     if ($Months -eq 0) {
         Invoke-Step ProcessFull $dimensions
         Invoke-Step ProcessFull $partitions
-        return
+    } else {
+        [string] $first = $Today.AddMonths(1 - $Months).ToString('yyyyMM', [cultureinfo]::InvariantCulture)
+        Invoke-Step ProcessUpdate $dimensions
+        Invoke-Step ProcessFull @($partitions | Where-Object { $_.Name -notmatch '\d{6}$' })
+        Invoke-Step ProcessData @($partitions | Where-Object { $_.Name -match '\d{6}$' -and $Matches[0] -ge $first })
+        Invoke-Step ProcessDefault $partitions
     }
-    [string] $first = $Today.AddMonths(1 - $Months).ToString('yyyyMM', [cultureinfo]::InvariantCulture)
-    Invoke-Step ProcessUpdate $dimensions
-    Invoke-Step ProcessFull @($partitions | Where-Object { $_.Name -notmatch '\d{6}$' })
-    Invoke-Step ProcessData @($partitions | Where-Object { $_.Name -match '\d{6}$' -and $Matches[0] -ge $first })
-    Invoke-Step ProcessDefault $partitions
+    $server.CommitTransaction()
 } finally {
     $server.Disconnect()
 }

@@ -52,7 +52,6 @@ TEST_P(Examples, LoadACubeInFullOrInPart) {
   ASSERT_EQ(load("0", "load-full.xmla"), std::nullopt);
   EXPECT_EQ(cube_total(), "3333");
   EXPECT_NE(finance(), "11111");
-  EXPECT_EQ(send(*owner, statement("SELECT {} ON 0, Account.Account.Members ON 1 FROM [$Account]")).error(), nullptr);
 
   shop.write("source/sales.csv", "product,amount,period\n7,1,202410\n");
   EXPECT_THAT(load("2", "load-incremental.xmla"), Optional(HasSubstr("7")));

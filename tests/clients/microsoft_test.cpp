@@ -18,6 +18,11 @@ class Microsoft : public Office {
 
 TEST_F(Microsoft, AdomdQueriesAndCancels) { EXPECT_EQ(run("Adomd.ps1"), std::nullopt); }
 
+TEST_F(Microsoft, AmoRunsAPackageStepByStep) {
+  set_sales(2);
+  EXPECT_EQ(run("Package.ps1"), std::nullopt);
+}
+
 TEST_F(Microsoft, AmoHearsATrace) { EXPECT_EQ(run("Trace.ps1"), std::nullopt); }
 
 TEST_F(Microsoft, TomBuildsAndChangesAModel) { EXPECT_EQ(run("Model.ps1", {shop.path("source")}), std::nullopt); }

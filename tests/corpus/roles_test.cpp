@@ -12,7 +12,7 @@
 #include "support/answer.h"
 #include "support/assl.h"
 #include "support/sketch.h"
-#include "xmla/response.h"
+#include "xmla/strict.h"
 
 namespace ck::corpus {
 namespace {
@@ -102,7 +102,7 @@ class RealRoles : public RealModel {
     engine_->users().change([&](engine::Users::Table& users) { users[engine::Users::key_of(user)] = {{user}}; });
   }
 
-  std::string answer_text(const engine::Request& request) { return xmla::write_response(request, ask(request)); }
+  std::string answer_text(const engine::Request& request) { return test::strict_text(request, ask(request)); }
 
   /// Each rowset, as a request and as a view, whether it answers or refuses. Members are those of one dimension.
   std::string all_rowsets(const std::string& dimension) {
@@ -127,7 +127,7 @@ class RealRoles : public RealModel {
       const engine::Request request{engine::Statement{rest + " ON 1 FROM " + std::string(kCube)}};
       const engine::Response response = ask(request);
       EXPECT_EQ(response.error(), nullptr) << rest << response.error()->what();
-      text += xmla::write_response(request, response);
+      text += test::strict_text(request, response);
     };
     const std::string of = ck::format("[DIMENSION_UNIQUE_NAME] = '{}'", dimension);
     std::string properties = "PARENT_UNIQUE_NAME, MEMBER_KEY, MEMBER_VALUE, CHILDREN_CARDINALITY";

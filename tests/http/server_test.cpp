@@ -43,62 +43,6 @@ class ServerTest : public testing::Test {
   const std::string empty_statement = xmla::write_request({});
 };
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
-TEST_F(ServerTest, AnswersRecordedRequestsOfMicrosoftsLibraries) {
-  const std::string folder = corpus_path("reference/client-requests");
-  if (folder.empty()) GTEST_SKIP() << "The recorded requests are not here.";
-  load();
-  // The first that fits counts. Every other request must succeed.
-  const std::vector<std::pair<std::string, std::string>> refused = {
-      {"adomd-05", "DAX"},           {"adomd-08", "TMSL"}, {"adomd-11", "has no role"},
-      {"tom-08", "TabularMetadata"}, {"tom-11", "TMSL"},   {"tom-", "not supported"}};
-  RawClient client(url);
-  std::string session;
-  int replayed = 0;
-  for (const std::string& name : store::local_file_system().list(folder)) {
-    SCOPED_TRACE(name);
-    if (session.empty()) session = send(*remote, in_session({}, "")).session_id;
-    std::string body = read_file(ck::format("{}/{}", folder, name));
-    const std::pair<std::string, std::string> changes[] = {
-        {"\"S1\"", '"' + session + '"'}, {">mock<", "><"},        {"Contoso", "Shop"},
-        {"[Sales]", "[Retail]"},         {">Sales<", ">Retail<"}, {"[Category]", "[Product]"}};
-    for (const auto& [from, to] : changes) body = replace_all(body, from, to);
-
-    const RawClient::Reply challenge = client.post_chunked(body, "");
-    ASSERT_EQ(challenge.status, 401);
-    EXPECT_THAT(challenge.headers, testing::AllOf(HasSubstr("WWW-Authenticate: Basic"), Not(HasSubstr("close"))));
-    const RawClient::Reply reply = client.post_chunked(body, login_header());
-    ASSERT_EQ(reply.status, 200);
-    EXPECT_THAT(reply.headers, HasSubstr("Content-Type: text/xml"));
-    EXPECT_THAT(reply.headers, HasSubstr("X-Transport-Caps-Negotiation-Flags: 0,0,0,0,0\r\n"));
-
-    const Request request = xmla::read_request(body);
-    EXPECT_THAT(strict_faults(request, reply.body), IsEmpty());
-    const Response response = xmla::read_response(reply.body);
-    const auto refusal =
-        std::ranges::find_if(refused, [&](const auto& entry) { return name.starts_with(entry.first); });
-    if (refusal != refused.end()) {
-      EXPECT_THAT(error_text(response), HasSubstr(refusal->second));
-    } else if (std::holds_alternative<engine::Discover>(request.body)) {
-      EXPECT_THAT(response.rowset().rows, Not(IsEmpty()));
-    } else if (name.contains("mdx")) {
-      EXPECT_EQ(cell_text(response), "30.5");
-    } else {
-      EXPECT_EQ(error_text(response), "");
-    }
-    if (request.session == Request::Session::End) session.clear();
-    if (name.starts_with("amo-08")) send(*local, process()).checked();
-    ++replayed;
-  }
-  EXPECT_GE(replayed, 36);
-}
-
 TEST_F(ServerTest, ServesEachKindOfDatabaseAtItsOwnPath) {
   load();
   tools::TabularSketch sketch;

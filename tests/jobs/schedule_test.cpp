@@ -353,7 +353,7 @@ TEST_F(WebhookTest, HoldsUpNoCommit) {
 
 TEST_F(WebhookTest, ShowsItsSecretNowhereAndKeepsItThroughARoundTrip) {
   deploy_tables();
-  const auto text_of = [&](const engine::Request& request) { return xmla::write_response(request, execute(request)); };
+  const auto text_of = [&](const engine::Request& request) { return test::strict_text(request, execute(request)); };
   const engine::Rowset schemas = execute({engine::Discover{"DISCOVER_SCHEMA_ROWSETS"}}).rowset();
   for (const std::string database : {"Shop", "Tables"}) {
     set_webhook(R"("staleAfter": "1d")", database);

@@ -230,6 +230,7 @@ std::optional<decltype(engine::Request::body)> Player::tabular_body(const Step& 
 
 std::optional<std::string> Player::command(const Step& step) const {
   if (step.keyword == "xmla") return commands_.expand(step.text());
+  if (step.keyword == "tom") return tmsl_.tom(step.text());
   if (step.keyword == "process") return commands_.process(step.text());
   if (step.keyword == "batch") return commands_.batch(step.rest, step.body, !step.has("serial"));
   return {};

@@ -14,7 +14,7 @@
 #include "runner/script.h"
 #include "support/assl.h"
 #include "xmla/request.h"
-#include "xmla/response.h"
+#include "xmla/strict.h"
 
 namespace ck {
 namespace {
@@ -56,7 +56,7 @@ class AccessWalk : public testing::Test {
     if (!catalog.empty()) request.properties.set("Catalog", catalog);
     const engine::Response response = player_.world().engine().execute(request, {person.name}, {});
     const std::string asked = xmla::write_request(request);
-    const std::string answered = xmla::write_response(request, response);
+    const std::string answered = test::strict_text(request, response);
     SCOPED_TRACE(person.name + " sent " + asked);
     EXPECT_THAT(answered, Not(HasSubstr("hunter2secret")));
     for (const std::string& secret : person.secrets) {
@@ -111,7 +111,7 @@ TEST_F(AccessWalk, AHiddenDatabaseAnswersAsAMissingOneDoes) {
       const auto answer = [&](const std::string& name) {
         const engine::Request request{
             engine::Discover{std::string(schema->name), {{std::string(restriction.name), {name}}}}};
-        std::string text = xmla::write_response(request, player_.world().engine().execute(request, {"owner"}, {}));
+        std::string text = test::strict_text(request, player_.world().engine().execute(request, {"owner"}, {}));
         for (std::size_t at = 0; (at = text.find(name)) != std::string::npos;) text.erase(at, name.size());
         return text;
       };

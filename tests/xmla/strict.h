@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/xml.h"
 #include "engine/request.h"
+#include "xmla/response.h"
 
 namespace ck::test {
 
@@ -66,10 +67,34 @@ class StrictChecker {
     require(method.space == kXmla, "the response in XMLA's namespace");
     const Element& answer = child(method, "return");
     require(answer.children.size() == 1, "one answer");
-    const Element* results = answer.child("results");
+    const Element* results = answer.child(answer.child("results") != nullptr ? "results" : "AffectedObjects");
     require(!results || results->space == "http://schemas.microsoft.com/analysisservices/2003/xmla-multipleresults",
             "the namespace of multiple results");
     for (const Element& root : (results != nullptr ? *results : answer).children) check_root(root, discovers);
+    if (results != nullptr) check_model(*results);
+  }
+
+  /// What TOM reads. With a root missing it loads a wrong model, and says nothing.
+  void check_model(const Element& results) {
+    const auto* command = std::get_if<engine::Command>(&request_.body);
+    const bool loads = command != nullptr && command->only_discovers();
+    if (!loads && results.name != "AffectedObjects") return;
+    if (loads) {
+      require(results.children.size() == command->element.children.size(), "a root for each Discover");
+    } else {
+      for (const char* version : {"BaseVersion", "CurrentVersion"}) check_value(attribute(results, version), "long");
+    }
+    for (std::size_t i = 0; i < results.children.size() && faults.empty(); ++i) {
+      if (loads && !command->element.children[i].child_text("RequestType").starts_with("TMSCHEMA_")) continue;
+      std::set<std::string> columns;
+      for (const Element& column : row_type(results.children[i]).items("sequence")) {
+        const std::string& name = *columns.insert(attribute(column, "name")).first;
+        require(!name.ends_with("ID") || name == "MemberID" || attribute(column, "type") == "xsd:unsignedLong", name);
+      }
+      require(loads || columns.contains("ImpactType"), "ImpactType");
+      if (attribute(results.children[i], "name") != "Model") continue;
+      require(columns.contains("Version") && columns.contains("Collation"), "the model's Version and Collation");
+    }
   }
 
   void check_message(const Element& message) {
@@ -145,18 +170,22 @@ class StrictChecker {
     }
   }
 
+  static const Element& row_type(const Element& root) {
+    for (const Element& part : root.items("schema")) {
+      if (part.name == "complexType" && attribute(part, "name") == "row") return part;
+    }
+    fail(ErrorKind::Invalid, "expected the type of a row");
+  }
+
   void check_rowset(const Element& root) {
-    const auto& parts = root.items("schema");
-    const auto row = std::ranges::find_if(
-        parts, [](const Element& part) { return part.name == "complexType" && attribute(part, "name") == "row"; });
-    if (row == parts.end()) return require(false, "the type of a row");
+    const std::vector<Element>& columns = row_type(root).items("sequence");
     std::set<std::string> names;
-    for (const Element& column : row->items("sequence")) {
+    for (const Element& column : columns) {
       attribute(column, "field");
       require(names.insert(attribute(column, "name")).second, "each column once");
     }
     for (const Element& record : root.children) {
-      if (record.name == "row") check_record(record, row->items("sequence"), true);
+      if (record.name == "row") check_record(record, columns, true);
     }
   }
 
@@ -219,6 +248,14 @@ class StrictChecker {
 /// The rules that the response to this request breaks.
 inline std::vector<std::string> strict_faults(const engine::Request& request, std::string_view response_bytes) {
   return StrictChecker(request, response_bytes).faults;
+}
+
+/// The response as XMLA. Fails if that breaks a rule.
+inline std::string strict_text(const engine::Request& request, const engine::Response& response) {
+  std::string text = xmla::write_response(request, response);
+  const std::vector<std::string> faults = strict_faults(request, text);
+  if (!faults.empty()) fail(ErrorKind::Internal, "A strict client {}.", faults.front());
+  return text;
 }
 
 }  // namespace ck::test

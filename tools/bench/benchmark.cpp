@@ -15,12 +15,19 @@ struct Group {
   void (*measure)(const Trial&);
 };
 constexpr Group kGroups[] = {
-    {"queries", measure_loads_and_queries},         {"refresh", measure_refreshes},
-    {"tabular-refresh", measure_tabular_refreshes}, {"changes", measure_change_detection},
-    {"databases", measure_database_loads},          {"daily", measure_daily_partition},
-    {"partitions", measure_many_partitions},        {"update", measure_dimension_updates},
-    {"selective", measure_selective_queries},       {"busy", measure_queries_during_loads},
-    {"calculations", measure_calculations},         {"dax-calculations", measure_dax_calculations},
+    {"queries", measure_loads_and_queries},
+    {"refresh", measure_refreshes},
+    {"tabular-refresh", measure_tabular_refreshes},
+    {"changes", measure_change_detection},
+    {"databases", measure_database_loads},
+    {"daily", measure_daily_partition},
+    {"partitions", measure_many_partitions},
+    {"update", measure_dimension_updates},
+    {"selective", measure_selective_queries},
+    {"busy", measure_queries_during_loads},
+    {"calculations", measure_calculations},
+    {"dax-calculations", measure_dax_calculations},
+    {"metadata", measure_metadata},
 };
 
 }  // namespace

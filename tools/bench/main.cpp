@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
   app.add_option("--only", method.only,
                  "Measure only these: load, Q2.1, 'P*', agg-load, 'agg-Q*', append, replace, move, postgresql-load, "
                  "odbc-load, '*changes', daily, partitions, update, selective, busy, 'calc*', 'sparse*', 'dax-*', "
-                 "'tabular-*'");
+                 "'tabular-*', discover");
   app.add_option("--cache", cache, "Where generated rows are kept [bench in the build folder]");
   app.add_option("--keep", keep, "Work in a new folder under this one, and leave it there");
   CLI11_PARSE(app, argc, argv);

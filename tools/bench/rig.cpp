@@ -94,6 +94,8 @@ void Rig::clear_cache() {
 
 Server::Answer Rig::ask(const Query& query) { return server_->send(request_for(query)); }
 
+Server::Answer Rig::discover(const engine::Discover& request) { return server_->send({request}); }
+
 double Rig::fact_scans() {
   const engine::Discover counter{"DISCOVER_PERFORMANCE_COUNTERS",
                                  {{"PERF_COUNTER_NAME", {R"(cubekiln_scans_total{source="facts"})"}}}};

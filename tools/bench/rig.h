@@ -39,6 +39,7 @@ class Rig {
   void clear_cache();
   /// With the cache as it is.
   Server::Answer ask(const Query& query);
+  Server::Answer discover(const engine::Discover& request);
   /// How often the server has read facts for an answer.
   double fact_scans();
   /// After `ClearCache`.

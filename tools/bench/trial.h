@@ -34,6 +34,7 @@ void measure_daily_partition(const Trial& trial);
 void measure_many_partitions(const Trial& trial);
 void measure_dimension_updates(const Trial& trial);
 void measure_selective_queries(const Trial& trial);
+void measure_metadata(const Trial& trial);
 void measure_queries_during_loads(const Trial& trial);
 
 }  // namespace ck::bench

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/cube/path.h"
+#include "model/tabular/tom/rows.h"
 #include "support/tabular_sketch.h"
 #include "support/words.h"
 
@@ -55,6 +57,27 @@ std::string TmslWriter::refresh(std::string_view text) const {
 
 std::string TmslWriter::create_or_replace(std::string_view definition) const {
   return format(R"({{"createOrReplace": {{"object": {}, "database": {}}}}})", object({}), definition);
+}
+
+std::string TmslWriter::tom(std::string_view lines) const {
+  const auto element = [](std::string_view name, std::string_view text = "") {
+    return xml::Element{.space = std::string(tom::kSpace), .name = std::string(name), .text = std::string(text)};
+  };
+  xml::Element batch{.space = std::string(assl::kSpace), .name = "Batch"};
+  const auto command = [&](std::string_view name) -> xml::Element& {
+    if (batch.children.empty() || batch.children.back().name != name) {
+      batch.children.emplace_back(element(name)).children = {element("DatabaseID", database)};
+    }
+    return batch.children.back();
+  };
+  for (const std::string& line : split(lines, '\n')) {
+    const std::vector<Word> words = words_of(line);
+    xml::Element& rowset = command(words.at(0).value).children.emplace_back(element(words.at(1).value));
+    xml::Element& row = rowset.children.emplace_back(element("row"));
+    for (const Word& cell : std::span(words).subspan(2)) row.children.push_back(element(cell.name, cell.value));
+  }
+  command("SequencePoint");
+  return xml::to_string(batch);
 }
 
 std::string TmslWriter::expand(std::string_view text) const {

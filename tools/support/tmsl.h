@@ -26,6 +26,8 @@ struct TmslWriter {
   std::string refresh(std::string_view text) const;
   /// Of the whole database, from its JSON.
   std::string create_or_replace(std::string_view definition) const;
+  /// A batch of TOM's XML commands, from lines of `COMMAND ROWSET [Column=Value]...`.
+  std::string tom(std::string_view lines) const;
   /// The text with each `@macro(...)` replaced.
   std::string expand(std::string_view text) const;
 };

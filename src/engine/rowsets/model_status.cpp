@@ -50,7 +50,10 @@ Condition partition_condition(const data::Tables& tables, tabular::TableId table
   return condition;
 }
 
-Condition table_condition(const data::Tables& tables, tabular::TableId id) {
+/// With the relationships that lead from it, and its measures that have flaws.
+Condition table_condition(const data::Tables& tables, tabular::TableId id,
+                          std::span<const tabular::RelationshipId> relationships,
+                          std::span<const tabular::Measure* const> flawed) {
   const tabular::Model& model = tables.model();
   const tabular::Table& table = model.tables[id];
   Condition condition;
@@ -62,15 +65,12 @@ Condition table_condition(const data::Tables& tables, tabular::TableId id) {
   note(condition, tables.error(table.row_number), quote(table.name, '\'', '\''));
   for (const tabular::ColumnId column : table.columns) {
     include(tables.state(column));
-    note(condition, tables.error(column), model.full_name(column));
+    if (!tables.error(column).empty()) note(condition, tables.error(column), model.full_name(column));
   }
   for (const tabular::Hierarchy& hierarchy : table.hierarchies) include(tables.state(id, hierarchy));
-  for (std::size_t i = 0; i < model.relationships.size(); ++i) {
-    if (model.columns[model.relationships[i].from].table == id) include(tables.state(tabular::RelationshipId(i)));
-  }
-  for (const tabular::Measure& measure : model.measures) {
-    if (measure.table == id && measure.flaw) note(condition, measure.flaw->message, quote(measure.name, '[', ']'));
-  }
+  for (const tabular::RelationshipId relationship : relationships) include(tables.state(relationship));
+  for (const tabular::Measure* measure : flawed)
+    note(condition, measure->flaw->message, quote(measure->name, '[', ']'));
   return condition;
 }
 
@@ -93,9 +93,18 @@ const Condition& find(const std::vector<Item>& items, const Condition& whole, co
 }  // namespace
 
 Condition condition_of(const data::Tables& tables) {
+  const tabular::Model& model = tables.model();
+  std::vector<std::vector<tabular::RelationshipId>> relationships(model.tables.size());
+  for (std::size_t i = 0; i < model.relationships.size(); ++i) {
+    relationships[model.columns[model.relationships[i].from].table].emplace_back(i);
+  }
+  std::vector<std::vector<const tabular::Measure*>> flawed(model.tables.size());
+  for (const tabular::Measure& measure : model.measures) {
+    if (measure.flaw) flawed[measure.table].push_back(&measure);
+  }
   Condition condition;
-  for (std::size_t i = 0; i < tables.model().tables.size(); ++i) {
-    adopt(condition, table_condition(tables, tabular::TableId(i)));
+  for (std::size_t i = 0; i < model.tables.size(); ++i) {
+    adopt(condition, table_condition(tables, tabular::TableId(i), relationships[i], flawed[i]));
   }
   return condition;
 }

@@ -38,68 +38,65 @@ int data_type_number(DataType type, int otherwise) {
 constexpr int kUnknownType = 19;
 constexpr int kVariantType = 20;
 
-/// The objects of one type, by ID. An attribute hierarchy goes by its column's.
+/// The objects of one type, by ID. An attribute hierarchy goes by its column's. A table is looked at when it comes up.
 class LiveObjects {
  public:
-  LiveObjects(const data::Tables& tables, tmsl::Type type) : tables_(tables), model_(tables.model()) {
-    for (std::size_t i = 0; i < model_.tables.size(); ++i)
-      refreshed_.push_back(tables.refreshed_at(tabular::TableId(i)));
-    switch (type) {
-      case tmsl::Type::Column:
-      case tmsl::Type::AttributeHierarchy: add_columns(type); break;
-      case tmsl::Type::Partition: add_partitions(); break;
-      case tmsl::Type::Relationship: add_relationships(); break;
-      case tmsl::Type::Hierarchy: add_hierarchies(); break;
-      case tmsl::Type::Measure: add_measures(); break;
-      default: break;
-    }
+  LiveObjects(const data::Tables& tables, const tmsl::Object& database, tmsl::Type type)
+      : tables_(tables), model_(tables.model()), definitions_(model_of(database).children("tables")), type_(type) {
+    if (type == tmsl::Type::Relationship) add_relationships();
+    if (type == tmsl::Type::Measure) add_measures();
   }
 
   /// An object that holds no data and is not analyzed is ready.
-  Live find(const tmsl::SchemaRow& row, tmsl::Type type) const {
-    const auto found = by_id_.find((type == tmsl::Type::AttributeHierarchy ? row.parent : row.object)->id());
+  Live find(const tmsl::SchemaRow& row) {
+    if (row.table != nullptr && std::exchange(last_table_, row.table) != row.table) {
+      const tabular::TableId table(row.table - definitions_.data());
+      if (type_ == tmsl::Type::Column || type_ == tmsl::Type::AttributeHierarchy) add_columns(table);
+      if (type_ == tmsl::Type::Partition) add_partitions(table);
+      if (type_ == tmsl::Type::Hierarchy) add_hierarchies(table);
+    }
+    const auto found = by_id_.find((type_ == tmsl::Type::AttributeHierarchy ? row.parent : row.object)->id());
     return found == by_id_.end() ? Live() : found->second;
   }
 
  private:
-  void add_columns(tmsl::Type type) {
-    for (std::size_t i = 0; const tabular::Column& column : model_.columns) {
-      const tabular::ColumnId id(i++);
-      const bool inferred = column.is_type_inferred || column.kind == tabular::Column::Kind::Calculated ||
-                            model_.tables[column.table].formula;
-      by_id_[column.id] = {type == tmsl::Type::Column ? tables_.state(id) : tables_.hierarchy_state(id),
-                           tables_.error(id), refreshed_[column.table],
+  void add_columns(tabular::TableId id) {
+    const tabular::Table& table = model_.tables[id];
+    const std::optional<DateTime> refreshed_at = tables_.refreshed_at(id);
+    const auto add = [&](tabular::ColumnId place) {
+      const tabular::Column& column = model_.columns[place];
+      const bool inferred =
+          column.is_type_inferred || column.kind == tabular::Column::Kind::Calculated || table.formula;
+      by_id_[column.id] = {type_ == tmsl::Type::Column ? tables_.state(place) : tables_.hierarchy_state(place),
+                           tables_.error(place), refreshed_at,
                            inferred ? data_type_number(column.type, kUnknownType) : kUnknownType};
-    }
+    };
+    add(table.row_number);
+    std::ranges::for_each(table.columns, add);
   }
 
-  void add_partitions() {
-    for (std::size_t t = 0; const tabular::Table& table : model_.tables) {
-      const tabular::TableId id(t++);
-      for (std::size_t p = 0; p < table.partitions.size(); ++p) {
-        Live& live = by_id_[table.partitions[p].id] = {tables_.state(id, p), tables_.error(table.row_number)};
-        const auto& stored = tables_.partitions(id)[p];
-        if (stored) live.refreshed_at = stored->processed_at;
-        if (stored && !stored->loads.empty())
-          live.bookmark = refresh::policy::polled_value(stored->loads.back().bookmark);
-      }
+  void add_partitions(tabular::TableId id) {
+    const tabular::Table& table = model_.tables[id];
+    for (std::size_t p = 0; p < table.partitions.size(); ++p) {
+      Live& live = by_id_[table.partitions[p].id] = {tables_.state(id, p), tables_.error(table.row_number)};
+      const auto& stored = tables_.partitions(id)[p];
+      if (stored) live.refreshed_at = stored->processed_at;
+      if (stored && !stored->loads.empty())
+        live.bookmark = refresh::policy::polled_value(stored->loads.back().bookmark);
     }
   }
 
   void add_relationships() {
     for (std::size_t i = 0; const tabular::Relationship& relationship : model_.relationships) {
-      const auto time = [&](tabular::ColumnId column) { return refreshed_[model_.columns[column].table]; };
+      const auto time = [&](tabular::ColumnId column) { return tables_.refreshed_at(model_.columns[column].table); };
       Live& live = by_id_[relationship.id] = {tables_.state(tabular::RelationshipId(i++))};
       live.refreshed_at = later(time(relationship.from), time(relationship.to));
     }
   }
 
-  void add_hierarchies() {
-    for (std::size_t t = 0; const tabular::Table& table : model_.tables) {
-      const tabular::TableId id(t++);
-      for (const tabular::Hierarchy& hierarchy : table.hierarchies) {
-        by_id_[hierarchy.id] = {.state = tables_.state(id, hierarchy), .refreshed_at = refreshed_[id]};
-      }
+  void add_hierarchies(tabular::TableId id) {
+    for (const tabular::Hierarchy& hierarchy : model_.tables[id].hierarchies) {
+      by_id_[hierarchy.id] = {.state = tables_.state(id, hierarchy), .refreshed_at = tables_.refreshed_at(id)};
     }
   }
 
@@ -119,7 +116,9 @@ class LiveObjects {
 
   const data::Tables& tables_;
   const tabular::Model& model_;
-  std::vector<std::optional<DateTime>> refreshed_;  ///< By table.
+  std::span<const tmsl::Object> definitions_;  ///< Of the tables.
+  tmsl::Type type_;
+  const tmsl::Object* last_table_ = nullptr;
   std::unordered_map<tabular::ObjectId, Live> by_id_;
 };
 
@@ -146,14 +145,32 @@ std::vector<TimeLimit> time_limits(const Answer& answer) {
   return limits;
 }
 
+/// Tells from its ID, owner and name whether an object could have a row, which costs far more to make.
+std::function<bool(const tmsl::SchemaRow&)> sought_objects(const Answer& answer, const tmsl::TypeInfo& type) {
+  const auto if_sought = [&](std::string_view column) { return answer.sought(column).empty() ? "" : column; };
+  const tmsl::Property& first = type.properties.front();
+  const tmsl::Property* key = type.find(type.key);
+  return
+      [&answer, id = if_sought("ID"), owner = first.kind == tmsl::Property::Kind::Id ? if_sought(first.column) : "",
+       name = key != nullptr && key->column == "Name" ? if_sought("Name") : "",
+       last_parent = static_cast<const tmsl::Object*>(nullptr), is_owned = true](const tmsl::SchemaRow& row) mutable {
+        if (!owner.empty() && std::exchange(last_parent, row.parent) != row.parent) {
+          is_owned = answer.allows(owner, static_cast<std::int64_t>(row.parent->id()));
+        }
+        return is_owned && (id.empty() || answer.allows(id, static_cast<std::int64_t>(row.object->id()))) &&
+               (name.empty() || answer.allows(name, Value(row.object->name())));
+      };
+}
+
 void list_rows(Answer& answer) {
   const Schema& schema = answer.schema();
   const tmsl::Type type = std::ranges::find(tmsl::types(), schema.name, &tmsl::TypeInfo::rowset)->type;
   const auto database = chosen_model(answer, kDatabaseName);
-  const LiveObjects objects(tables_of(*database), type);
+  const tmsl::Object tree = tree_of(*database);
+  LiveObjects objects(tables_of(*database), tree, type);
   const std::vector<TimeLimit> limits = time_limits(answer);
-  tmsl::for_each_row(tree_of(*database), type, [&](tmsl::SchemaRow& row) {
-    const Live live = objects.find(row, type);
+  const auto add = [&](tmsl::SchemaRow& row) {
+    const Live live = objects.find(row);
     const auto set = [&](std::string_view name, Value value) {
       const auto column = std::ranges::find(schema.columns, name, &Field::name);
       if (column != schema.columns.end()) row.cells[column - schema.columns.begin()] = std::move(value);
@@ -167,7 +184,8 @@ void list_rows(Answer& answer) {
     if (std::ranges::all_of(limits, [&](const TimeLimit& limit) { return limit.admits(row.cells[limit.column]); })) {
       answer.add_row(std::move(row.cells));
     }
-  });
+  };
+  tmsl::for_each_row(tree, type, add, sought_objects(answer, info(type)));
 }
 
 /// The last two digits of the first part of each GUID that Analysis Services is known to give.

@@ -25,8 +25,9 @@ bool can_hold(Type outer, Type inner) {
 
 class RowMaker {
  public:
-  RowMaker(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit)
-      : database_(database), type_(type), visit_(visit) {
+  RowMaker(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit,
+           const std::function<bool(const SchemaRow&)>& wanted)
+      : database_(database), type_(type), visit_(visit), wanted_(wanted) {
     for (const TypeInfo& outer : types()) leads_there_.push_back(outer.type == type || can_hold(outer.type, type));
   }
 
@@ -45,7 +46,11 @@ class RowMaker {
 
  private:
   void add_row(SchemaRow row, const Property& via, std::string_view table) {
-    const Object shown = masker_.without_passwords(*row.object);
+    if (wanted_ && !wanted_(row)) return;
+    // Of what is inside an object, only a partition's source is shown.
+    const bool has_secrets =
+        type_ == Type::Partition || type_ == Type::DataSource || !guarded_properties(*row.object).empty();
+    const Object shown = has_secrets ? masker_.without_passwords(*row.object) : *row.object;
     row.cells.push_back(id_value(row.object));
     for (const Property& property : info(type_).properties) {
       if (property.column.empty()) continue;
@@ -127,6 +132,7 @@ class RowMaker {
   Masker masker_{&database_};
   Type type_;
   const std::function<void(SchemaRow&)>& visit_;
+  const std::function<bool(const SchemaRow&)>& wanted_;
   std::vector<bool> leads_there_;  ///< By type.
 };
 
@@ -153,8 +159,10 @@ std::vector<SchemaColumn> schema_columns(Type type) {
   return columns;
 }
 
-void for_each_row(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit) {
-  RowMaker(database, type, visit).walk(model_of(database), database, *info(Type::Database).find("model"), nullptr, "");
+void for_each_row(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit,
+                  const std::function<bool(const SchemaRow&)>& wanted) {
+  RowMaker(database, type, visit, wanted)
+      .walk(model_of(database), database, *info(Type::Database).find("model"), nullptr, "");
 }
 
 }  // namespace ck::tmsl

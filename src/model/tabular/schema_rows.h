@@ -29,7 +29,9 @@ struct SchemaRow {
   /// `RefreshedTime`, `Version`, `InferredDataType`, a measure's `DataType` and the IDs of storage.
   std::vector<Value> cells;
 };
-/// In the order of the definition, implied objects included, and without passwords.
-void for_each_row(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit);
+/// In the order of the definition, implied objects included, and without passwords. `wanted` is asked of a row that
+/// has no cells yet, unless it is a translation's.
+void for_each_row(const Object& database, Type type, const std::function<void(SchemaRow&)>& visit,
+                  const std::function<bool(const SchemaRow&)>& wanted = {});
 
 }  // namespace ck::tmsl

@@ -18,6 +18,8 @@
 #include "model/tabular/edit.h"
 #include "model/tabular/passwords.h"
 #include "model/tabular/tmdl.h"
+#include "model/tabular/tom/commands.h"
+#include "model/tabular/tom/rows.h"
 #include "refresh/options.h"
 #include "refresh/policy/policy.h"
 #include "support/assl.h"
@@ -128,6 +130,29 @@ Target tmdl_target() {
     const tmsl::Object database = tmsl::read_tmdl({&file, 1});
     tmsl::write_tmdl(database);
     deploy(database);
+  };
+  return target;
+}
+
+Target tom_target() {
+  Target target{.syntax = Target::Syntax::Xml};
+  const auto player = played("two-partitions");
+  add_commands("tom", target, [&](const std::string& text) { return player->tmsl().tom(text); });
+  add_commands("xmla", target, [](const std::string& text) { return text; });
+  std::erase_if(target.seeds, [](const std::string& seed) { return !seed.contains(tom::kSpace); });
+  target.run = [shop = definition_of(*player).tree](std::string_view input, const Job&) {
+    const xml::Element root = engine::parse_request(input);
+    tmsl::Object database = *shop;
+    for (const engine::Task& task : engine::read_script(root, false).tasks) {
+      const auto* commands = std::get_if<engine::TomCommands>(&task.action);
+      if (commands == nullptr || commands->kind == engine::TomCommands::Kind::SequencePoint) continue;
+      if (commands->kind == engine::TomCommands::Kind::Edits) {
+        tom::apply(commands->elements, database, 0);
+      } else {
+        engine::read_script(tom::as_tmsl(*commands->elements.front(), database), false);
+      }
+    }
+    lower(database);
   };
   return target;
 }

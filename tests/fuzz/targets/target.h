@@ -28,6 +28,7 @@ Target m_target();
 Target sql_target();
 Target tmsl_target();
 Target tmdl_target();
+Target tom_target();
 Target xmla_target();
 Target csv_target();
 Target parquet_target();
@@ -42,7 +43,7 @@ inline constexpr NamedTarget kTargets[] = {
     {"mdx", mdx_target},       {"dax", dax_target},         {"m", m_target},
     {"sql", sql_target},       {"tmsl", tmsl_target},       {"tmdl", tmdl_target},
     {"xmla", xmla_target},     {"csv", csv_target},         {"parquet", parquet_target},
-    {"values", values_target}, {"records", records_target},
+    {"values", values_target}, {"records", records_target}, {"tom", tom_target},
 };
 
 struct Trial {
