@@ -15,6 +15,7 @@
 #include "mdx/drillthrough.h"
 #include "mdx/outside_cells.h"
 #include "mdx/session.h"
+#include "store/version.h"
 
 namespace ck::engine {
 namespace {
@@ -157,7 +158,10 @@ Result run_other(const Statement& statement, const ServerView& server) {
   if (equals_ignoring_case(server.properties.get("Format"), "Tabular")) {
     return {.rowset = to_rowset(mdx::execute_flat(*cube, *query, options, server.job))};
   }
-  return {.cellset = std::make_shared<const mdx::CellSet>(mdx::execute(*cube, *query, options, server.job))};
+  auto cells = std::make_shared<mdx::CellSet>(mdx::execute(*cube, *query, options, server.job));
+  cells->data_updated_at = database->snapshot().version()->committed_at;
+  cells->schema_updated_at = database->definition()->updated_at;
+  return {.cellset = std::move(cells)};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,9 @@ struct CellSet {
   };
 
   std::string cube;
+  /// Of its database. Clients drop what they have cached when these move.
+  std::optional<DateTime> data_updated_at;
+  std::optional<DateTime> schema_updated_at;
   std::vector<Axis> axes;
   Axis slicer;  ///< Every hierarchy that is on no axis.
   /// The cells that have a value, an error or a formatted value, ascending. Axis 0 varies fastest.

@@ -1,6 +1,7 @@
 #include <map>
 #include <span>
 
+#include "base/date.h"
 #include "base/xml_access.h"
 #include "engine/request.h"
 #include "xmla/cellset.h"
@@ -72,7 +73,11 @@ std::shared_ptr<const CellSet> read_cellset(const xml::Element& root) {
   auto cells = std::make_shared<CellSet>();
   const xml::Element* info = root.child("OlapInfo");
   if (info == nullptr) return cells;  // Only the schema was asked for.
-  for (const xml::Element& cube : info->items("CubeInfo")) cells->cube = cube.child_text("CubeName");
+  for (const xml::Element& cube : info->items("CubeInfo")) {
+    cells->cube = cube.child_text("CubeName");
+    cells->data_updated_at = parse_iso(cube.child_text("LastDataUpdate"));
+    cells->schema_updated_at = parse_iso(cube.child_text("LastSchemaUpdate"));
+  }
   const std::vector<xml::Element>& declared = info->items("AxesInfo");
   const std::vector<xml::Element>& axes = root.items("Axes");
   if (declared.size() != axes.size()) fail(ErrorKind::Invalid, "The cellset's axes are not those that it declares.");

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "base/date.h"
+#include "engine/request.h"
 #include "xmla/cellset.h"
 
 namespace ck::xmla {
@@ -163,7 +165,12 @@ void write_data(const CellSet& cells, Output& out) {
     write(cells.slicer, "SlicerAxis", out);
   };
   const std::vector<CellColumn> columns = cell_columns(cells);
-  out.raw("<OlapInfo><CubeInfo><Cube>").text_element("CubeName", cells.cube).raw("</Cube></CubeInfo><AxesInfo>");
+  out.raw("<OlapInfo><CubeInfo><Cube>").text_element("CubeName", cells.cube);
+  for (const auto& [name, time] :
+       {std::pair("LastDataUpdate", cells.data_updated_at), std::pair("LastSchemaUpdate", cells.schema_updated_at)}) {
+    if (time) out.raw("<", name).attribute("xmlns", engine::kCommandSpace).raw(">", to_iso(*time), "</", name, ">");
+  }
+  out.raw("</Cube></CubeInfo><AxesInfo>");
   for_each_axis(write_axis_info);
   out.raw("</AxesInfo><CellInfo>");
   for (const CellColumn& column : columns) declare(column.element, column.property.name, column.type, out);

@@ -111,7 +111,7 @@ void add_model_measures(Answer& answer, const DatabaseState& database) {
   }
   const tabular::Labels labels(tree);
   for (const tabular::Measure& measure : model.measures) {
-    if (!lists_measure(answer, measure)) continue;
+    if (!answer.allows("MEASURE_NAME", measure.name) || !lists_measure(answer, measure)) continue;
     const mdx::ScriptObject shown{.label = labels.of(measure.name, measure.is_hidden, definitions[measure.name]),
                                   .caption = measure.name,
                                   .expression = visible.is_restricted ? "" : measure.expression,
