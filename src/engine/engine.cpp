@@ -358,7 +358,9 @@ class Execution {
     observation_.begin(command.element);
     if (is_on_traces) return run_trace_command(command.element);
     const Cancel cancel = read_cancel(command.element);
-    if (!command_context().dry_run) visit_->cancel(cancel, rights_);
+    // Its plan is that of an empty batch.
+    if (command_context().dry_run) return run_scripted({.space = std::string(kCommandSpace), .name = "Batch"});
+    visit_->cancel(cancel, rights_);
     return single({});
   }
 

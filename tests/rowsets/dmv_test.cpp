@@ -27,6 +27,17 @@ class Dmv : public test::Played {
     return constants;
   }
 
+  /// With the items of each list in place of its position, which depends on the other rows.
+  static std::vector<engine::Rowset::Row> spelt_out(engine::Rowset rowset) {
+    for (engine::Rowset::Row& row : rowset.rows) {
+      for (std::size_t i = 0; i < rowset.columns.size(); ++i) {
+        if (rowset.columns[i].type != engine::Rowset::Type::List || row[i].is_null()) continue;
+        for (const auto& item : rowset.lists.at(std::exchange(row[i], {}).integer())) row.append_range(item);
+      }
+    }
+    return std::move(rowset.rows);
+  }
+
   /// Returns the number of comparisons that found rows.
   std::size_t compare_equalities(std::string_view view) {
     const engine::Rowset all = query(ck::format("SELECT * FROM $System.{}", view));
@@ -37,7 +48,7 @@ class Dmv : public test::Played {
       for (const std::string& constant : samples(all, column - all.columns.begin())) {
         const auto rows_where = [&](std::string_view test) {
           const auto text = ck::format("SELECT * FROM $System.{} WHERE {}", view, test);
-          return player_.world().engine().execute({engine::Statement{text}}, {"admin", true}, {}).rowset().rows;
+          return spelt_out(player_.world().engine().execute({engine::Statement{text}}, {"admin", true}, {}).rowset());
         };
         const auto pushed = rows_where(ck::format("[{}] = {}", restriction.name, constant));
         EXPECT_TRUE(pushed == rows_where(ck::format("NOT [{}] <> {}", restriction.name, constant)))
