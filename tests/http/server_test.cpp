@@ -14,9 +14,7 @@
 namespace ck::test {
 namespace {
 
-using engine::Request;
 using engine::Response;
-using testing::Not;
 
 class ServerTest : public testing::Test {
  protected:

@@ -152,6 +152,7 @@ std::vector<Sample> command_samples() {
   const std::string sale = R"("database": "Ledger", "table": "Sale")";
   const std::string refresh = R"({"refresh": {"type": "full", "objects": [{)" + sale + "}]}}";
   const std::string removal = R"({"delete": {"object": {"database": "Ledger", "role": "Idle"}}})";
+  const tools::TmslWriter ledger{"Ledger"};
   return {
       {"<Batch><BeginTransaction/><CommitTransaction/></Batch>", all},
       {"<Unlock><ID>1</ID></Unlock>", all},
@@ -178,6 +179,9 @@ std::vector<Sample> command_samples() {
       {R"({"sequence": {"operations": [)" + refresh + "," + removal + "]}}", {"owner"}},
       {R"({"delete": {"object": {"database": "Ledger"}}})", {}},
       {R"({"mergePartitions": {"target": {)" + sale + R"(, "partition": "A"}, "sources": ["B"]}})", {"owner"}},
+      {ledger.tom("Refresh Model RefreshType=1"), {"loader", "owner"}},
+      {ledger.tom("Rename Tables ID.Table=Sale Name=Other"), {"owner"}},
+      {ledger.tom("MergePartitions Partitions ID=1"), {"owner"}},
   };
 }
 

@@ -21,17 +21,16 @@ class Comparison {
 
   /// Both must answer with that many rows.
   void measure(const std::string& name, const Discover& request, std::size_t rows) {
-    const auto time = [&](Rig& rig) {
-      if (rig.discover(request).response().rowset().rows.size() != rows) {
-        fail(ErrorKind::Invalid, "The answer to '{}' should have {} rows.", name, rows);
-      }
-      std::vector<double> samples;
-      for (int run = 0; run <= trial_.method.runs * kRequestsPerRun; ++run) {
-        samples.push_back(rig.discover(request).milliseconds);
-      }
-      return median(samples);
-    };
-    trial_.record({"discover: " + name, time(small), time(large)});
+    for (Rig* rig : {&small, &large}) {
+      if (rig->discover(request).response().rowset().rows.size() == rows) continue;
+      fail(ErrorKind::Invalid, "The answer to '{}' should have {} rows.", name, rows);
+    }
+    std::vector<double> of_small, of_large;
+    for (int run = 0; run <= trial_.method.runs * kRequestsPerRun; ++run) {
+      of_small.push_back(small.discover(request).milliseconds);
+      of_large.push_back(large.discover(request).milliseconds);
+    }
+    trial_.record({"discover: " + name, median(of_small), median(of_large)});
   }
 
  private:

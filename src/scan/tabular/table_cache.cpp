@@ -181,6 +181,7 @@ std::shared_ptr<const Result> TableCache::find(const data::Tables& tables, const
     }
   }
   if (best != items_.end()) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): once unlocked, the list may drop it.
     const std::shared_ptr<const Item> found = *best;
     items_.splice(items_.begin(), items_, best);
     lock.unlock();

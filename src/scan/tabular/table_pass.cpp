@@ -68,7 +68,7 @@ void TablePass::keep(std::span<const Reach> columns, std::span<const Member> tup
 
 std::shared_ptr<const data::Runs> map_for(const data::Tables& tables, const TableRequest::Grouping& grouping) {
   const auto& [path, column] = grouping.column;
-  const auto whole = path.empty() ? nullptr : data::runs_along(tables, path, column);
+  auto whole = path.empty() ? nullptr : data::runs_along(tables, path, column);
   if (!grouping.stand_ins) return whole;
   auto map = std::make_shared<data::Runs>();
   if (whole) {
