@@ -11,9 +11,11 @@ dependencies:
   - mold=2.40
   - clang=22.1
   - clang-tools=22.1
+  - nodejs=26
   # Libraries
   - cli11=2.7
   - cpp-httplib=0.43.2
+  - eigen=5.0
   - expat=2.8
   - fmt=12
   - freetds=1.5
