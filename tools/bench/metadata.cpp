@@ -1,4 +1,4 @@
-// The same Discover, with the same rows as its answer, on a model the size of the demo and on a very large one.
+// The same Discover, with as many rows in its answer, on the demo and on a very large model.
 
 #include "base/error.h"
 #include "bench/rig.h"
@@ -11,30 +11,48 @@ using engine::Discover;
 /// A request takes a fraction of a millisecond, so each run has many.
 constexpr int kRequestsPerRun = 20;
 
+struct Side {
+  Rig& rig;
+  std::string database;
+
+  Server::Answer ask(const Discover& request) const { return rig.discover(request, database); }
+  /// In the first row of the answer.
+  std::string text_of(const Discover& request, std::string_view column) const {
+    return to_text(ask(request).response().rowset().at(0, column));
+  }
+};
+
 class Comparison {
  public:
-  Comparison(const Trial& trial, const std::string& name, const std::string& rows)
-      : small(trial, name + "-small", rows), large(trial, name + "-large", rows), trial_(trial) {}
-
-  Rig small;
-  Rig large;
+  Comparison(const Trial& trial, Side demo, Side large)
+      : trial_(trial), demo_(std::move(demo)), large_(std::move(large)) {}
 
   /// Both must answer with that many rows.
-  void measure(const std::string& name, const Discover& request, std::size_t rows) {
-    for (Rig* rig : {&small, &large}) {
-      if (rig->discover(request).response().rowset().rows.size() == rows) continue;
+  void measure(const std::string& name, const Discover& request, std::size_t rows) const {
+    measure_each(name, [&](const Side&) { return request; }, rows);
+  }
+
+  /// For a request that holds an ID or a name which the two do not share.
+  void measure_each(const std::string& name, const std::function<Discover(const Side&)>& request,
+                    std::size_t rows) const {
+    const Discover to_demo = request(demo_);
+    const Discover to_large = request(large_);
+    for (const Server::Answer& answer : {demo_.ask(to_demo), large_.ask(to_large)}) {
+      if (answer.response().rowset().rows.size() == rows) continue;
       fail(ErrorKind::Invalid, "The answer to '{}' should have {} rows.", name, rows);
     }
-    std::vector<double> of_small, of_large;
+    std::vector<double> of_demo, of_large;
     for (int run = 0; run <= trial_.method.runs * kRequestsPerRun; ++run) {
-      of_small.push_back(small.discover(request).milliseconds);
-      of_large.push_back(large.discover(request).milliseconds);
+      of_demo.push_back(demo_.ask(to_demo).milliseconds);
+      of_large.push_back(large_.ask(to_large).milliseconds);
     }
-    trial_.record({"discover: " + name, median(of_small), median(of_large)});
+    trial_.record({"discover: " + name, median(of_demo), median(of_large)});
   }
 
  private:
   const Trial& trial_;
+  Side demo_;
+  Side large_;
 };
 
 /// The step, then so many copies of the step `NAME-part`.
@@ -47,62 +65,77 @@ std::string repeated(Texts texts, const std::string& name, int count) {
   return sketch;
 }
 
-void measure_dimensions(const Trial& trial, const Texts& texts, const std::string& rows) {
-  Comparison sides(trial, "dimensions", rows);
-  sides.small.deploy(tools::Sketch(repeated(texts, "cube", 4)));
-  sides.large.deploy(tools::Sketch(repeated(texts, "cube", 200)));
-  for (Rig* rig : {&sides.small, &sides.large}) rig->process("full");
+Discover its_catalog(const Side& side) { return {"DBSCHEMA_CATALOGS", {{"CATALOG_NAME", {side.database}}}}; }
 
-  print_heading("By the number of dimensions (ms)", {"4", "200"});
-  const decltype(Discover::restrictions) one{{"DIMENSION_UNIQUE_NAME", {"[D3]"}}};
-  sides.measure("catalogs", {"DBSCHEMA_CATALOGS"}, 1);
+Discover product(const std::string& name, const char* relatives) {
+  return {"MDSCHEMA_MEMBERS", {{"MEMBER_UNIQUE_NAME", {"[Product].[Product]." + name}}, {"TREE_OP", {relatives}}}};
+}
+
+void measure_dimensions(const Trial& trial, const Texts& texts, const std::string& rows, Rig& demo) {
+  constexpr int kDimensions = 200;
+  Rig large(trial, "dimensions", rows);
+  large.deploy(tools::Sketch(repeated(texts, "cube", kDimensions - 2)));
+  large.process("full");
+  const Comparison sides(trial, {demo, "Demo"}, {large, "Test"});
+
+  print_heading("By the number of dimensions (ms)", {"Demo", std::to_string(kDimensions)});
+  const decltype(Discover::restrictions) one{{"DIMENSION_UNIQUE_NAME", {"[Segment]"}}};
+  sides.measure_each("a catalog", its_catalog, 1);
   sides.measure("cubes", {"MDSCHEMA_CUBES"}, 1);
-  sides.measure("measures", {"MDSCHEMA_MEASURES"}, 1);
+  sides.measure("a measure", {"MDSCHEMA_MEASURES", {{"MEASURE_NAME", {"Sales"}}}}, 1);
   sides.measure("a dimension", {"MDSCHEMA_DIMENSIONS", one}, 1);
-  sides.measure("its hierarchies", {"MDSCHEMA_HIERARCHIES", one}, 2);
-  sides.measure("a hierarchy's levels", {"MDSCHEMA_LEVELS", {{"HIERARCHY_UNIQUE_NAME", {"[D3].[Kind]"}}}}, 2);
-  sides.measure("a member", {"MDSCHEMA_MEMBERS", {{"MEMBER_UNIQUE_NAME", {"[D3].[Item].&[7]"}}}}, 1);
-  sides.measure("a dimension's ASSL", {"DISCOVER_XML_METADATA", {{"DatabaseID", {"Test"}}, {"DimensionID", {"D3"}}}},
-                1);
+  sides.measure("its hierarchies", {"MDSCHEMA_HIERARCHIES", one}, 1);
+  sides.measure("a hierarchy's levels", {"MDSCHEMA_LEVELS", {{"HIERARCHY_UNIQUE_NAME", {"[Product].[Color]"}}}}, 2);
+  sides.measure("a member", product("&[77]", "8"), 1);
+  const auto definition = [](const Side& side) {
+    return Discover{"DISCOVER_XML_METADATA", {{"DatabaseID", {side.database}}, {"DimensionID", {"Segment"}}}};
+  };
+  sides.measure_each("a dimension's ASSL", definition, 1);
   sides.measure("the server's ASSL", {"DISCOVER_XML_METADATA", {{"ObjectExpansion", {"ExpandObject"}}}}, 1);
 }
 
-void measure_tables(const Trial& trial, const Texts& texts, const std::string& rows) {
-  Comparison sides(trial, "tables", rows);
-  for (const auto& [rig, count] : {std::pair(&sides.small, 4), std::pair(&sides.large, 500)}) {
-    tools::TabularSketch sketch;
-    sketch.merge(repeated(texts, "tabular", count));
-    rig->deploy(sketch);
-    rig->refresh("full");
-  }
+void measure_tables(const Trial& trial, const Texts& texts, const std::string& rows, Rig& demo) {
+  constexpr int kTables = 500;
+  Rig large(trial, "tables", rows);
+  tools::TabularSketch sketch;
+  sketch.merge(repeated(texts, "tabular", kTables - 1));
+  large.deploy(sketch);
+  large.refresh("full");
+  const Comparison sides(trial, {demo, "Tabular"}, {large, "Test"});
 
-  print_heading("By the number of tables (ms)", {"4", "500"});
-  sides.measure("tabular catalogs", {"DBSCHEMA_CATALOGS"}, 1);
+  print_heading("By the number of tables (ms)", {"Demo", std::to_string(kTables)});
+  const Discover table{"TMSCHEMA_TABLES", {{"Name", {"Store"}}}};
+  sides.measure_each("a tabular catalog", its_catalog, 1);
   sides.measure("tabular cubes", {"MDSCHEMA_CUBES"}, 1);
-  sides.measure("a table's hierarchies", {"MDSCHEMA_HIERARCHIES", {{"DIMENSION_UNIQUE_NAME", {"[T3]"}}}}, 2);
-  sides.measure("a measure", {"MDSCHEMA_MEASURES", {{"MEASURE_NAME", {"M3"}}}}, 1);
+  sides.measure("a table's hierarchies", {"MDSCHEMA_HIERARCHIES", {{"DIMENSION_UNIQUE_NAME", {"[Store]"}}}}, 2);
+  sides.measure("a tabular measure", {"MDSCHEMA_MEASURES", {{"MEASURE_NAME", {"Revenue"}}}}, 1);
   sides.measure("the model", {"TMSCHEMA_MODEL"}, 1);
-  sides.measure("a table", {"TMSCHEMA_TABLES", {{"Name", {"T3"}}}}, 1);
-  sides.measure("a partition", {"TMSCHEMA_PARTITIONS", {{"Name", {"T3"}}}}, 1);
-  sides.measure("a table's columns", {"TMSCHEMA_COLUMNS", {{"TableID", {"3"}}}}, 3);
-  sides.measure("the database's ASSL", {"DISCOVER_XML_METADATA", {{"DatabaseID", {"Test"}}}}, 1);
+  sides.measure("a table", table, 1);
+  sides.measure("a partition", {"TMSCHEMA_PARTITIONS", {{"Name", {"Store"}}}}, 1);
+  const auto columns = [&](const Side& side) {
+    return Discover{"TMSCHEMA_COLUMNS", {{"TableID", {side.text_of(table, "ID")}}}};
+  };
+  sides.measure_each("a table's columns", columns, 4);
+  const auto definition = [](const Side& side) {
+    return Discover{"DISCOVER_XML_METADATA", {{"DatabaseID", {side.database}}}};
+  };
+  sides.measure_each("the database's ASSL", definition, 1);
 }
 
-void measure_members(const Trial& trial, Texts texts, const std::string& rows) {
-  Comparison sides(trial, "members", rows);
-  for (const auto& [rig, table] : {std::pair(&sides.small, "few"), std::pair(&sides.large, "many")}) {
-    texts.set("TABLE", table);
-    rig->deploy(tools::Sketch(repeated(texts, "cube", 1)));
-    rig->process("full");
-  }
+void measure_members(const Trial& trial, Texts texts, const std::string& rows, Rig& demo) {
+  Rig large(trial, "members", rows);
+  texts.set("TABLE", "many");
+  large.deploy(tools::Sketch(texts["cube"]));
+  large.process("full");
+  const Comparison sides(trial, {demo, "Demo"}, {large, "Test"});
 
-  print_heading("By the number of members (ms)", {"100", texts.filled("@MEMBERS@")});
-  const auto member = [](const std::string& name, const char* relatives) {
-    return Discover{"MDSCHEMA_MEMBERS", {{"MEMBER_UNIQUE_NAME", {"[D0].[Item]." + name}}, {"TREE_OP", {relatives}}}};
+  print_heading("By the number of members (ms)", {"Demo", texts.filled("@MEMBERS@")});
+  sides.measure("a member by key", product("&[77]", "8"), 1);
+  sides.measure("its ancestors", product("&[77]", "32"), 1);
+  const auto by_name = [](const Side& side) {
+    return product(ck::format("[{}]", side.text_of(product("&[77]", "8"), "MEMBER_NAME")), "8");
   };
-  sides.measure("a member by key", member("&[77]", "8"), 1);
-  sides.measure("its ancestors", member("&[77]", "32"), 1);
-  sides.measure("a member by name", member("[77]", "8"), 1);
+  sides.measure_each("a member by name", by_name, 1);
 }
 
 }  // namespace
@@ -114,9 +147,11 @@ void measure_metadata(const Trial& trial) {
   texts.set_from(duck, "marks");
   texts.set("TABLE", "few");
   const std::string rows = trial.workload.generated("metadata", texts, "@GENERATE@");
-  measure_dimensions(trial, texts, rows);
-  measure_tables(trial, texts, rows);
-  measure_members(trial, texts, rows);
+  Rig demo(trial, "demo", rows);
+  demo.load_demo();
+  measure_dimensions(trial, texts, rows, demo);
+  measure_tables(trial, texts, rows, demo);
+  measure_members(trial, texts, rows, demo);
 }
 
 }  // namespace ck::bench

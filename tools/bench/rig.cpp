@@ -1,9 +1,15 @@
 #include "bench/rig.h"
 
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <mutex>
 
+#include "base/files.h"
 #include "bench/judge.h"
 #include "engine/engine.h"
 #include "support/answer.h"
@@ -50,6 +56,23 @@ void Rig::deploy(const tools::TabularSketch& sketch, const std::string& url) {
   is_tabular_ = true;
 }
 
+void Rig::load_demo() const {
+  std::string words[] = {fs::read_symlink("/proc/self/exe").replace_filename("cubekiln"), "demo", "--data",
+                         folder_ + "/data"};
+  char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  const std::string log = folder_ + "/demo.log";
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     S_IRUSR | S_IWUSR);
+  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  int status = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments, environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (status == 0) ::waitpid(child, &status, 0);
+  if (status != 0) fail(ErrorKind::Internal, "The demo failed. It printed:\n{}", read_file(log));
+}
+
 engine::Request Rig::request_for(const Query& query) const {
   engine::Request request{.body = engine::Statement{is_tabular_ ? query.dax : query.mdx}};
   request.properties.set("Catalog", kDatabase);
@@ -94,7 +117,11 @@ void Rig::clear_cache() {
 
 Server::Answer Rig::ask(const Query& query) { return server_->send(request_for(query)); }
 
-Server::Answer Rig::discover(const engine::Discover& request) { return server_->send({request}); }
+Server::Answer Rig::discover(const engine::Discover& request, std::string_view database) {
+  engine::Request sent{request};
+  sent.properties.set("Catalog", database);
+  return server_->send(sent);
+}
 
 double Rig::fact_scans() {
   const engine::Discover counter{"DISCOVER_PERFORMANCE_COUNTERS",

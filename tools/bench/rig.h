@@ -25,6 +25,8 @@ class Rig {
   void deploy(const tools::Sketch& sketch, const std::string& url = "");
   /// Queries are then asked in DAX.
   void deploy(const tools::TabularSketch& sketch, const std::string& url = "");
+  /// In place of either: runs `cubekiln demo`, which makes the databases `Demo` and `Tabular`.
+  void load_demo() const;
 
   double execute(const std::string& command);
   /// The words are those of `tools::process_command`.
@@ -39,7 +41,7 @@ class Rig {
   void clear_cache();
   /// With the cache as it is.
   Server::Answer ask(const Query& query);
-  Server::Answer discover(const engine::Discover& request);
+  Server::Answer discover(const engine::Discover& request, std::string_view database);
   /// How often the server has read facts for an answer.
   double fact_scans();
   /// After `ClearCache`.
