@@ -43,6 +43,8 @@ void add_serve_options(const Command& command, ServeOptions& options) {
   const Argument key = command.add("--tls-key", "The certificate's private key", options.server.tls_key);
   certificate.shown_as("FILE").needs(key);
   key.shown_as("FILE").needs(certificate);
+  command.add("--record", "Write each XMLA request and response to this folder", options.server.record_folder)
+      .shown_as("DIR");
   add_limits(command, options);
   add_logging(command, options.log);
 }
@@ -61,9 +63,11 @@ void serve(const ServeOptions& options) {
   opening.request_listener = std::bind_front(&ServerLog::report, &log);
   http::ServerOptions serving = options.server;
   serving.on_refusal = [&](std::string_view message) { log.note(Level::Warning, "refusal", message); };
+  serving.on_record_failure = [&](std::string_view message) { log.note(Level::Warning, "background", message); };
   {
     engine::Engine engine(opening);
     const http::Server server(engine, serving);
+    if (!server.record_folder().empty()) say(ck::format("Recording XMLA in {}", server.record_folder()));
     say(ck::format("Serving {} at {}\n{}\nPress Ctrl+C to stop.", engine.folder(), server.url(), server.login_hint()));
     log.note(Level::Info, "start", ck::format("Serving at {}", server.url()));
     wait_for_interruption();

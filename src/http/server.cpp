@@ -42,9 +42,9 @@ Address allowed_address(const ServerOptions& options) {
   return address;
 }
 
-std::string chosen_password(const ServerOptions& options) {
-  const char* from_environment = std::getenv("CUBEKILN_ADMIN_PASSWORD");
-  return options.admin_password.empty() && from_environment != nullptr ? from_environment : options.admin_password;
+std::string option_or_variable(const std::string& option, const char* variable) {
+  const char* from_environment = std::getenv(variable);
+  return option.empty() && from_environment != nullptr ? from_environment : option;
 }
 
 std::string hint_for_login(engine::Users& users, const std::string& chosen) {
@@ -68,6 +68,7 @@ struct Server::State {
         behind_proxy(options.behind_proxy),
         origins(options.allowed_origins),
         on_refusal(options.on_refusal),
+        recorder(option_or_variable(options.record_folder, kRecordVariable), options.on_record_failure),
         rest(engine, options.behind_proxy || !options.tls_certificate.empty()) {}
 
   /// Answers a caller who has logged in.
@@ -88,7 +89,8 @@ struct Server::State {
   std::string url;
   std::string login_hint;
   Cancellation stopping;
-  XmlaRoute xmla{engine, stopping};
+  Recorder recorder;
+  XmlaRoute xmla{engine, stopping, recorder};
   Rest rest;
   std::optional<Listener> network;
   std::optional<Listener> socket_file;
@@ -150,7 +152,7 @@ std::variant<engine::Caller, Reply> Server::State::identify(const Incoming& inco
 Server::Server(engine::Engine& engine, const ServerOptions& options)
     : state_(std::make_unique<State>(engine, options)) {
   State& state = *state_;
-  const std::string chosen = chosen_password(options);
+  const std::string chosen = option_or_variable(options.admin_password, "CUBEKILN_ADMIN_PASSWORD");
   engine.users().ensure_administrator(chosen);
   state.login_hint = hint_for_login(engine.users(), chosen);
   // The flags decline binary XML and its compression.
@@ -191,5 +193,6 @@ Server::~Server() {
 const std::string& Server::url() const { return state_->url; }
 const std::string& Server::login_hint() const { return state_->login_hint; }
 std::string Server::password_file() const { return state_->engine.users().password_file(); }
+const std::string& Server::record_folder() const { return state_->recorder.folder(); }
 
 }  // namespace ck::http

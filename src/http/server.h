@@ -20,6 +20,10 @@ struct ServerOptions {
   std::vector<std::string> allowed_origins;  ///< The sites whose pages may use the server: `https://example.com`.
   /// Hears of each login or protocol that is refused. Any thread may call it.
   std::function<void(std::string_view)> on_refusal;
+  /// Takes a copy of each XMLA request and response. Empty means `CUBEKILN_RECORD`, or without that none.
+  std::string record_folder;
+  /// Hears of each copy that could not be written. Any thread may call it.
+  std::function<void(std::string_view)> on_record_failure;
 };
 
 /// Serves an engine over HTTP, on threads of its own, from construction to destruction. The destructor cancels the
@@ -36,6 +40,8 @@ class Server {
   const std::string& login_hint() const;
   /// The file that holds the generated password of `admin`; empty if the operator chose the password.
   std::string password_file() const;
+  /// Empty if nothing is recorded.
+  const std::string& record_folder() const;
 
  private:
   struct State;

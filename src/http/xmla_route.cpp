@@ -10,6 +10,7 @@ namespace ck::http {
 Reply XmlaRoute::answer(const Incoming& incoming, const engine::Caller& caller) {
   // Faults go with status 200 too, as olap4j loses their text otherwise.
   Reply reply{.content_type = "text/xml; charset=utf-8"};
+  Recorder::Exchange exchange(recorder_);
   try {
     const std::string body = incoming.read_body();
     // The text of an answer can be far larger than the answer. The engine has a claim of its own for its work.
@@ -19,22 +20,31 @@ Reply XmlaRoute::answer(const Incoming& incoming, const engine::Caller& caller) 
     if (xmla::is_streamed(request)) {
       reply.stream = [this, request = std::move(request), caller,
                       is_gone = incoming.client_is_gone](const Receiver& send) {
-        xmla::StreamWriter writer(send);
+        Recorder::Exchange streamed(recorder_);
+        streamed.add_request(request);
+        xmla::StreamWriter writer([&](std::string_view piece) {
+          streamed.add_response(piece);
+          return send(piece);
+        });
         while_wanted(is_gone, [&](const Job& job) {
           engine::Response response = engine_.execute(request, caller, job, &writer);
           writer.finish(request, explained(response));
         });
+        streamed.finish();
       };
-    } else {
-      while_wanted(incoming.client_is_gone, [&](const Job& job) {
-        engine_.answer(request, caller, job, [&](engine::Response& response) {
-          reply.body = xmla::write_response(request, explained(response));
-        });
-      });
+      return reply;
     }
+    exchange.add_request(request);
+    while_wanted(incoming.client_is_gone, [&](const Job& job) {
+      engine_.answer(request, caller, job, [&](engine::Response& response) {
+        reply.body = xmla::write_response(request, explained(response));
+      });
+    });
   } catch (const std::exception&) {
     reply.body = xmla::write_fault(engine::current_error());
   }
+  exchange.add_response(reply.body);
+  exchange.finish();
   return reply;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/watchdog.h"
 #include "engine/engine.h"
+#include "http/recorder.h"
 #include "http/wire.h"
 
 namespace ck::http {
@@ -9,7 +10,8 @@ namespace ck::http {
 /// Answers XMLA for callers who have logged in. Work is cancelled when its client leaves or the server is `stopping`.
 class XmlaRoute {
  public:
-  XmlaRoute(engine::Engine& engine, const Cancellation& stopping) : engine_(engine), stopping_(stopping) {}
+  XmlaRoute(engine::Engine& engine, const Cancellation& stopping, const Recorder& recorder)
+      : engine_(engine), stopping_(stopping), recorder_(recorder) {}
 
   Reply answer(const Incoming& incoming, const engine::Caller& caller);
 
@@ -21,6 +23,7 @@ class XmlaRoute {
 
   engine::Engine& engine_;
   const Cancellation& stopping_;
+  const Recorder& recorder_;
   Watchdog watchdog_;
 };
 
