@@ -63,19 +63,23 @@ constexpr Restriction kDimensionRestrictions[] = {
     visibility("DIMENSION_VISIBILITY", "DIMENSION_IS_VISIBLE"),
 };
 
-std::size_t visible_keys(const semantic::Dimension& dimension) {
+/// With the unknown member, even a hidden one, unless a role restricts the dimension.
+std::size_t count_keys(const semantic::Dimension& dimension) {
   const star::AttributeId key = dimension.definition().key;
+  if (!dimension.restricted()) return dimension.cardinality(key);
   const std::size_t members = dimension.cardinality(key) - (dimension.model().unknown_visible ? 0 : 1);
-  if (!dimension.restricted()) return members;
   std::size_t visible = 0;
   for (star::Member member = 0; member < members; ++member) visible += dimension.visible(key, member) ? 1 : 0;
   return visible;
 }
 
-/// The first that is visible, or else the first. Null if none is listed.
-const Hierarchy* default_hierarchy(const Answer& answer, const semantic::Dimension& dimension) {
+/// The first that is visible, or else the first. Null if none is listed. Analysis Services looks at a cube's attributes
+/// from the last.
+const Hierarchy* default_hierarchy(const Answer& answer, const semantic::Dimension& dimension, bool of_cube) {
   std::vector<const Hierarchy*> all = dimension.hierarchies();
   std::erase_if(all, [&](const Hierarchy* hierarchy) { return !mdx::lists(answer.perspective(), *hierarchy); });
+  const auto is_user = [](const Hierarchy* hierarchy) { return hierarchy->origin() == Hierarchy::Origin::User; };
+  if (of_cube) std::reverse(std::ranges::find_if_not(all, is_user), all.end());
   const auto visible = std::ranges::find_if(all, [](const Hierarchy* hierarchy) { return hierarchy->label().visible; });
   if (visible != all.end()) return *visible;
   return all.empty() ? nullptr : all.front();
@@ -84,6 +88,29 @@ const Hierarchy* default_hierarchy(const Answer& answer, const semantic::Dimensi
 /// A field list must not read every column of a tabular model, so their cardinalities are given as 0.
 bool is_counted(const Hierarchy& hierarchy) {
   return hierarchy.dimension() == nullptr || !hierarchy.dimension()->data().is_lazy();
+}
+
+/// Analysis Services counts what it stores, and so also the unknown member and the data members that a level hides.
+std::size_t cardinality(const Hierarchy& hierarchy, const Level& level) {
+  if (level.is_all) return 1;
+  if (!is_counted(hierarchy)) return 0;
+  std::size_t count = hierarchy.level(level.depth).size();
+  if (hierarchy.origin() != Hierarchy::Origin::ParentChild || level.depth == hierarchy.top_depth())
+    return count + (hierarchy.hidden_unknown() != semantic::kNoNode ? 1 : 0);
+  if (hierarchy.dimension()->model().attributes[hierarchy.attributes().front()].data_members_visible) return count;
+  for (std::uint32_t place = 0, end = hierarchy.level(level.depth - 1).size(); place < end; ++place) {
+    const semantic::Node parent = hierarchy.at(level.depth - 1, place);
+    const semantic::Node own = hierarchy.data_member(parent);
+    count += own != parent && own != semantic::kNoNode ? 1 : 0;
+  }
+  return count;
+}
+
+std::size_t cardinality(const Hierarchy& hierarchy) {
+  if (!is_counted(hierarchy)) return 0;
+  std::size_t count = 0;
+  for (const Level& level : hierarchy.levels()) count += cardinality(hierarchy, level);
+  return count;
 }
 
 bool in_visible_dimension(const Hierarchy& hierarchy) {
@@ -125,7 +152,7 @@ void add_model_dimensions(Answer& answer, const DatabaseState& database) {
     if (!mdx::lists_dimension(answer.perspective(), dimension->model().role)) continue;
     const model::Label& label = dimension->model().label;
     const tabular::TableId table = *model->find_table(label.name);
-    const Hierarchy* first = default_hierarchy(answer, *dimension);
+    const Hierarchy* first = default_hierarchy(answer, *dimension, false);
     add_dimension(answer,
                   {label, label.name, dimension->index() + 2, model->tables[table].is_date_table ? kTimeType : kOther,
                    visible_row_count(answer.server(), database, table), first == nullptr ? "" : first->unique_name()});
@@ -138,12 +165,12 @@ void list_dimensions(Answer& answer) {
     for (const Hierarchy* hierarchy : allowed_hierarchies(answer, cube)) {
       const semantic::Dimension* dimension = hierarchy->dimension();
       const bool measures = dimension == nullptr;
-      if (!measures && hierarchy != default_hierarchy(answer, *dimension)) continue;
+      if (!measures && hierarchy != default_hierarchy(answer, *dimension, true)) continue;
       model::Label label = measures ? hierarchy->label() : dimension->model().label;
       label.visible = in_visible_dimension(*hierarchy);
       add_dimension(answer, {label, measures ? label.name : dimension->definition().name,
                              measures ? 1 : dimension->index() + 2, dimension_type(*hierarchy),
-                             measures ? hierarchy->size() : visible_keys(*dimension), hierarchy->unique_name()});
+                             measures ? hierarchy->size() : count_keys(*dimension), hierarchy->unique_name()});
     }
   });
 }
@@ -196,22 +223,56 @@ int structure_of(const Hierarchy& hierarchy) {
   return kBalanced;
 }
 
+/// Finds in a database's ASSL what only advises clients, and so is not in its model.
+class Advice {
+ public:
+  explicit Advice(const DatabaseState& database) : database_(database.definition()->assl) {}
+
+  /// Of the hierarchy's attribute. Empty if it has no one attribute, or that does not say.
+  std::string_view of(const Hierarchy& hierarchy, std::string_view property) {
+    if (hierarchy.dimension() == nullptr || hierarchy.origin() == Hierarchy::Origin::User) return "";
+    const star::Dimension& dimension = hierarchy.dimension()->definition();
+    if (last_ == nullptr || last_->child_text("ID") != dimension.id)
+      last_ = find(database_, "Dimensions", dimension.id);
+    if (last_ == nullptr) return "";
+    const xml::Element* attribute = find(*last_, "Attributes", dimension.attributes[hierarchy.attributes().front()].id);
+    return attribute == nullptr ? "" : attribute->child_text(property);
+  }
+
+ private:
+  static const xml::Element* find(const xml::Element& parent, std::string_view collection, std::string_view id) {
+    const std::vector<xml::Element>& items = parent.items(collection);
+    const auto found = std::ranges::find(items, id, [](const xml::Element& item) { return item.child_text("ID"); });
+    return found == items.end() ? nullptr : &*found;
+  }
+
+  const xml::Element& database_;
+  const xml::Element* last_ = nullptr;  ///< A dimension's hierarchies are listed together.
+};
+
 void list_hierarchies(Answer& answer) {
+  constexpr NamedNumber kSelections[] = {{"DropDown", 1}, {"List", 2}, {"FilteredList", 3}, {"MandatoryFilter", 4}};
   constexpr int kEncourageGrouping = 1;
-  for_each_cube_or_model(answer, [&](const mdx::PreparedCube& cube) {
+  constexpr int kDiscourageGrouping = 2;
+  const auto add_hierarchies = [&](const DatabaseState& database) {
+    const auto view = visible_cube(answer.server(), database, answer.cube);
+    const mdx::PreparedCube& cube = *view;
+    Advice advice(database);
     const std::vector<mdx::Node> defaults = mdx::default_nodes(cube, answer.perspective(), answer.server().job);
     for (const Hierarchy* hierarchy : allowed_hierarchies(answer, cube)) {
       if (!answer.allows("HIERARCHY_VISIBILITY", is_visible(*hierarchy))) continue;
       const model::Label& label = hierarchy->label();
       const model::Translation shown = texts(answer, label);
       const mdx::Member default_member{hierarchy->id(), defaults[hierarchy->id()]};
+      const int selection = number_of(kSelections, advice.of(*hierarchy, "InstanceSelection"), 0);
+      const bool discourages = advice.of(*hierarchy, "GroupingBehavior") == "DiscourageGrouping";
       answer.add(
           {{"DIMENSION_UNIQUE_NAME", dimension_unique_name(*hierarchy)},
            {"HIERARCHY_NAME", label.name},
            {"HIERARCHY_UNIQUE_NAME", hierarchy->unique_name()},
            {"HIERARCHY_CAPTION", shown.caption},
            {"DIMENSION_TYPE", dimension_type(*hierarchy)},
-           {"HIERARCHY_CARDINALITY", is_counted(*hierarchy) ? hierarchy->size() : 0},
+           {"HIERARCHY_CARDINALITY", cardinality(*hierarchy)},
            {"DEFAULT_MEMBER", default_member.is_null() ? Value() : cube.property(default_member, "MEMBER_UNIQUE_NAME")},
            {"ALL_MEMBER", hierarchy->has_all() ? Value(hierarchy->unique_name(0)) : Value()},
            {"DESCRIPTION", shown.description},
@@ -220,15 +281,18 @@ void list_hierarchies(Answer& answer) {
            {"IS_READWRITE", false},
            {"DIMENSION_UNIQUE_SETTINGS", kKeysAreUnique},
            {"DIMENSION_IS_VISIBLE", in_visible_dimension(*hierarchy)},
-           {"HIERARCHY_ORDINAL", std::size_t{hierarchy->id()}},
+           {"HIERARCHY_ORDINAL", std::size_t{hierarchy->id()} + 1},
            {"DIMENSION_IS_SHARED", true},
            {"HIERARCHY_IS_VISIBLE", is_visible(*hierarchy)},
            {"HIERARCHY_ORIGIN", origin_of(*hierarchy)},
            {"HIERARCHY_DISPLAY_FOLDER", shown.display_folder},
-           {"GROUPING_BEHAVIOR", kEncourageGrouping},
+           {"INSTANCE_SELECTION", selection == 0 ? Value() : Value(selection)},
+           {"GROUPING_BEHAVIOR", discourages ? kDiscourageGrouping : kEncourageGrouping},
            {"STRUCTURE_TYPE", std::ranges::all_of(hierarchy->levels(), &Level::natural) ? "Natural" : "Unnatural"}});
     }
-  });
+  };
+  for_each_cube(answer, [&](const DatabaseState& database, std::size_t) { add_hierarchies(database); });
+  for_each_model(answer, add_hierarchies);
 }
 
 constexpr Field kLevelColumns[] = {
@@ -322,11 +386,14 @@ std::size_t key_count(const star::Attribute& attribute) {
 }
 
 void add_level(Answer& answer, const Hierarchy& hierarchy, const Level& level) {
+  constexpr int kFourByteInteger = 3;
+  constexpr int kCustomRollupColumn = 2;
   int type = level.is_all ? 1 : 0;
+  int rollup = 0;
   std::string_view attribute_name;
   std::string_view order = level.label.name;
   std::size_t keys = 1;
-  DataType single_key = level.is_all ? DataType::Integer : DataType::Text;
+  int key_type_number = level.is_all ? kFourByteInteger : ole_db_type(DataType::Text);
   if (has_attribute(hierarchy, level)) {
     const auto& attributes = hierarchy.dimension()->model().attributes;
     const star::AttributeId own =
@@ -338,7 +405,8 @@ void add_level(Answer& answer, const Hierarchy& hierarchy, const Level& level) {
     attribute_name = attributes[own].label.name;
     order = attributes[by_other ? keyed.order_by : own].label.name;
     keys = key_count(keyed);
-    single_key = key_type(keyed, 0);
+    key_type_number = ole_db_type(key_type(keyed, 0));
+    if (attributes[own].custom_rollup) rollup = kCustomRollupColumn;
   }
   const bool is_attribute = hierarchy.origin() == Hierarchy::Origin::Attribute && !level.is_all;
   const model::Translation shown = texts(answer, is_attribute ? hierarchy.label() : level.label);
@@ -348,14 +416,14 @@ void add_level(Answer& answer, const Hierarchy& hierarchy, const Level& level) {
               {"LEVEL_UNIQUE_NAME", level.unique_name},
               {"LEVEL_CAPTION", shown.caption},
               {"LEVEL_NUMBER", level.depth},
-              {"LEVEL_CARDINALITY", level.is_all || is_counted(hierarchy) ? hierarchy.level(level.depth).size() : 0},
+              {"LEVEL_CARDINALITY", cardinality(hierarchy, level)},
               {"LEVEL_TYPE", type},
               {"DESCRIPTION", shown.description},
-              {"CUSTOM_ROLLUP_SETTINGS", 0},
+              {"CUSTOM_ROLLUP_SETTINGS", rollup},
               {"LEVEL_UNIQUE_SETTINGS", 0},
               {"LEVEL_IS_VISIBLE", is_visible(hierarchy)},
               {"LEVEL_ORDERING_PROPERTY", order},
-              {"LEVEL_DBTYPE", keys == 1 ? Value(ole_db_type(single_key)) : Value()},
+              {"LEVEL_DBTYPE", keys == 1 ? Value(key_type_number) : Value()},
               {"LEVEL_ATTRIBUTE_HIERARCHY_NAME", optional_text(attribute_name)},
               {"LEVEL_KEY_CARDINALITY", keys},
               {"LEVEL_ORIGIN", origin_of(hierarchy)}});
