@@ -205,12 +205,12 @@ std::vector<std::string> wanted_cell_properties(const syntax::Query& query) {
   return names;
 }
 
-Values format_strings(Evaluator& evaluator, const Batch& batch) {
-  PropertyBuilder builder(evaluator, std::string(kFormatString));
+Values stated_property(Evaluator& evaluator, const Batch& batch, const std::string& name) {
+  PropertyBuilder builder(evaluator, name);
   builder.add(batch);
-  Values formats;
-  for (std::size_t row = 0; row < batch.rows; ++row) formats.items.push_back(builder.property().at(row));
-  return formats;
+  Values stated;
+  for (std::size_t row = 0; row < batch.rows; ++row) stated.items.push_back(builder.property().at(row));
+  return stated;
 }
 
 void add_cells(Selection& selection, const std::vector<std::string>& wanted, int locale, CellSet& cells) {

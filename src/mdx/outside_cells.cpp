@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 
+#include "base/unicode.h"
 #include "mdx/cell_guard.h"
 #include "mdx/cell_properties.h"
 #include "mdx/limits.h"
@@ -106,7 +108,21 @@ class OutsideCells final : public semantic::CellEvaluator {
   }
 
   std::vector<Value> format_strings(Node measure, const Coordinates& cells) override {
-    return at_cells(measure, cells, [&](const Batch& batch) { return mdx::format_strings(evaluator(), batch); });
+    return at_cells(measure, cells,
+                    [&](const Batch& batch) { return stated_property(evaluator(), batch, "FORMAT_STRING"); });
+  }
+
+  std::vector<Value> cultures(Node measure, const Coordinates& cells) override {
+    std::vector<Value> found =
+        at_cells(measure, cells, [&](const Batch& batch) { return stated_property(evaluator(), batch, "LANGUAGE"); });
+    std::map<int, std::string> names;
+    for (Value& language : found) {
+      const auto [entry, is_new] =
+          names.try_emplace(language.is_null() ? options_.locale : static_cast<int>(language.integer()));
+      if (is_new) entry->second = culture_of_locale(entry->first);
+      language = entry->second.empty() ? Value() : Value(entry->second);
+    }
+    return found;
   }
 
   std::optional<std::vector<Rows>> occupied(std::span<const Node> measures, const Coordinates& slicer,

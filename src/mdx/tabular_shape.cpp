@@ -1,6 +1,7 @@
 #include "mdx/tabular_shape.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "mdx/perspective.h"
 #include "mdx/prepared_cube.h"
@@ -56,11 +57,10 @@ class Builder {
       if (object.member.hierarchy != kMeasures) continue;
       add_measure(object.member.node, object.label, home_named(object.measure_group), object.format_string);
     }
-    for (const ScriptKpi& kpi : prepared_.kpis()) {
-      shape_.kpis.push_back({kpi.definition, lists_kpi(perspective_, kpi.definition.label.name),
-                             measure_of(kpi.members[0]), measure_of(kpi.members[1]), measure_of(kpi.members[2]),
-                             measure_of(kpi.members[3])});
-    }
+    for (const tabular::Measure& measure : model().measures) measure_names_.insert(Collation().fold(measure.name));
+    for (const ScriptKpi& kpi : prepared_.kpis()) add_kpi(kpi);
+    for (std::size_t index = 0, count = shape_.measures.size(); index < count; ++index)
+      add_companions(tabular::MeasureId(index));
     return std::move(shape_);
   }
 
@@ -100,6 +100,15 @@ class Builder {
     column.key = key;
     column.label = {.name = format("{}.{}", model().columns[shown].name, suffix), .visible = false};
     return add_column(model().columns[shown].table, std::move(column), type);
+  }
+
+  /// Puts such a column in the field list, wherever the one that shows the members is.
+  void show_beside(ColumnId shown, ColumnId beside, std::vector<ColumnId> keys) {
+    CubeShape::Column& column = shape_.columns[beside];
+    column.label.visible = shape_.columns[shown].label.visible;
+    column.label.display_folder = shape_.columns[shown].label.display_folder;
+    column.group_by = std::move(keys);
+    model().columns[beside].is_hidden = !column.label.visible;
   }
 
   /// Clients get those that can stand beside every row of the table without changing its other columns' meaning.
@@ -152,8 +161,11 @@ class Builder {
     }
     const ColumnId unique_name = add_beside(shown, "UniqueName", Part::UniqueName, DataType::Text);
     if (source.value_column && source.value_column->type != DataType::Null) {
-      const ColumnId value = add_beside(shown, "MemberValue", Part::Value, source.value_column->type);
-      model().columns[value].is_unique = attribute == dimension.definition().key;
+      const ColumnId value = add_beside(shown, "Value", Part::Value, source.value_column->type);
+      show_beside(shown, value, keys);
+      const ColumnId synonym = add_beside(shown, "MemberValue", Part::Value, source.value_column->type);
+      for (const ColumnId id : {value, synonym})
+        model().columns[id].is_unique = attribute == dimension.definition().key;
     }
     grain.ordinal = add_beside(shown, "Ordinal", Part::Ordinal, DataType::Integer);
     model().columns[shown].is_unique = is_plain && attribute == dimension.definition().key;
@@ -284,11 +296,60 @@ class Builder {
     return tabular::MeasureId(found - shape_.measures.begin());
   }
 
+  /// A hidden measure that reads the cells of another. Nothing if the name is taken.
+  std::optional<tabular::MeasureId> add_copy(tabular::MeasureId original, const std::string& name, TableId table) {
+    if (!measure_names_.insert(Collation().fold(name)).second) return {};
+    tabular::Measure copy = model().measures[original];
+    copy.name = name;
+    copy.table = table;
+    copy.is_hidden = true;
+    model().measures.push_back(std::move(copy));
+    shape_.measures.push_back({shape_.measures[original].node, {.name = name, .visible = false}});
+    return tabular::MeasureId(shape_.measures.size() - 1);
+  }
+
+  /// The names are those of Analysis Services, which saved reports hold.
+  void add_kpi(const ScriptKpi& source) {
+    const std::optional<tabular::MeasureId> value = measure_of(source.members[0]);
+    if (!value) return;
+    const std::string& name = source.definition.label.name;
+    const std::string& group = source.definition.measure_group;
+    const TableId home = group.empty() ? model().measures[*value].table : home_named(group);
+    const auto part = [&](Member member, std::string_view suffix) {
+      const std::optional<tabular::MeasureId> found = measure_of(member);
+      if (!found || model().measures[*found].table == home) return found;
+      const std::string own_name = format("{} {}", name, suffix);
+      if (model().measures[*found].name != own_name) return add_copy(*found, own_name, home);
+      model().measures[*found].table = home;
+      return found;
+    };
+    shape_.kpis.push_back({source.definition, lists_kpi(perspective_, name),
+                           add_copy(*value, format("___{} Value", name), home), part(source.members[1], "Goal"),
+                           part(source.members[2], "Status"), part(source.members[3], "Trend")});
+  }
+
+  void add_companions(tabular::MeasureId measure) {
+    const auto add = [&](std::string_view suffix, CubeShape::Measure::Part part) {
+      const tabular::Measure& original = model().measures[measure];
+      const auto added = add_copy(measure, format("{}.{}", original.name, suffix), original.table);
+      if (!added) return added;
+      model().measures.back().type = DataType::Text;
+      model().measures.back().format_string.clear();
+      shape_.measures.back().part = part;
+      return added;
+    };
+    const auto format_string = add("FormatString", CubeShape::Measure::Part::FormatString);
+    const auto culture = add("ApplyCulture", CubeShape::Measure::Part::Culture);
+    shape_.measures[measure].format_string = format_string;
+    shape_.measures[measure].culture = culture;
+  }
+
   const PreparedCube& prepared_;
   const model::Perspective* perspective_;
   std::vector<Node> defaults_;
   CubeShape shape_;
   std::optional<TableId> other_measures_;
+  std::unordered_set<std::string> measure_names_;  ///< Folded. Filled once the cube's own are all there.
 };
 
 }  // namespace

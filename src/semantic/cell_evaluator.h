@@ -55,6 +55,8 @@ class CellEvaluator {
   /// Fails if any of the cells does.
   virtual std::vector<Value> values(Node measure, const Coordinates& cells) = 0;
   virtual std::vector<Value> format_strings(Node measure, const Coordinates& cells) = 0;
+  /// Those that the formats are meant for, such as `en-US`: each cell's `LANGUAGE`, or else the caller's.
+  virtual std::vector<Value> cultures(Node measure, const Coordinates& cells) = 0;
   /// The combinations of a tuple from each axis outside of which all the measures are empty: for each axis, its tuple
   /// in each combination. An axis is one set that is not empty, and `slicer` is one cell. Nothing if it cannot be told.
   virtual std::optional<std::vector<Rows>> occupied(std::span<const Node> measures, const Coordinates& slicer,

@@ -170,6 +170,26 @@ TEST_F(Conversations, PowerBiCancelsAfterEachStatementAndGoesOn) {
   EXPECT_THAT(error_text(xmla::read_response(execute(session, total))), HasSubstr(id));
 }
 
+TEST_F(Conversations, PowerBiAsksLiveForTheMeasuresThatTheDescriptionNames) {
+  const std::string session = session_header("Session", begin_session());
+  const std::string description =
+      discover(session, "DISCOVER_CSDL_METADATA", "<PERSPECTIVE_NAME>Retail</PERSPECTIVE_NAME><VERSION>2.5</VERSION>");
+  EXPECT_THAT(description, HasSubstr(R"(ReferenceName="Amount.FormatString")"));
+  EXPECT_THAT(description, HasSubstr(R"(ReferenceName="Amount.ApplyCulture")"));
+
+  const std::string card = post(session, "Execute",
+                                R"(<Command><Statement>EVALUATE ROW("Amount", 'Sales'[Amount], )"
+                                R"("Amount_FormatString", 'Sales'[Amount.FormatString], )"
+                                R"("Amount_ApplyCulture", 'Sales'[Amount.ApplyCulture])</Statement></Command>)",
+                                "<PropertyList><Catalog>Shop</Catalog><Cube>Retail</Cube><Format>Native</Format>"
+                                "<LocaleIdentifier>1033</LocaleIdentifier></PropertyList>");
+  const engine::Rowset answer = xmla::read_response(card).rowset();
+  EXPECT_EQ(to_text(answer.at(0, "[Amount]")), "1111");
+  EXPECT_EQ(to_text(answer.at(0, "[Amount_ApplyCulture]")), "en-US");
+  EXPECT_THAT(card, HasSubstr(R"(name="_x005B_Amount_x005D_" minOccurs)"));
+  EXPECT_THAT(card, HasSubstr(R"(name="_x005B_Amount_FormatString_x005D_" type="xsd:string")"));
+}
+
 TEST_F(Conversations, ManagementStudioSendsNoPropertiesAndRepeatsWithoutASchema) {
   const std::string explorer =
       discover(kVersion, "DISCOVER_XML_METADATA", "<ObjectExpansion>ExpandObject</ObjectExpansion>", "");

@@ -34,6 +34,7 @@ struct Axis {
 
 Bound CubeMeasures::bind(const Library& library, tabular::MeasureId measure, bool is_format, const std::string& owner) {
   const Node node = tables_.shape().measures[measure].node;
+  const Part part = is_format ? Part::FormatString : tables_.shape().measures[measure].part;
   cells_.expect(node);
   Binder binder(library, {.owner = owner});
   const Syntax nothing = Syntax::literal({}, {});
@@ -41,10 +42,9 @@ Bound CubeMeasures::bind(const Library& library, tabular::MeasureId measure, boo
   Traits& traits = call.traits();
   traits.reads.insert(kEveryTable);
   traits.shares_lanes = false;
-  if (!is_format) traits.support = {{Source{.cube_measure = measure}}};
-  return {call.returns(is_format ? DataType::Text : DataType::Null, [this, node, is_format](const Batch& batch) {
-    return evaluate(batch.filters, node, is_format);
-  })};
+  if (part == Part::Value) traits.support = {{Source{.cube_measure = measure}}};
+  return {call.returns(part == Part::Value ? DataType::Null : DataType::Text,
+                       [this, node, part](const Batch& batch) { return evaluate(batch.filters, node, part); })};
 }
 
 // What a WHERE clause would hold: the filters that are the same for all cells, and are no current row or group.
@@ -56,7 +56,7 @@ void CubeMeasures::slice(semantic::Context context) {
   cells_.slice(locator_.locate(context.pick(Indices{0})).front().cells);
 }
 
-Vector CubeMeasures::evaluate(const semantic::Context& context, Node measure, bool is_format) {
+Vector CubeMeasures::evaluate(const semantic::Context& context, Node measure, Part part) {
   if (!last_context_ || !is_same(*last_context_, context)) {
     last_context_.reset();
     last_located_ = locator_.locate(context);
@@ -65,7 +65,9 @@ Vector CubeMeasures::evaluate(const semantic::Context& context, Node measure, bo
   }
   std::vector<Value> values(context.lanes);
   for (const auto& [lanes, cells] : last_located_) {
-    std::vector<Value> found = is_format ? cells_.format_strings(measure, cells) : cells_.values(measure, cells);
+    std::vector<Value> found = part == Part::Value     ? cells_.values(measure, cells)
+                               : part == Part::Culture ? cells_.cultures(measure, cells)
+                                                       : cells_.format_strings(measure, cells);
     for (std::size_t i = 0; i < lanes.size(); ++i) values[lanes[i]] = as_dax(std::move(found[i]));
   }
   return Vector(std::move(values));

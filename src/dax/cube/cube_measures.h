@@ -22,7 +22,9 @@ class CubeMeasures {
                                           const Support& support);
 
  private:
-  Vector evaluate(const semantic::Context& context, semantic::Node measure, bool is_format);
+  using Part = semantic::CubeShape::Measure::Part;
+
+  Vector evaluate(const semantic::Context& context, semantic::Node measure, Part part);
   void slice(semantic::Context context);
 
   const semantic::CubeTables& tables_;

@@ -45,7 +45,8 @@ struct ExtendedProperty {
 
 struct Property {
   model::Label label;
-  DataType type = DataType::Null;  ///< `Null` is binary for a column, and any type for a measure.
+  std::optional<model::Label> captioned_as;  ///< If its caption is that of something else.
+  DataType type = DataType::Null;            ///< `Null` is binary for a column, and any type for a measure.
   bool is_measure = false;
   bool is_nullable = true;
   Settings settings;
@@ -59,6 +60,7 @@ struct Property {
   std::vector<Variation> variations;
   // Of a measure:
   std::string format_by;
+  std::string culture_by;
   std::optional<Kpi> kpi;
 };
 

@@ -181,8 +181,9 @@ class Writer {
 
   model::Translation texts(const model::Label& label) const { return model::translated(label, locale_); }
 
-  void set_label(Element& element, const model::Label& label, const std::string& identifier) const {
-    const std::string caption = texts(label).caption;
+  void set_label(Element& element, const model::Label& label, const std::string& identifier,
+                 const std::optional<model::Label>& captioned_as = {}) const {
+    const std::string caption = texts(captioned_as ? *captioned_as : label).caption;
     set(element, {{"Caption", when(caption != identifier || label.name != identifier, caption)},
                   {"Hidden", when(!label.visible)},
                   {"ReferenceName", when(label.name != identifier, label.name)}});
@@ -285,12 +286,13 @@ class Writer {
   }
 
   void write_property(const Property& property, const NamedEntity& entity, Element& element) const {
-    set_label(element, property.label, entity.properties.of(property.label.name));
+    set_label(element, property.label, entity.properties.of(property.label.name), property.captioned_as);
     set(element, property.settings);
     set(element, {{"ActualType", when(property.is_measure && property.type == DataType::Null, "Any")}});
     if (property.kpi) write_kpi(*property.kpi, entity, element);
     add_texts(element, {{"DefaultValue", property.default_value}});
     refer(element, "bi:FormatBy", {property.format_by}, entity);
+    refer(element, "bi:ApplyCulture", {property.culture_by}, entity);
     refer(element, "bi:GroupBy", property.group_by, entity);
     refer(element, "bi:FilterNullsBy", property.filter_nulls_by, entity);
     refer(element, "bi:OrderBy", property.order_by, entity);

@@ -61,14 +61,19 @@ struct CubeShape {
   };
 
   struct Measure {
+    enum class Part : std::uint8_t { Value, FormatString, Culture };
     Node node = 0;
     model::Label label;
     bool is_listed = true;
+    Part part = Part::Value;  ///< What it gives of the node's cells.
+    /// The hidden measures with the other parts, which can differ from cell to cell.
+    std::optional<tabular::MeasureId> format_string, culture;
   };
 
   struct Kpi {
     model::Kpi definition;
     bool is_listed = true;
+    /// All in one table. No other KPI has the same `value`.
     std::optional<tabular::MeasureId> value, goal, status, trend;
   };
 
