@@ -30,5 +30,6 @@ function(add_suite name)
   list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   add_dependencies(tests test_${name})
-  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME ${name} COMMAND cubekiln-strict $<TARGET_FILE:test_${name}> --gtest_brief=1
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

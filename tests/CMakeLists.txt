@@ -1,3 +1,11 @@
+# Runs each suite and the benchmark, and checks the responses of their servers. The scripts check their own.
+add_executable(cubekiln-strict strict/main.cpp)
+target_include_directories(cubekiln-strict PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cubekiln-strict PRIVATE ck_support ck_http)
+use_prelude(cubekiln-strict source_prelude)
+add_test(NAME strict.refuses COMMAND cubekiln-strict sh -c "echo '<Envelope/>' >$CUBEKILN_RECORD/1-response.xml")
+set_tests_properties(strict.refuses PROPERTIES WILL_FAIL ON)
+
 # Suites that drive the whole product.
 foreach(suite engine faults xmla http jobs cli corpus clients limits databases soak)
   add_suite(${suite} ck_cli ck_support)
@@ -61,7 +69,8 @@ foreach(language mdx dax)
   set_tests_properties(conformance.${language} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-add_test(NAME bench.answers COMMAND cubekiln-bench --scale 0.01 --runs 0)
-add_test(NAME bench.awkward-answers COMMAND cubekiln-bench --scale 0.01 --runs 0 --seed 2 --awkward)
+add_test(NAME bench.answers COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> --scale 0.01 --runs 0)
+add_test(NAME bench.awkward-answers
+         COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> --scale 0.01 --runs 0 --seed 2 --awkward)
 
-add_dependencies(tests cubekiln cubekiln-scripts cubekiln-conformance cubekiln-bench)
+add_dependencies(tests cubekiln cubekiln-scripts cubekiln-conformance cubekiln-bench cubekiln-strict)

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "http/recorder.h"
 #include "support/fixtures.h"
 
 namespace ck::test {
@@ -34,7 +35,7 @@ struct Launch {
 
 class Program {
  public:
-  /// It runs in `folder`, and sees no variables but those given.
+  /// It runs in `folder`, and sees no variables but those given and the one that `cubekiln-strict` sets.
   Program(const std::string& folder, Words arguments, Launch launch = {}) {
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
@@ -57,6 +58,8 @@ class Program {
     if (!launch.output_file.empty()) {
       ::posix_spawn_file_actions_addopen(&actions, 1, launch.output_file.c_str(), O_WRONLY, 0);
     }
+    if (const char* records = std::getenv(http::kRecordVariable))
+      launch.environment.push_back(ck::format("{}={}", http::kRecordVariable, records));
     arguments.insert(arguments.begin(), CUBEKILN_PROGRAM);
     const int failure = ::posix_spawn(&process_, CUBEKILN_PROGRAM, &actions, nullptr, pointers(arguments).data(),
                                       pointers(launch.environment).data());

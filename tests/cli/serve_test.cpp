@@ -140,5 +140,11 @@ TEST_F(Serve, SigtermRollsBackCommandsAndJobsEndsSubscribersAndIsLogged) {
   EXPECT_EQ(entries.back(), "info stop -");
 }
 
+TEST_F(Serve, SaysThatItRecords) {
+  Program server(home_.path(), {"serve", "--listen", "127.0.0.1:0", "--record", "records"});
+  EXPECT_THAT(server.await("Ctrl+C"), HasSubstr("Recording XMLA in records\n"));
+  EXPECT_EQ(std::filesystem::status(home_.path("records")).permissions(), std::filesystem::perms::owner_all);
+}
+
 }  // namespace
 }  // namespace ck::test

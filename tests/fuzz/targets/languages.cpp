@@ -16,6 +16,7 @@
 #include "sql/transact/reader.h"
 #include "support/words.h"
 #include "xmla/response.h"
+#include "xmla/strict.h"
 
 namespace ck::fuzz {
 namespace {
@@ -30,6 +31,8 @@ void ask(runner::Player& player, std::string_view text, const Job& job) {
   const std::string answer = xmla::write_response(request, response.checked(), std::size_t{1} << 20);
   if (const std::size_t at = answer.find("Internal error: "); at != std::string::npos)
     fail(ErrorKind::Internal, "{}", answer.substr(at, answer.find_first_of("<\"", at) - at));
+  const std::vector<std::string> faults = test::strict_faults(request, answer);
+  if (!faults.empty()) fail(ErrorKind::Internal, "A strict client {}.", faults.front());
 }
 
 template <typename Functions>
