@@ -67,7 +67,9 @@ add_layer(process ON scan)
 
 add_layer(refresh ON process)
 
-add_layer(engine ON mdx dax refresh USES ${ZSTD_LIBRARY} ${SODIUM_LIBRARY})
+add_layer(live ON process)
+
+add_layer(engine ON mdx dax refresh live USES ${ZSTD_LIBRARY} ${SODIUM_LIBRARY})
 
 add_layer(xmla ON engine)
 

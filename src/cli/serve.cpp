@@ -13,6 +13,8 @@ void add_limits(const Command& command, ServeOptions& options) {
   command.add("--query-timeout", "Cancel a query after this long; 0 for never", engine.queries.seconds, 0, kYear)
       .shown_as("SECONDS");
   command.add("--max-rows", "Refuse an answer with more rows", engine.queries.rows, 1, 1'000'000'000);
+  command.add("--max-live-rows", "Refuse a live query for which a source sends more rows", engine.queries.live_rows, 1,
+              1'000'000'000);
   command.add("--max-cells", "Refuse an answer with more cells", engine.queries.cells, 1, 1'000'000'000);
   command.add_size("--max-request-size", "Refuse a larger request", options.server.max_body_bytes, 10'000);
   command.add("--max-connections", "Refuse further connections", options.server.max_connections, 1, 100'000);

@@ -184,7 +184,7 @@ Signature signature(Signature of_fact, const star::Schema& schema, const star::P
     if (column.expression.empty() && column.stored_name.empty()) continue;
     signer.binding.add(column.name, plain_spacing(column.expression), column.stored_name);
   }
-  return {of_fact.structure, signer.binding.finish()};
+  return {of_fact.structure + std::to_underlying(partition.storage), signer.binding.finish()};
 }
 
 void write_signature(Signature signature, store::RecordWriter& record) {

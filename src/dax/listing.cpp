@@ -173,7 +173,7 @@ bool is_wasteful(const Batch& batch, const Listing& listing, const Condition& co
     if (seeks(other)) distinguish(batch, *other.tests[0]->traits, &other.rows, numbers);
   }
   const std::size_t parts = group(numbers, batch.lanes()).firsts.size();
-  return (batch.reader().values(condition.column).size - 1) * parts > batch.reader().row_count(listing.table);
+  return (batch.reader().values(condition.column).size - 1) * parts > batch.reader().expected_rows(listing.table);
 }
 
 semantic::Filter filter_for(const Batch& batch, const Condition& condition) {

@@ -8,6 +8,7 @@
 #include "dax/binder.h"
 #include "dax/convert.h"
 #include "dax/evaluator.h"
+#include "dax/functions/core/scanning.h"
 #include "dax/statements.h"
 #include "dax/table_columns.h"
 #include "dax/user_functions.h"
@@ -183,6 +184,13 @@ Column Program::column(tabular::ColumnId column, tabular::Member first, std::uin
   Evaluator evaluator(state_->library, scanner, job, column);
   const SharedIndices rows = share(scan::sequence(count, first));
   return stored(values_at_rows(evaluator.root(), *bound.expression, bound.row, rows), state_->library, column);
+}
+
+std::optional<scan::Term> Program::term(tabular::ColumnId column) const {
+  const Bound& bound = state_->library.column(column);
+  const std::optional<core::RowTerm> found = core::RowTerm::of(bound.expression, bound.row);
+  const bool is_whole = found && found->unknowns.empty() && found->term.type == state_->model->columns[column].type;
+  return is_whole ? std::optional(found->term) : std::nullopt;
 }
 
 std::vector<Column> Program::table(tabular::TableId table, const scan::TableScanner& scanner, const Job& job) const {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,8 @@
 
 namespace ck::scan {
 class TableScanner;
-}
+struct Term;
+}  // namespace ck::scan
 
 namespace ck::semantic {
 class RowSecurity;
@@ -70,6 +72,8 @@ class Program {
   Column column(tabular::ColumnId column, tabular::Member first, std::uint32_t count, const scan::TableScanner& scanner,
                 const Job& job) const;
   std::vector<Column> table(tabular::TableId table, const scan::TableScanner& scanner, const Job& job) const;
+  /// A calculated column that is only arithmetic on its row, or a related column. The term's columns lack their paths.
+  std::optional<scan::Term> term(tabular::ColumnId column) const;
 
  private:
   struct State;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engine/data_folder.h"
 #include "engine/history/history.h"
+#include "engine/live/notices.h"
 #include "engine/stored_definition.h"
 #include "model/cube/path.h"
 
@@ -63,7 +64,8 @@ std::shared_ptr<const Listing> Listing::with(ByFolder changed) const {
 Catalog::Catalog(const Options& options)
     : options_(options),
       query_logs_(*options.file_system, options.folder + kQueryLogsFolder),
-      history_(std::make_unique<history::History>(options.folder + kHistoryFolder)) {
+      history_(std::make_unique<history::History>(options.folder + kHistoryFolder)),
+      notices_(std::make_unique<Notices>()) {
   for (const std::string& name : options_.file_system->list(options_.folder + kDatabasesFolder)) {
     if (is_folder_name(name)) open(*slot(name));
   }
@@ -151,6 +153,7 @@ void Catalog::remove(Slot& slot) {
     options_.file_system->sync(options_.folder + kDatabasesFolder);
   }
   query_logs_.forget(slot.folder);
+  notices_->forget(slot.folder);
   show(slot, {});
   slot.store.reset();
 }
@@ -184,7 +187,7 @@ void Catalog::show(const Slot& slot, Published published) {
   retired = std::exchange(listing_, listing_->with({{slot.folder, std::move(published)}}));
 }
 
-std::unique_ptr<store::Transaction> Catalog::begin_rehearsal() {
+std::unique_ptr<store::Transaction> Catalog::begin_rehearsal() const {
   const std::lock_guard lock(rehearsals_mutex_);
   if (!rehearsals_) {
     rehearsals_ = std::make_unique<store::Store>(*options_.file_system, options_.folder + kRehearsalStore);

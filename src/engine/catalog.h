@@ -16,6 +16,8 @@
 
 namespace ck::engine {
 
+class Notices;
+
 namespace history {
 class History;
 }
@@ -63,6 +65,7 @@ class Catalog {
   const Options& options() const { return options_; }
   Locks& locks() { return locks_; }
   LazyQueue& lazy() { return lazy_; }
+  Notices& notices() const { return *notices_; }
   history::History& history() const { return *history_; }
   std::shared_ptr<const Listing> listing() const;
 
@@ -82,7 +85,7 @@ class Catalog {
   void move_in(Slot& slot, const std::string& path);
 
   /// A transaction of no database's store, so that a dry run needs no lock.
-  std::unique_ptr<store::Transaction> begin_rehearsal();
+  std::unique_ptr<store::Transaction> begin_rehearsal() const;
   /// Held from checking that a database's new name is free until it is published.
   std::mutex& naming_mutex() { return naming_mutex_; }
 
@@ -102,8 +105,9 @@ class Catalog {
   std::map<std::string, std::shared_ptr<Slot>> slots_;
   std::shared_ptr<const Listing> listing_ = std::make_shared<const Listing>();
   std::mutex naming_mutex_;
-  std::mutex rehearsals_mutex_;
-  std::unique_ptr<store::Store> rehearsals_;
+  mutable std::mutex rehearsals_mutex_;
+  mutable std::unique_ptr<store::Store> rehearsals_;
+  std::unique_ptr<Notices> notices_;
 };
 
 }  // namespace ck::engine

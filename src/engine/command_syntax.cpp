@@ -16,9 +16,8 @@ namespace {
 
 using assl::Kind;
 
-constexpr auto kOtherCommands =
-    std::to_array<std::string_view>({"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert",
-                                     "NotifyTableChange", "SetAuthContext", "Update", "UpdateCells"});
+constexpr auto kOtherCommands = std::to_array<std::string_view>(
+    {"CloneDatabase", "DBCC", "Drop", "ImageLoad", "ImageSave", "Insert", "SetAuthContext", "Update", "UpdateCells"});
 
 std::string listed(Names names) { return join(std::vector<std::string>(names.begin(), names.end()), ", "); }
 
@@ -68,6 +67,21 @@ Merge read_merge(const xml::Element& command) {
     }
   }
   return merge;
+}
+
+NotifyTableChange read_notification(const xml::Element& command) {
+  allow_children(command, {"Object", "TableNotifications"});
+  NotifyTableChange notification{assl::read_path(required_child(command, "Object"))};
+  if (notification.object.kind() != Kind::DataSource && notification.object.kind() != Kind::Database) {
+    fail(ErrorKind::Invalid, "NotifyTableChange at line {} must name a data source, by DatabaseID and DataSourceID.",
+         command.line);
+  }
+  for (const xml::Element& table : command.items("TableNotifications")) {
+    allow_children(table, {"DbSchemaName", "DbTableName"});
+    notification.tables.push_back(
+        {std::string(table.child_text("DbSchemaName")), std::string(trim(required_child(table, "DbTableName").text))});
+  }
+  return notification;
 }
 
 std::string read_lock_id(const xml::Element& command) {
@@ -228,6 +242,7 @@ Task read_other(const xml::Element& command) {
     allow_children(command, {"ID"});
     return {.action = Unlock{read_lock_id(command)}};
   }
+  if (name == "NotifyTableChange") return {.action = read_notification(command)};
   if (name == "ClearCache") {
     allow_children(command, {"Object"});
     return {.action = ClearCache{read_object(command)}};

@@ -121,6 +121,7 @@ class Runner {
   void carry_out(const Refreshes& refreshes) { transaction().refresh(refreshes, job_); }
   void carry_out(const TmslMerge& merge) { transaction().merge(merge, job_); }
   void carry_out(const ClearCache& command) { transaction().clear_cache(command.object); }
+  void carry_out(const NotifyTableChange& command) { transaction().notify(command); }
   void carry_out(const Unlock& unlock) { transaction().unlock(unlock); }
 
   void carry_out(const TomCommands& commands) {

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "data/tabular/tables.h"
+#include "engine/live/state.h"
 #include "engine/objects.h"
 #include "engine/tabular/definition.h"
 #include "engine/views.h"
@@ -11,6 +13,7 @@
 #include "model/tabular/from_assl.h"
 #include "scan/scanner.h"
 #include "scan/tabular/log.h"
+#include "scan/tabular/remote.h"
 #include "scan/tabular/scanner.h"
 
 namespace ck::engine {
@@ -35,19 +38,24 @@ struct DatabaseState::CubeSlot {
 
 DatabaseState::DatabaseState(std::shared_ptr<const Definition> definition,
                              std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
-                             std::shared_ptr<scan::QueryLog> query_log)
+                             std::shared_ptr<scan::QueryLog> query_log, std::shared_ptr<const scan::Remote> live_facts,
+                             const std::shared_ptr<const scan::TableRemote>& live_tables)
     : definition_(std::move(definition)),
       snapshot_(std::move(snapshot)),
-      scanner_(std::make_shared<const scan::Scanner>(snapshot_, settings, query_log)),
+      scanner_(std::make_shared<const scan::Scanner>(snapshot_, settings, query_log, std::move(live_facts))),
       cubes_(std::make_unique<CubeSlot[]>(model().cubes.size())),
       views_(std::make_shared<const Views>()) {
+  if (scanner_->remote() == nullptr && !live_tables && may_be_live(model())) live_ = std::make_unique<LiveState>();
   if (!model().tabular) return;
   scan::TableScanner::Observer observer;
   if (query_log) {
     observer = [log = std::move(query_log)](const tabular::Model& of, const scan::TableRequest& request,
                                             DateTime started) { scan::log_request(*log, of, request, started); };
   }
-  table_scanner_ = std::make_shared<const scan::TableScanner>(snapshot_->tables(), settings, std::move(observer));
+  auto tables =
+      live_tables ? std::make_shared<const data::Tables>(snapshot_->tables(), live_tables) : snapshot_->tables();
+  table_scanner_ =
+      std::make_shared<const scan::TableScanner>(std::move(tables), settings, std::move(observer), live_tables);
 }
 
 DatabaseState::~DatabaseState() = default;

@@ -14,7 +14,9 @@
 
 namespace ck::scan {
 class QueryLog;
+class Remote;
 class Scanner;
+class TableRemote;
 class TableScanner;
 }  // namespace ck::scan
 namespace ck::mdx {
@@ -33,6 +35,7 @@ class Object;
 
 namespace ck::engine {
 
+class LiveState;
 class Objects;
 class TableObjects;
 class Views;
@@ -66,7 +69,9 @@ std::shared_ptr<const Definition> lowered(Definition definition, std::span<const
 class DatabaseState {
  public:
   DatabaseState(std::shared_ptr<const Definition> definition, std::shared_ptr<const data::Snapshot> snapshot,
-                const Settings& settings, std::shared_ptr<scan::QueryLog> query_log = nullptr);
+                const Settings& settings, std::shared_ptr<scan::QueryLog> query_log = nullptr,
+                std::shared_ptr<const scan::Remote> live_facts = nullptr,
+                const std::shared_ptr<const scan::TableRemote>& live_tables = nullptr);
   ~DatabaseState();
 
   const std::shared_ptr<const Definition>& definition() const { return definition_; }
@@ -76,6 +81,8 @@ class DatabaseState {
   const std::shared_ptr<const scan::Scanner>& scanner() const { return scanner_; }
   /// Null unless the model is tabular.
   const std::shared_ptr<const scan::TableScanner>& table_scanner() const { return table_scanner_; }
+  /// Null unless queries may have to read its sources, which they do as engine/live/reading.h says.
+  LiveState* live() const { return live_.get(); }
   /// What callers who are not administrators see of this version.
   const Views& views() const { return *views_; }
   /// The cube at this position in `model().cubes`, as an administrator sees it, made ready for queries on first use.
@@ -89,6 +96,7 @@ class DatabaseState {
   std::shared_ptr<const scan::TableScanner> table_scanner_;
   std::unique_ptr<CubeSlot[]> cubes_;
   std::shared_ptr<const Views> views_;
+  std::unique_ptr<LiveState> live_;
 };
 
 }  // namespace ck::engine

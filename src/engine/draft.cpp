@@ -19,6 +19,7 @@
 #include "engine/tabular/definition.h"
 #include "engine/tabular/objects.h"
 #include "engine/views.h"
+#include "live/cube/facts.h"
 #include "mdx/prepared_cube.h"
 #include "model/tabular/tom/commands.h"
 
@@ -346,6 +347,10 @@ process::Environment Draft::environment(std::size_t max_parallel) const {
   }
   environment.log_folder = options.folder + kLogsFolder;
   environment.max_parallel = max_parallel;
+  const auto connections = std::make_shared<live::Connections>(environment, SIZE_MAX);
+  environment.remote = [connections](std::shared_ptr<const data::Snapshot> snapshot) {
+    return std::make_unique<live::Facts>(std::move(snapshot), connections);
+  };
   environment.read_slice = SliceReader();
   return environment;
 }

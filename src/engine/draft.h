@@ -78,6 +78,7 @@ class Draft {
   process::Outcome try_out(const process::Plan& plan, std::size_t max_parallel, const Job& job);
   /// For what is noted beside the data, or about it.
   void put(const std::string& name, store::Entry entry);
+  const Catalog& catalog() const { return catalog_; }
   /// Where its sources are.
   process::Environment environment(std::size_t max_parallel) const;
 

@@ -37,6 +37,7 @@ struct QueryLimits {
   std::int64_t seconds = 3600;  ///< Also for a schema rowset. 0 means no limit.
   std::size_t cells = 50'000'000;
   std::size_t rows = 20'000'000;
+  std::size_t live_rows = 10'000'000;  ///< That a source may send for one statement or DirectQuery table.
 };
 
 struct Options {

@@ -39,6 +39,12 @@ class Group {
            partition(source).name, partition(target).name, what, ours, theirs);
     };
     require("storage mode", storage_mode(source), storage_mode(target));
+    if (partition(target).storage != star::Storage::Molap) {
+      fail(ErrorKind::Invalid,
+           "The rows of partition '{}' stay in the source, so there are none to merge. Widen its query, and delete the "
+           "others.",
+           partition(target).name);
+    }
     require("aggregation design", design(source), design(target));
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/bindings.h"
+#include "engine/live/reading.h"
 #include "engine/lock_rules.h"
 #include "engine/merge.h"
 #include "mdx/prepared_cube.h"
@@ -131,7 +132,8 @@ void Processor::run(std::span<const process::Command> commands, std::span<const 
   for (const process::PartitionRef partition : outdated) note_lazy(partition, true);
   for (const process::Step& step : plan) {
     if (step.action != Action::CheckScript || impacts_ != nullptr) continue;
-    draft_.published().state->cube(step.cube, job)->require_queryable();
+    read_live(*draft_.published().state, draft_.catalog(), job,
+              [&](const DatabaseState& database) { database.cube(step.cube, job)->require_queryable(); });
   }
 }
 

@@ -8,6 +8,7 @@
 #include "engine/compatibility.h"
 #include "engine/cube_names.h"
 #include "engine/dmv/dmv.h"
+#include "engine/live/reading.h"
 #include "engine/rowsets/discover.h"
 #include "engine/rowsets/info.h"
 #include "engine/session_cubes.h"
@@ -38,10 +39,10 @@ bool handle_other_statement(std::string_view text, const ServerView& server) {
          word);
   }
   if (mdx::SessionStatement::is_meant(text)) {
-    server.session_cubes->run(server, text);
+    read_live(server, [&](const ServerView& view) { server.session_cubes->run(view, text); });
     return true;
   }
-  // Excel sends this to see new data, which here every query does anyway.
+  // Excel sends this to see what was processed since, which here every query does anyway.
   if (tokens.accept("REFRESH")) {
     tokens.expect("CUBE");
     if (tokens.at_end()) tokens.expected("the name of a cube");
@@ -70,10 +71,19 @@ Enum choice(const Properties& properties, std::string_view name, Enum last) {
   return static_cast<Enum>(numbered_choice(properties, name, std::to_underlying(last)));
 }
 
+/// What `work` gives on the databases as queries read them.
+template <typename Work>
+auto live(const ServerView& server, Work work) {
+  std::optional<decltype(work(server))> result;
+  read_live(server, [&](const ServerView& view) { result.emplace(work(view)); });
+  return *std::move(result);
+}
+
 std::vector<dax::Answer> ask_model(const Statement& statement, const ServerView& server, const DatabaseState& database,
-                                   dax::Caller caller) {
+                                   const dax::Caller& asker) {
   const VisibleModel visible = visible_model(server, database);
   const auto rows = visible_rows(server, database);
+  dax::Caller caller = asker;
   caller.rows = rows.get();
   return visible.program->query(statement.text, statement.parameters, caller, *database.table_scanner(), server.job);
 }
@@ -91,15 +101,15 @@ std::vector<dax::Answer> ask_cube(const Statement& statement, const ServerView& 
 }
 
 std::vector<Result> run_dax(const Statement& statement, const ServerView& server) {
-  const auto database = server.current();
   const rowsets::Info info(server);
   const dax::Caller caller{server.rights.user(), std::string(server.properties.get("CustomData")),
                            locale_of(server.properties), nullptr, &info};
   std::vector<Result> results;
-  for (dax::Answer& answer : database->model().tabular ? ask_model(statement, server, *database, caller)
-                                                       : ask_cube(statement, server, *database, caller)) {
-    results.push_back({.rowset = to_rowset(std::move(answer))});
-  }
+  const auto ask = [&](const ServerView& view) {
+    const auto database = view.current();
+    return (database->model().tabular ? ask_model : ask_cube)(statement, view, *database, caller);
+  };
+  for (dax::Answer& answer : live(server, ask)) results.push_back({.rowset = to_rowset(std::move(answer))});
   check(!results.empty(), "a DAX query has an answer");
   return results;
 }
@@ -133,6 +143,21 @@ Rowset run_drillthrough(const mdx::Drillthrough& drillthrough, const Statement& 
   return to_rowset(mdx::execute(*visible_cube(narrowed, *database, named), drillthrough, options, server.job));
 }
 
+Result run_mdx(const mdx::Query& query, const Statement& statement, const ServerView& server) {
+  const auto database = server.current();
+  const NamedCube named = find_cube(server, *database, query.cube());
+  mdx::QueryOptions options = mdx_options(server, *database, &statement);
+  options.perspective = named.perspective.get();
+  const auto cube = visible_cube(server, *database, named);
+  if (equals_ignoring_case(server.properties.get("Format"), "Tabular")) {
+    return {.rowset = to_rowset(mdx::execute_flat(*cube, query, options, server.job))};
+  }
+  auto cells = std::make_shared<mdx::CellSet>(mdx::execute(*cube, query, options, server.job));
+  cells->data_updated_at = database->snapshot().version()->committed_at;
+  cells->schema_updated_at = database->definition()->updated_at;
+  return {.cellset = std::move(cells)};
+}
+
 Result run_other(const Statement& statement, const ServerView& server) {
   std::optional<mdx::Query> query;
   try {
@@ -141,7 +166,8 @@ Result run_other(const Statement& statement, const ServerView& server) {
     // Looking only now keeps a second reading of the text off the path of every good query.
     if (dmv::is_meant(statement.text)) return {.rowset = dmv::run(statement, server)};
     if (const auto drillthrough = mdx::Drillthrough::parse(statement.text))
-      return {.rowset = run_drillthrough(*drillthrough, statement, server)};
+      return {.rowset =
+                  live(server, std::bind_front(run_drillthrough, std::cref(*drillthrough), std::cref(statement)))};
     if (handle_other_statement(statement.text, server)) return {};
     if (is_meant_as_dax(statement.text, server)) {
       fail(ErrorKind::Syntax,
@@ -150,18 +176,7 @@ Result run_other(const Statement& statement, const ServerView& server) {
     }
     throw;
   }
-  const auto database = server.current();
-  const NamedCube named = find_cube(server, *database, query->cube());
-  mdx::QueryOptions options = mdx_options(server, *database, &statement);
-  options.perspective = named.perspective.get();
-  const auto cube = visible_cube(server, *database, named);
-  if (equals_ignoring_case(server.properties.get("Format"), "Tabular")) {
-    return {.rowset = to_rowset(mdx::execute_flat(*cube, *query, options, server.job))};
-  }
-  auto cells = std::make_shared<mdx::CellSet>(mdx::execute(*cube, *query, options, server.job));
-  cells->data_updated_at = database->snapshot().version()->committed_at;
-  cells->schema_updated_at = database->definition()->updated_at;
-  return {.cellset = std::move(cells)};
+  return live(server, std::bind_front(run_mdx, std::cref(*query), std::cref(statement)));
 }
 
 }  // namespace

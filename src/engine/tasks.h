@@ -12,6 +12,7 @@
 #include "engine/backup/command.h"
 #include "engine/design/command.h"
 #include "engine/tabular/tasks.h"
+#include "model/caching.h"
 #include "model/cube/edit.h"
 #include "process/plan.h"
 
@@ -47,6 +48,11 @@ struct ClearCache {
   assl::Path object;
 };
 
+struct NotifyTableChange {
+  assl::Path object;  ///< A data source, or the database.
+  std::vector<star::Caching::Table> tables;
+};
+
 struct Lock {
   std::string id;
   assl::Path database;
@@ -71,7 +77,7 @@ struct TomCommands {
 struct Task {
   std::size_t position = 0;  ///< Of its first command among those of the request. The others follow that one.
   std::variant<assl::Edit, Parallel, Merge, ClearCache, design::Command, Lock, Unlock, Control, TmslEdit, Refreshes,
-               TmslMerge, TomCommands, backup::Command>
+               TmslMerge, TomCommands, backup::Command, NotifyTableChange>
       action;
 };
 

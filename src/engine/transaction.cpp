@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "engine/lazy_builder.h"
+#include "engine/live/notices.h"
+#include "engine/live/reading.h"
 #include "engine/lock_rules.h"
 #include "engine/processor.h"
 #include "engine/tabular/refresher.h"
@@ -279,6 +281,14 @@ void Transaction::clear_cache(const assl::Path& object) {
   const auto state = listing()->find(folder_of(object)).state;
   if (state) state->scanner()->clear_cache();
   if (state && state->table_scanner()) state->table_scanner()->clear_cache();
+  if (state) forget_live_reads(*state);
+}
+
+void Transaction::notify(const NotifyTableChange& command) {
+  std::optional<Draft> stand_in;
+  look_at(command.object, stand_in).expect(command.object);
+  const auto state = start_ ? nullptr : listing()->find(folder_of(command.object)).state;
+  if (state) engine::notify(*state, command.object.id(assl::Kind::DataSource), command.tables, catalog_);
 }
 
 Rowset Transaction::design(const design::Command& command, std::optional<design::Progress>& progress, const Job& job) {
@@ -291,7 +301,7 @@ Rowset Transaction::design(const design::Command& command, std::optional<design:
   draft.expect(draft.is_tabular() ? database_of(command.object) : command.object);
   const auto committed = catalog_.listing()->find(folder_of(command.object)).state;
   design::Outcome outcome = design::run(command, *draft.definition(), draft.snapshot(),
-                                        committed ? committed->scanner()->query_log() : nullptr, progress, job);
+                                        committed ? committed->scanner()->query_log().get() : nullptr, progress, job);
   for (const xml::Element& change : outcome.edits) edit(assl::read_edit(change), job);
   if (outcome.table_edit) draft.edit(*outcome.table_edit);
   return std::move(outcome.answer);

@@ -49,6 +49,7 @@ class Transaction {
   /// The same where there need not be one.
   Draft& claim(const assl::Path& path, const Job& job);
   void clear_cache(const assl::Path& object);
+  void notify(const NotifyTableChange& command);
   Rowset design(const design::Command& command, std::optional<design::Progress>& progress, const Job& job);
   void lock(const Lock& lock, const Job& job);
   void unlock(const Unlock& unlock);

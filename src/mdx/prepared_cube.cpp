@@ -53,7 +53,8 @@ std::vector<CellCondition> bind_conditions(Binder& binder, const ScriptSecurity&
 }
 
 bool ends_everything(const Error& error) {
-  return error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage;
+  return error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage ||
+         error.kind() == ErrorKind::Connection || error.kind() == ErrorKind::Source;
 }
 
 /// Null if it does not bind or cannot be evaluated.

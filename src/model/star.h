@@ -4,6 +4,7 @@
 // know nothing else. It is plain data, fully resolved: defaults are applied, inheritance is done and ids are valid.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -80,6 +81,8 @@ struct ErrorPolicy {
   bool operator==(const ErrorPolicy&) const = default;
 };
 
+struct Caching;  // See model/caching.h.
+
 struct Attribute {
   enum class Order : std::uint8_t { Key, Name, RelatedKey, RelatedName };
   enum class Discretization : std::uint8_t { None, EqualAreas, Clusters };
@@ -128,6 +131,8 @@ struct Dimension {
   std::string unknown_name = "Unknown";
   ErrorPolicy errors;
   std::string unsupported;  ///< If set, the message with which processing is refused. Likewise below.
+  bool is_live = false;     ///< ROLAP: queries see its members as the source has them, not as they were processed.
+  std::shared_ptr<const Caching> caching;  ///< Null unless it is proactive. Likewise below.
 
   /// The attributes from `from` to `to`, both included, along the longest chain of relationships. Empty if `from` does
   /// not determine `to`. All roll-ups follow this one path, so totals agree even where the source contradicts itself.
@@ -193,6 +198,12 @@ struct AggregationDesign {
   std::vector<Aggregation> aggregations;
 };
 
+enum class Storage : std::uint8_t {
+  Molap,
+  Rolap,  ///< Its rows stay in the source.
+  Holap,  ///< Likewise, but its aggregations are stored.
+};
+
 struct Partition {
   std::string id;
   std::string name;
@@ -204,6 +215,8 @@ struct Partition {
   bool lazy = false;                  ///< Indexes and aggregations are built after the commit, in the background.
   ErrorPolicy errors;
   std::string unsupported;
+  Storage storage = Storage::Molap;
+  std::shared_ptr<const Caching> caching;
 };
 
 /// A measure group.
@@ -217,6 +230,7 @@ struct Fact {
   std::vector<Partition> partitions;
   std::vector<AggregationDesign> designs;
   std::string unsupported;
+  bool may_be_live = false;  ///< Whether queries may read one of its partitions in the source.
 
   /// Null if the role is unrelated.
   const Link* link(RoleId role) const;

@@ -8,6 +8,7 @@
 #include "data/keys.h"
 #include "data/ordering.h"
 #include "scan/accumulator.h"
+#include "scan/remote.h"
 #include "scan/roll_up.h"
 #include "scan/stored.h"
 #include "store/file.h"
@@ -80,7 +81,8 @@ std::vector<std::uint32_t> storing_order(const scan::Result& result, std::size_t
 }
 
 void build_aggregations(const Workshop& workshop, star::FactId fact, const data::Partition& rows,
-                        std::span<data::Aggregation> aggregations, store::FileWriter& file) {
+                        std::span<data::Aggregation> aggregations, store::FileWriter& file,
+                        const star::Partition* live) {
   const data::Snapshot& snapshot = *workshop.snapshot();
   const star::Fact& definition = workshop.schema.facts[fact];
   const bool only_distinct = data::aggregates_distinct_counts(definition);
@@ -99,38 +101,43 @@ void build_aggregations(const Workshop& workshop, star::FactId fact, const data:
   }
 
   const std::shared_ptr<const data::Partition> scanned_rows(std::shared_ptr<void>(), &rows);
-  const Job quiet{Cancellation(&workshop.job.cancellation)};
+  const Job quiet{Cancellation(&workshop.job.cancellation), [&](const Event& event) {
+                    if (event.kind == Event::Kind::SourceQuery || event.kind == Event::Kind::Warning)
+                      workshop.job.emit(event);
+                  }};
+  const auto remote = live != nullptr ? workshop.environment.remote(workshop.snapshot()) : nullptr;
   std::vector<std::shared_ptr<const scan::Answer>> scanned;
   std::mutex sharing;
   const std::vector<std::uint32_t> order = scan::finest_first(snapshot, requests);
-  parallel_for(order.size(), rows.rows() <= kFewRows ? worker_count() : 1, [&](std::size_t, std::size_t place) {
-    const std::uint32_t a = order[place];
-    std::unique_lock lock(sharing);
-    const auto finer = scanned;
-    lock.unlock();
-    auto answer = only_distinct ? nullptr : scan::roll_up(snapshot, requests[a], finer);
-    if (!answer) {
-      scan::Reading reading{snapshot, {&scanned_rows, 1}, true, quiet};
-      scan::Result result = scan::scan_with_codes(reading, requests[a]);
-      answer = std::make_shared<scan::Answer>(requests[a], std::move(result), reading.rows_read);
-    }
-    lock.lock();
-    if (scan::is_quick_to_roll_up(*answer)) scanned.push_back(answer);
-    lock.unlock();
-    aggregations[a].key_columns = key_columns;
-    aggregations[a].parts.clear();
-    if (answer->result.rows == 0) return;
-    std::vector<std::span<const data::MemberId>> ids;
-    for (const auto [role, attribute] : requests[a].group_by) {
-      const data::Dimension& dimension = *snapshot.dimension(workshop.schema.roles[role].dimension);
-      ids.push_back(dimension.members_by_id(attribute).empty() ? std::span<const data::MemberId>()
-                                                               : dimension.ids(attribute));
-    }
-    const std::size_t block =
-        write_table(definition, answer->result, ids, workshop.environment.settings.segment_rows, file);
-    const std::size_t columns = ids.size() + key_columns.size() + definition.measures.size();
-    aggregations[a].parts.push_back({{nullptr, block, columns}, answer->result.rows});
-  });
+  parallel_for(order.size(), rows.rows() <= kFewRows && !remote ? worker_count() : 1,
+               [&](std::size_t, std::size_t place) {
+                 const std::uint32_t a = order[place];
+                 std::unique_lock lock(sharing);
+                 const auto finer = scanned;
+                 lock.unlock();
+                 auto answer = only_distinct ? nullptr : scan::roll_up(snapshot, requests[a], finer);
+                 if (!answer) {
+                   scan::Reading reading{snapshot, {&scanned_rows, 1}, true, quiet, false, 0, {&live, 1}, remote.get()};
+                   scan::Result result = (remote ? scan::scan_stored : scan::scan_with_codes)(reading, requests[a]);
+                   answer = std::make_shared<scan::Answer>(requests[a], std::move(result), reading.rows_read);
+                 }
+                 lock.lock();
+                 if (scan::is_quick_to_roll_up(*answer)) scanned.push_back(answer);
+                 lock.unlock();
+                 aggregations[a].key_columns = key_columns;
+                 aggregations[a].parts.clear();
+                 if (answer->result.rows == 0) return;
+                 std::vector<std::span<const data::MemberId>> ids;
+                 for (const auto [role, attribute] : requests[a].group_by) {
+                   const data::Dimension& dimension = *snapshot.dimension(workshop.schema.roles[role].dimension);
+                   ids.push_back(dimension.members_by_id(attribute).empty() ? std::span<const data::MemberId>()
+                                                                            : dimension.ids(attribute));
+                 }
+                 const std::size_t block =
+                     write_table(definition, answer->result, ids, workshop.environment.settings.segment_rows, file);
+                 const std::size_t columns = ids.size() + key_columns.size() + definition.measures.size();
+                 aggregations[a].parts.push_back({{nullptr, block, columns}, answer->result.rows});
+               });
 }
 
 }  // namespace ck::process

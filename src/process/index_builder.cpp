@@ -11,9 +11,9 @@ namespace ck::process {
 namespace {
 
 void add_aggregations(const Workshop& workshop, star::FactId fact, std::vector<data::Aggregation> wanted,
-                      data::Partition& partition) {
+                      data::Partition& partition, const star::Partition* live) {
   const auto writer = workshop.transaction.create_file();
-  build_aggregations(workshop, fact, partition, wanted, *writer);
+  build_aggregations(workshop, fact, partition, wanted, *writer, live);
   std::shared_ptr<const store::File> file;
   for (data::Aggregation& aggregation : wanted) {
     for (data::Aggregation::Part& part : aggregation.parts) part.table.file = file = file ? file : writer->finish();
@@ -54,8 +54,9 @@ Indexes surplus(const data::Partition& one, const data::Partition& other) {
 
 }  // namespace
 
-void build_indexes(const Workshop& workshop, star::FactId fact, Indexes wanted, data::Partition& partition) {
-  if (!wanted.aggregations.empty()) add_aggregations(workshop, fact, std::move(wanted.aggregations), partition);
+void build_indexes(const Workshop& workshop, star::FactId fact, Indexes wanted, data::Partition& partition,
+                   const star::Partition* live) {
+  if (!wanted.aggregations.empty()) add_aggregations(workshop, fact, std::move(wanted.aggregations), partition, live);
   if (!wanted.bitmaps.empty()) add_bitmaps(workshop, fact, wanted.bitmaps, partition);
 }
 

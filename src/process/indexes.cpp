@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/distinct_counts.h"
 #include "data/layout.h"
 
 namespace ck::process {
@@ -57,7 +58,11 @@ Indexes missing_indexes(const star::Schema& schema, PartitionRef id, const data:
                         const Settings& settings) {
   const star::Fact& fact = schema.facts[id.fact];
   Indexes missing;
-  if (const auto design = fact.partitions[id.index].design; design && !fact.measures.empty()) {
+  const star::Partition& partition = fact.partitions[id.index];
+  const bool is_live = partition.storage != star::Storage::Molap;
+  // The values of a distinct count would be the very rows that are to stay in the source.
+  if (partition.storage == star::Storage::Rolap || (is_live && data::aggregates_distinct_counts(fact))) return missing;
+  if (const auto design = partition.design; design && !fact.measures.empty()) {
     for (const star::Aggregation& wanted : fact.designs[*design].aggregations) {
       std::vector<Grain> grains = data::grains_of(fact, wanted);
       const bool listed = std::ranges::contains(missing.aggregations, grains, &data::Aggregation::grains);
@@ -66,7 +71,7 @@ Indexes missing_indexes(const star::Schema& schema, PartitionRef id, const data:
       }
     }
   }
-  if (stored.rows() >= settings.index_threshold) {
+  if (!is_live && stored.rows() >= settings.index_threshold) {
     std::ranges::set_difference(indexable_grains(schema, id.fact), stored.indexed, std::back_inserter(missing.bitmaps));
   }
   return missing;

@@ -27,13 +27,19 @@ Reading reading_of(const Workshop& workshop, const FactEncoder& encoder, const F
   const auto query = std::make_shared<const SourceQuery>(columns.query(source_id, rows));
   source::Source& source = workshop.source(step, source_id);
   reading.concurrency = source.concurrency();
+  reading.report = [errors](std::uint64_t kept) { return errors->finish(kept); };
+  const star::Storage storage = workshop.schema.facts[step.partition.fact].partitions[step.partition.index].storage;
+  if (storage == star::Storage::Rolap) {
+    source.describe(query->query, workshop.job);
+    return reading;
+  }
   reading.streams = source.read(query->query, workshop.job);
+  if (storage == star::Storage::Holap) return reading;
   reading.encode = [&encoder, &columns, errors, query, scratch = FactEncoder::Scratch()](const source::Batch& batch,
                                                                                          SegmentBuilder& out) mutable {
     require_declared_types(*query, batch);
     return encoder.encode(columns, batch, *errors, scratch, out);
   };
-  reading.report = [errors](std::uint64_t kept) { return errors->finish(kept); };
   return reading;
 }
 

@@ -217,6 +217,12 @@ class Planner {
     if (starts_afresh && command.type != Type::Data && !definition(id).lazy) indexed_.insert(id);
     Step step = reading(action, command, definition(id).errors);
     step.partition = id;
+    if (definition(id).storage != star::Storage::Molap && (action == Action::AppendRows || step.is_overridden())) {
+      fail(ErrorKind::Invalid,
+           "The rows of {} stay in the source, so none can be added or bound for one command. Alter its query, or use "
+           "ProcessFull.",
+           describe_object(step, model_));
+    }
     return step;
   }
 

@@ -30,6 +30,10 @@ class Progress {
 
  private:
   source::Tally read(source::Stream& stream, std::unique_ptr<SegmentBuilder>& builder) {
+    if (!reading_.encode) {
+      const std::optional<source::Fingerprint> probed = stream.probe();
+      return probed ? source::Tally{*probed, stream.stamp()} : source::read_through(stream, workshop_.job);
+    }
     if (!builder) {
       builder = std::make_unique<SegmentBuilder>(reading_.key_columns, reading_.value_columns,
                                                  workshop_.environment.settings.segment_rows, workshop_.transaction);

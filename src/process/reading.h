@@ -17,6 +17,7 @@ struct Reading {
   std::size_t key_columns = 0;
   std::size_t value_columns = 0;
   /// Returns the number of rows that it kept. Each stream is read with a copy of its own.
+  /// Without it the rows are only fingerprinted.
   std::function<std::size_t(const source::Batch&, SegmentBuilder&)> encode;
   std::function<data::Report(std::uint64_t rows)> report;
   std::size_t concurrency = 0;  ///< As in `source::Source`.

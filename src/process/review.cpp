@@ -19,6 +19,38 @@ std::vector<data::Grain> grains_of_link(const star::Schema& schema, star::FactId
   return grains;
 }
 
+/// Whether members that the link leads to, or through, have come, gone or moved.
+bool has_changed(const star::Schema& schema, const star::Fact& fact, const star::Link& link,
+                 star::AttributeId attribute, const DimensionChanges& changes) {
+  const auto found = changes.find(schema.roles[link.role].dimension);
+  if (found != changes.end()) {
+    const DimensionChange& change = found->second;
+    if (!change.added(link.granularity).empty() || change.has_deleted(link.granularity)) return true;
+    if (attribute != link.granularity && change.regroups(link.granularity, attribute)) return true;
+  }
+  return link.kind == star::Link::Kind::Reference &&
+         has_changed(schema, fact, *fact.link(link.via.role), link.via.attribute, changes);
+}
+
+/// With no rows at hand, the aggregations of a HOLAP partition cannot be amended. Tells whether any was dropped.
+bool review_live(const Workshop& workshop, PartitionRef id, const DimensionChanges& changes) {
+  const star::Fact& fact = workshop.schema.facts[id.fact];
+  const auto is_changed = [&](data::Grain grain) {
+    return has_changed(workshop.schema, fact, fact.links[grain.link], grain.attribute, changes);
+  };
+  bool has_other_rows = false;
+  for (std::size_t link = 0; link < fact.links.size() && fact.partitions[id.index].errors.discard_rows; ++link) {
+    has_other_rows |=
+        fact.links[link].kind != star::Link::Kind::Bridge && is_changed({link, fact.links[link].granularity});
+  }
+  data::Partition partition = *workshop.snapshot()->partitions(id.fact)[id.index];
+  const std::size_t dropped = std::erase_if(partition.aggregations, [&](const data::Aggregation& aggregation) {
+    return has_other_rows || std::ranges::any_of(aggregation.grains, is_changed);
+  });
+  if (dropped > 0) workshop.put(id, partition);
+  return dropped > 0;
+}
+
 /// The review of one fact table's partitions.
 class Review {
  public:
@@ -154,22 +186,28 @@ std::set<PartitionRef> review_partitions(Workshop& workshop, const data::Snapsho
   }
   workshop.refresh();
 
+  const auto is_live = [&](PartitionRef id) {
+    return workshop.schema.facts[id.fact].partitions[id.index].storage != star::Storage::Molap;
+  };
   std::map<star::FactId, Review> reviews;
   std::vector<Step> steps;
   for (std::size_t f = 0; f < changed.size(); ++f) {
     const star::FactId fact(f);
     if (!workshop.snapshot()->keys(fact)) continue;
-    if (!reviews.try_emplace(fact, workshop, fact, before, changes, std::move(changed[f])).first->second.has_work())
-      continue;
+    const Review& review =
+        reviews.try_emplace(fact, workshop, fact, before, changes, std::move(changed[f])).first->second;
     for (PartitionRef id{fact}; const auto& partition : workshop.snapshot()->partitions(fact)) {
-      if (partition) steps.push_back({.action = Step::Action::ReviewIndexes, .partition = id});
+      if (partition && (is_live(id) || review.has_work()))
+        steps.push_back({.action = Step::Action::ReviewIndexes, .partition = id});
       ++id.index;
     }
   }
   std::vector<std::uint8_t> dropped(steps.size());
   workshop.for_each(steps, [&](std::size_t s) {
-    dropped[s] =
-        reviews.at(steps[s].partition.fact).review(steps[s].partition, mended.contains(steps[s].partition)) ? 1 : 0;
+    const PartitionRef id = steps[s].partition;
+    const bool has_lost =
+        is_live(id) ? review_live(workshop, id, changes) : reviews.at(id.fact).review(id, mended.contains(id));
+    dropped[s] = has_lost ? 1 : 0;
   });
   for (const auto& [fact, review] : reviews) review.warn_of_orphans();
 

@@ -104,7 +104,9 @@ void finish_partition(const Workshop& workshop, PartitionRef id, PartitionWork& 
     if (missing.empty() && work.loads.empty()) return;
     const std::string object = describe_object({.action = Action::BuildIndexes, .partition = id}, workshop.model);
     if (work.loads.empty()) workshop.job.emit({Event::Kind::StepBegin, object});
-    build_indexes(workshop, id.fact, std::move(missing), partition.value());
+    const star::Partition& defined = workshop.schema.facts[id.fact].partitions[id.index];
+    build_indexes(workshop, id.fact, std::move(missing), partition.value(),
+                  defined.storage != star::Storage::Molap ? &defined : nullptr);
     if (work.loads.empty()) workshop.job.emit({Event::Kind::StepEnd, object, "", partition.value().rows()});
   }
   partition.value().processed_at = now_utc();

@@ -12,6 +12,10 @@
 #include "scan/request.h"
 #include "source/source.h"
 
+namespace ck::scan {
+class Remote;
+}
+
 namespace ck::process {
 
 struct Environment {
@@ -24,6 +28,9 @@ struct Environment {
   /// The filters that a partition's slice stands for, on a snapshot in which its dimensions are processed.
   std::function<std::vector<scan::Filter>(const std::shared_ptr<const data::Snapshot>&, PartitionRef, const Job&)>
       read_slice;
+
+  /// How the aggregations of HOLAP partitions are computed, on a snapshot in which their dimensions are processed.
+  std::function<std::unique_ptr<scan::Remote>(std::shared_ptr<const data::Snapshot>)> remote;
 
   /// Where a data source is read from, after redirection. `schema` is the model's or that of the overrides.
   source::Location locate(const star::Schema& schema, star::SourceId id, const star::Overrides* overrides) const;

@@ -69,8 +69,8 @@ void compare_with_source(std::span<Verdict> verdicts, const Sources& sources, Si
   std::vector<Verdict*> asked;
   std::vector<Question> questions;
   for (Verdict& verdict : verdicts) {
-    const bool lacks_estimate =
-        verdict.action == Action::Load && !verdict.expected_rows && !verdict.rows && !is_dimension(*verdict.part);
+    const bool lacks_estimate = verdict.action == Action::Load && !verdict.expected_rows && !verdict.rows &&
+                                !is_dimension(*verdict.part) && !verdict.part->is_live;
     if (!verdict.reason.empty() && !(estimates && lacks_estimate)) continue;
     asked.push_back(&verdict);
     questions.push_back(sightings.question_for(*verdict.part));

@@ -59,7 +59,7 @@ std::optional<std::int64_t> parse_age(std::string_view text) {
 Options read_options(const json::Value& arguments) {
   arguments.allow_only({"database", "objects", "cube", "full", "last", "restate", "controlTable", "controlSource",
                         "unprocessed", "olderThan", "effectiveDate", "maxParallelism", "allowDataLoss", "skipChecks",
-                        "script"});
+                        "script", "onlyIfChanged"});
   const auto flag = [&](std::string_view name) { return arguments.find(name) && arguments.find(name)->boolean(); };
   const auto name = [&](std::string_view member) {
     return arguments.find(member) ? read_name(*arguments.find(member)) : "";
@@ -68,6 +68,7 @@ Options read_options(const json::Value& arguments) {
                   .full = flag("full"),
                   .control_table = name("controlTable"),
                   .unprocessed = flag("unprocessed"),
+                  .only_if_changed = flag("onlyIfChanged"),
                   .control_source = name("controlSource"),
                   .today = to_local(now_utc()),
                   .allow_data_loss = flag("allowDataLoss"),
@@ -94,6 +95,8 @@ Options read_options(const json::Value& arguments) {
   if (options.full && (options.goes_by_period() || options.goes_by_object())) {
     arguments.find("full")->reject("a full refresh reloads everything, so it takes no option that picks objects.");
   }
+  if (options.only_if_changed && options.objects.empty())
+    arguments.find("onlyIfChanged")->reject("onlyIfChanged needs objects.");
   if (!options.control_source.empty() && options.control_table.empty())
     arguments.find("controlSource")->reject("controlSource needs a controlTable.");
   return options;

@@ -22,6 +22,7 @@ struct Options {
   bool unprocessed = false;
   std::optional<std::int64_t> older_than_seconds;
 
+  bool only_if_changed = false;  ///< Those of `objects` are examined, not reloaded.
   std::string control_source;
   DateTime today;  ///< In the server's time zone.
   std::size_t max_parallel = 0;

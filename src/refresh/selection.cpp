@@ -72,7 +72,8 @@ Selection::Selection(const Subject& subject, const Options& options)
     for (const Part* part : named.parts) {
       if (!std::ranges::contains(scope, part->table))
         fail(ErrorKind::Invalid, "The {} is no part of cube '{}'.", part->describe(), options.cube);
-      const Choice choice{Extent::Reload, "it was asked for"};
+      const Choice choice =
+          options.only_if_changed ? Choice{Extent::Examine} : Choice{Extent::Reload, "it was asked for"};
       named.parts.size() == 1 ? name(*part, choice) : pick(*part, choice);
     }
   }

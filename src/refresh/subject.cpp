@@ -184,6 +184,8 @@ void Subject::add_measure_groups(const xml::Element& database) {
                                .id = partition.id,
                                .name = partition.name,
                                .entry = data::partition_entry(fact, partition),
+                               .is_live = partition.storage != star::Storage::Molap,
+                               .is_holap = partition.storage == star::Storage::Holap,
                                .is_rebound = snapshot_->is_rebound(group.fact, index)});
         set_stored(table.parts.back(), snapshot_->partitions(group.fact)[index].get());
       }
@@ -203,7 +205,10 @@ void Subject::add_tables(const xml::Element& database, const tmsl::Object* tree)
   for (std::size_t t = 0; t < defined.tables.size(); ++t) {
     const tabular::TableId id(t);
     const tabular::Table& own = defined.tables[id];
-    if (data::is_calculated(own)) continue;
+    const bool has_policy =
+        tree != nullptr && tmsl::model_of(*tree).children("tables")[t].child("refreshPolicy") != nullptr;
+    const bool stores_nothing = own.is_live && std::ranges::none_of(own.partitions, &tabular::Partition::is_stored);
+    if (data::is_calculated(own) || (stores_nothing && !has_policy)) continue;
     Table& table = tables_.emplace_back(Table{Kind::Tabular, t, own.name, own.name});
     for (const tabular::Partition& partition : own.partitions) {
       const std::size_t index = table.parts.size();
@@ -211,6 +216,7 @@ void Subject::add_tables(const xml::Element& database, const tmsl::Object* tree)
                              .id = tree != nullptr ? partition.name : partition.assl_id,
                              .name = partition.name,
                              .entry = data::partition_entry(own, partition),
+                             .is_live = !partition.is_stored(),
                              .is_rebound = stored.is_rebound(id, index),
                              .is_incomplete = stored.state(id, index) == tabular::State::Incomplete});
       set_stored(table.parts.back(), stored.partitions(id)[index].get());

@@ -54,6 +54,8 @@ struct Part {
   Annotations annotations;
   std::optional<Period> period;  ///< That its rows belong to, where that is known.
   bool is_frozen = false;
+  bool is_live = false;          ///< Its rows stay in the source.
+  bool is_holap = false;         ///< It is live, but has stored aggregations, and the fingerprint of their rows.
   bool is_policy_range = false;  ///< A `refreshPolicy` gives it its rows.
 
   std::optional<data::Report> report;       ///< Absent while it is unprocessed.
@@ -72,7 +74,7 @@ struct Part {
   process::Refresh::Partition in_table() const;
 };
 
-/// Calculated tables are none of these, since they have no source.
+/// Calculated tables are none of these, since they have no source, nor are DirectQuery tables that store nothing.
 struct Table {
   enum class Kind : std::uint8_t { Dimension, MeasureGroup, Tabular };
 

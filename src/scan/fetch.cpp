@@ -62,6 +62,9 @@ Fetch::Fetch(const Reading& reading, const Request& request, const Ask& ask)
       batch_size_(kFirstBatch) {
   for (const Pass::Condition& condition : pass_.conditions) bitmaps_.push_back(condition.codes.to_bitmap());
   selector_.emplace(pass_, bitmaps_);
+  std::vector live(std::from_range, reading.live);
+  std::erase(live, nullptr);
+  if (!live.empty()) live_ = reading.remote->fetch(live, simplified(reading.snapshot, joiner_.stored()), job_);
 }
 
 bool Fetch::next() {
@@ -85,15 +88,19 @@ bool Fetch::next() {
       append_members(pass_.segments[next_segment_ - 1], pass_.groupings[field], rows, facts.members[field]);
   }
   facts.rows = places_.size();
+  const bool has_live_rows = places_.empty() && live_ && live_(facts);
+  live_values_ = std::exchange(facts.totals, {});
   batch_ = joiner_.join(std::move(facts));
   batch_size_ = std::min(2 * batch_size_, kLargestBatch);
-  return !places_.empty();
+  return !places_.empty() || has_live_rows;
 }
 
 std::vector<Value> Fetch::values(std::size_t measure, std::span<const std::uint32_t> rows) const {
   const auto place = [&](std::size_t i) { return places_[batch_.members.back()[rows[i]]]; };
   std::vector<Value> found;
   found.reserve(rows.size());
+  for (std::size_t i = 0; places_.empty() && i < rows.size(); ++i)
+    found.push_back(live_values_[measure].value(batch_.members.back()[rows[i]]));
   while (found.size() < rows.size()) {
     const std::uint32_t segment = place(found.size()).segment;
     std::vector<std::uint32_t> own;

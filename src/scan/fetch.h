@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scan/joins.h"
+#include "scan/remote.h"
 #include "scan/selector.h"
 
 namespace ck::scan {
@@ -40,7 +41,9 @@ class Fetch {
   std::size_t batch_size_;
   std::uint64_t rows_read_ = 0;
   std::vector<Place> places_;
-  Result batch_;  ///< Its last column holds positions in `places_`.
+  Remote::Cursor live_;              ///< For the rows in sources, which come last. Empty if there are none.
+  std::vector<Totals> live_values_;  ///< By measure.
+  Result batch_;  ///< Its last column holds positions in `places_`, or if that is empty in `live_values_`.
 };
 
 }  // namespace ck::scan

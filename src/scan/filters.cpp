@@ -81,7 +81,8 @@ bool names_every_member(const data::Snapshot& snapshot, star::FactId fact, const
   if (definition.links[link].kind == star::Link::Kind::Bridge || !snapshot.keys(fact)) return false;
   const Member unknown = snapshot.dimension(snapshot.schema().roles[field.role].dimension)->unknown(field.attribute);
   if (unknown == 0 || filter.members.size() < unknown || filter.members[unknown - 1] != unknown - 1) return false;
-  return std::ranges::binary_search(filter.members, unknown) ||
+  if (std::ranges::binary_search(filter.members, unknown)) return true;
+  return !definition.may_be_live &&
          !std::ranges::contains(snapshot.keys(fact)->runs(link, field.attribute).members, unknown);
 }
 

@@ -15,6 +15,21 @@ using Function = star::Measure::Function;
 
 constexpr std::size_t kMaxJoinedRows = std::size_t{1} << 29;
 
+/// The totals of `count` groups, from the listed rows. `codes` are those of a distinct count, or null.
+Totals combined(Function function, const Totals& totals, const std::vector<star::Member>* codes, std::size_t count,
+                std::span<const std::uint32_t> groups, std::span<const std::uint32_t> rows) {
+  if (codes != nullptr) {
+    DistinctCounter counter(0, 0, 0);
+    counter.add(groups, pick(*codes, rows).data(), 0);
+    return counter.totals(sequence(count), totals.type);
+  }
+  check(function != Function::DistinctCount || groups.size() == count, "distinct counts are not added up");
+  Accumulator accumulator(function, totals.type, NumberFormat::of(totals));
+  accumulator.resize(count);
+  accumulator.merge(groups, totals, rows);
+  return std::move(accumulator.totals);
+}
+
 }  // namespace
 
 Relation::Relation(const star::Schema& schema, const Request& request, const Result& result)
@@ -94,17 +109,24 @@ Result Relation::group(std::span<const star::Field> fields, std::span<const star
     const Totals& totals = result_.totals[place - request_.measures.begin()];
     const std::size_t code_column =
         request_.group_by.size() + std::count_if(request_.measures.begin(), place, is_distinct);
-    if (is_distinct(id) && code_column < result_.members.size()) {
-      DistinctCounter counter(0, 0, 0);
-      counter.add(groups, pick(result_.members[code_column], origins).data(), 0);
-      grouped.totals.push_back(counter.totals(sequence(table.size()), totals.type));
-    } else {
-      check(!is_distinct(id) || groups.size() == table.size(), "distinct counts are not added up");
-      Accumulator accumulator(fact_.measures[id].function, totals.type, NumberFormat::of(totals));
-      accumulator.resize(table.size());
-      accumulator.merge(groups, totals, origins);
-      grouped.totals.push_back(std::move(accumulator.totals));
-    }
+    const bool has_codes = is_distinct(id) && code_column < result_.members.size();
+    grouped.totals.push_back(combined(fact_.measures[id].function, totals,
+                                      has_codes ? &result_.members[code_column] : nullptr, table.size(), groups,
+                                      origins));
+  }
+  return grouped;
+}
+
+Result regroup(const Result& parts, std::size_t width, std::span<const Function> functions) {
+  const auto keys = std::span(parts.members).first(width);
+  const std::vector<std::uint32_t> groups = number_rows({keys.begin(), keys.end()}, parts.rows);
+  const std::vector<std::uint32_t> firsts = first_rows(groups);
+  const std::vector<std::uint32_t> rows = sequence(parts.rows);
+  Result grouped{firsts.size()};
+  for (const std::vector<star::Member>& members : keys) grouped.members.push_back(pick(members, firsts));
+  for (std::size_t t = 0, code_column = width; t < functions.size(); ++t) {
+    const auto* codes = functions[t] == Function::DistinctCount ? &parts.members[code_column++] : nullptr;
+    grouped.totals.push_back(combined(functions[t], parts.totals[t], codes, firsts.size(), groups, rows));
   }
   return grouped;
 }

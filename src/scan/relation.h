@@ -41,4 +41,8 @@ class Relation {
 /// The rows of several results of one request, one after another.
 Result concatenate(std::span<const Result> results);
 
+/// Joins the rows that agree in the first `width` member columns, with a function for each of the totals. Each distinct
+/// count takes its codes from one of the further columns.
+Result regroup(const Result& parts, std::size_t width, std::span<const star::Measure::Function> functions);
+
 }  // namespace ck::scan

@@ -5,11 +5,13 @@
 #include "base/date.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "data/partition.h"
 #include "scan/cache.h"
 #include "scan/fetch.h"
 #include "scan/filters.h"
 #include "scan/joins.h"
 #include "scan/query_log.h"
+#include "scan/remote.h"
 
 namespace ck::scan {
 namespace {
@@ -50,6 +52,30 @@ void require_data(const data::Snapshot& snapshot, const Request& request, const 
   for (const Request& pairs : bridge_requests(snapshot.schema(), request)) require_data(snapshot, pairs, job);
 }
 
+/// The partitions of a fact table, as `Reading` takes them.
+struct Partitions {
+  Partitions(const data::Snapshot& snapshot, star::FactId id, const Remote* remote) : stored(snapshot.partitions(id)) {
+    const star::Fact& fact = snapshot.schema().facts[id];
+    if (!fact.may_be_live) return;
+    stored = own.emplace(snapshot.partitions(id));
+    for (const star::Partition& partition : fact.partitions) {
+      std::shared_ptr<const data::Partition>& data = (*own)[live.size()];
+      const bool is_overdue = data && remote != nullptr && remote->is_overdue(partition);
+      if (is_overdue) data = std::make_shared<const data::Partition>();
+      live.push_back(is_overdue || (data && partition.storage != star::Storage::Molap) ? &partition : nullptr);
+      if (live.back() == nullptr || remote != nullptr) continue;
+      fail(ErrorKind::Unsupported, "The rows of partition '{}' stay in the source, and cannot be read here.",
+           partition.name);
+    }
+  }
+  Partitions(const Partitions&) = delete;
+  Partitions& operator=(const Partitions&) = delete;
+
+  std::span<const std::shared_ptr<const data::Partition>> stored;
+  std::optional<std::vector<std::shared_ptr<const data::Partition>>> own;
+  std::vector<const star::Partition*> live;
+};
+
 /// The kernels know no names, so a limit that they meet gets its measures' here.
 Result scan_naming_limits(Reading& reading, const Request& request, const Ask& ask) {
   try {
@@ -67,11 +93,12 @@ Result scan_naming_limits(Reading& reading, const Request& request, const Ask& a
 }  // namespace
 
 Scanner::Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
-                 std::shared_ptr<QueryLog> query_log)
+                 std::shared_ptr<QueryLog> query_log, std::shared_ptr<const Remote> remote)
     : snapshot_(std::move(snapshot)),
       settings_(settings),
       cache_(std::make_unique<Cache>(settings.cache_bytes)),
-      query_log_(std::move(query_log)) {}
+      query_log_(std::move(query_log)),
+      remote_(std::move(remote)) {}
 
 Scanner::~Scanner() = default;
 
@@ -81,11 +108,14 @@ std::size_t Scanner::cache_bytes() const { return cache_->bytes(); }
 
 std::unique_ptr<Fetch> Scanner::fetch(const Request& request, std::size_t first_partition, const Job& job) const {
   require_data(*snapshot_, request, job);
-  auto partitions = snapshot_->partitions(request.fact);
+  Partitions all(*snapshot_, request.fact, remote());
+  std::vector partitions(std::from_range, all.stored);
   check(first_partition <= partitions.size(), "a fetch starts at one of the partitions");
-  std::ranges::rotate(partitions, partitions.begin() + static_cast<std::ptrdiff_t>(first_partition));
-  return std::make_unique<Fetch>(Reading{*snapshot_, partitions, false, job, settings_.use_indexes}, request,
-                                 [&](const Request& other) { return run(other, job); });
+  const auto first = static_cast<std::ptrdiff_t>(first_partition);
+  std::ranges::rotate(partitions, partitions.begin() + first);
+  if (!all.live.empty()) std::ranges::rotate(all.live, all.live.begin() + first);
+  const Reading reading{*snapshot_, partitions, false, job, settings_.use_indexes, 0, all.live, remote()};
+  return std::make_unique<Fetch>(reading, request, [&](const Request& other) { return run(other, job); });
 }
 
 std::shared_ptr<const Result> Scanner::run(const Request& request, const Job& job) const {
@@ -105,8 +135,9 @@ std::vector<std::shared_ptr<const Result>> Scanner::run(std::span<const Request>
     if (answer) {
       job.emit({Event::Kind::CacheHit, snapshot_->schema().facts[request.fact].name});
     } else {
-      Reading reading{*snapshot_, snapshot_->partitions(request.fact), settings_.use_aggregations, job,
-                      settings_.use_indexes};
+      const Partitions partitions(*snapshot_, request.fact, remote());
+      Reading reading{*snapshot_,      partitions.stored, settings_.use_aggregations, job, settings_.use_indexes, 0,
+                      partitions.live, remote()};
       Result result = scan_naming_limits(reading, request, [&](const Request& other) { return run(other, job); });
       answer =
           siblings.emplace_back(std::make_shared<Answer>(std::move(request), std::move(result), reading.rows_read));

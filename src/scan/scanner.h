@@ -14,19 +14,22 @@ namespace ck::scan {
 class Cache;
 class Fetch;
 class QueryLog;
+class Remote;
 
 /// Answers requests on one snapshot, from its cache, the best aggregation or the facts. The cache lives and dies with
 /// the scanner, so no result outlives its version. Safe for any number of threads.
 class Scanner {
  public:
   Scanner(std::shared_ptr<const data::Snapshot> snapshot, const Settings& settings,
-          std::shared_ptr<QueryLog> query_log = nullptr);
+          std::shared_ptr<QueryLog> query_log = nullptr, std::shared_ptr<const Remote> remote = nullptr);
   ~Scanner();
 
   const data::Snapshot& snapshot() const { return *snapshot_; }
   const Settings& settings() const { return settings_; }
   /// Where requests are recorded. Null if they are not.
-  const QueryLog* query_log() const { return query_log_.get(); }
+  const std::shared_ptr<QueryLog>& query_log() const { return query_log_; }
+  /// Without one, reading a ROLAP or HOLAP partition is an error.
+  const Remote* remote() const { return remote_.get(); }
 
   /// Unprocessed partitions count as empty, with a warning; a fact table with no processed partition is an error.
   std::shared_ptr<const Result> run(const Request& request, const Job& job) const;
@@ -42,6 +45,7 @@ class Scanner {
   Settings settings_;
   std::unique_ptr<Cache> cache_;
   std::shared_ptr<QueryLog> query_log_;
+  std::shared_ptr<const Remote> remote_;
 };
 
 }  // namespace ck::scan

@@ -6,6 +6,7 @@
 #include "data/keys.h"
 #include "data/partition.h"
 #include "scan/relation.h"
+#include "scan/remote.h"
 #include "scan/zone_finder.h"
 
 namespace ck::scan {
@@ -149,19 +150,31 @@ class Shape {
   std::uint64_t rows_ = 0;  ///< Left to read by `plan`.
 };
 
-/// Gives each partition's segments to the shape that will read them, and returns those shapes.
-std::vector<Shape> choose_tables(const Reading& reading, const Request& request) {
+/// What a request reads.
+struct Choice {
+  std::vector<Shape> shapes;
+  std::vector<const star::Partition*> live;
+};
+
+/// Gives each partition's segments to the shape that will read them.
+Choice choose_tables(const Reading& reading, const Request& request) {
+  Choice choice;
   std::vector<Shape> shapes;
   const auto shape_of = [&](const data::Aggregation* aggregation) -> Shape& {
     const auto found = std::ranges::find_if(shapes, [&](const Shape& shape) { return shape.is_of(aggregation); });
     return found != shapes.end() ? *found : shapes.emplace_back(reading.snapshot, request, aggregation);
   };
-  for (const auto& partition : reading.partitions) {
-    if (!partition) continue;
+  for (std::size_t p = 0; p < reading.partitions.size(); ++p) {
+    const data::Partition* partition = reading.partitions[p].get();
+    if (partition == nullptr) continue;
     const data::Aggregation* best = nullptr;
     for (const data::Aggregation& aggregation : partition->aggregations) {
       if (!reading.use_aggregations || (best != nullptr && best->rows() <= aggregation.rows())) continue;
       if (shape_of(&aggregation).can_answer()) best = &aggregation;
+    }
+    if (best == nullptr && p < reading.live.size() && reading.live[p] != nullptr) {
+      choice.live.push_back(reading.live[p]);
+      continue;
     }
     Shape& shape = shape_of(best);
     shape.chosen = true;
@@ -179,15 +192,20 @@ std::vector<Shape> choose_tables(const Reading& reading, const Request& request)
       }
     }
   }
-  std::vector<Shape> chosen;
   for (Shape& shape : shapes) {
-    if (shape.chosen) chosen.push_back(std::move(shape));
+    if (shape.chosen) choice.shapes.push_back(std::move(shape));
   }
-  return chosen;
+  return choice;
 }
 
-Result scan_all(Reading& reading, const Request& request, std::vector<Shape> shapes) {
-  if (shapes.empty()) {
+Result scan_live(Reading& reading, const Request& request, const Choice& choice, bool with_codes) {
+  // Regrouping a result of any size beats asking a source again.
+  reading.rows_read += std::uint64_t{1} << 40;
+  return reading.remote->scan(choice.live, request, with_codes, reading.job);
+}
+
+Result scan_all(Reading& reading, const Request& request, Choice choice) {
+  if (choice.shapes.empty() && choice.live.empty()) {
     Result nothing{0, std::vector<std::vector<star::Member>>(request.group_by.size())};
     for (const star::MeasureId id : request.measures) {
       nothing.totals.push_back({reading.snapshot.schema().facts[request.fact].measures[id].type});
@@ -195,8 +213,8 @@ Result scan_all(Reading& reading, const Request& request, std::vector<Shape> sha
     return nothing;
   }
   std::vector<Result> results;
-  results.reserve(shapes.size());
-  for (Shape& shape : shapes) results.push_back(shape.scan(reading, true));
+  for (Shape& shape : choice.shapes) results.push_back(shape.scan(reading, true));
+  if (!choice.live.empty()) results.push_back(scan_live(reading, request, choice, true));
   return results.size() == 1 ? std::move(results.front()) : concatenate(results);
 }
 
@@ -209,7 +227,7 @@ bool rolls_up(const star::Schema& schema, const star::Link& link, star::Attribut
 Pass pass_over_facts(const Reading& reading, const Request& request) {
   Reading facts = reading;
   facts.use_aggregations = false;
-  std::vector<Shape> shapes = choose_tables(facts, request);
+  std::vector<Shape> shapes = choose_tables(facts, request).shapes;
   return shapes.empty() ? Pass() : shapes.front().plan(false);
 }
 
@@ -218,9 +236,10 @@ Result scan_with_codes(Reading& reading, const Request& request) {
 }
 
 Result scan_stored(Reading& reading, const Request& request) {
-  std::vector<Shape> shapes = choose_tables(reading, request);
-  if (shapes.size() == 1) return shapes.front().scan(reading, false);
-  const Result parts = scan_all(reading, request, std::move(shapes));
+  Choice choice = choose_tables(reading, request);
+  if (choice.shapes.size() == 1 && choice.live.empty()) return choice.shapes.front().scan(reading, false);
+  if (choice.shapes.empty() && !choice.live.empty()) return scan_live(reading, request, choice, false);
+  const Result parts = scan_all(reading, request, std::move(choice));
   return Relation(reading.snapshot.schema(), request, parts).group(request.group_by, request.measures);
 }
 

@@ -9,6 +9,8 @@
 
 namespace ck::scan {
 
+class Remote;
+
 /// What one request may read.
 struct Reading {
   const data::Snapshot& snapshot;
@@ -17,6 +19,9 @@ struct Reading {
   const Job& job;
   bool use_indexes = false;
   std::uint64_t rows_read = 0;
+  /// By partition, where there are any such: the definition of each whose rows are read through `remote`, or else null.
+  std::span<const star::Partition* const> live;
+  const Remote* remote = nullptr;
 };
 
 /// Answers a simplified request that needs no join: no field is many-to-many or a parent attribute, and each filter

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "scan/remote.h"
 #include "semantic/cube_source.h"
 
 namespace ck::semantic {
@@ -14,6 +15,12 @@ std::unique_ptr<const model::Cube> trimmed(const model::Cube& whole, const Secur
   for (const auto hidden : std::views::reverse(view.hidden_measures))
     cube->measures.erase(cube->measures.begin() + hidden);
   return cube;
+}
+
+std::shared_ptr<const MemberSource> members_in(const scan::Scanner& scanner, star::DimensionId id) {
+  const auto& stored = scanner.snapshot().dimension(id);
+  if (!stored || scanner.remote() == nullptr || !scanner.remote()->is_unread(id)) return members_of(stored);
+  return unread_members(scanner.snapshot().schema(), id);
 }
 
 }  // namespace
@@ -40,8 +47,7 @@ void Cube::add_dimensions() {
   by_role_.resize(schema_.roles.size());
   hierarchies_.push_back(std::make_unique<Hierarchy>(model_));
   for (const model::CubeDimension& shown : model_.dimensions) {
-    auto members = source_ ? source_->members(shown.role)
-                           : members_of(scanner_->snapshot().dimension(schema_.roles[shown.role].dimension));
+    auto members = source_ ? source_->members(shown.role) : members_in(*scanner_, schema_.roles[shown.role].dimension);
     auto dimension = std::make_unique<Dimension>(schema_.dimension_of(shown.role), std::move(members), shown,
                                                  dimensions_.size(), view_);
     const auto add = [&](const auto& source) {

@@ -52,6 +52,9 @@ class MemberSource {
   mutable std::vector<std::atomic<star::Member>> counts_;
 };
 
+/// For a dimension that must first be read from its source. Any use of it throws `data::Unread`.
+std::shared_ptr<const MemberSource> unread_members(const star::Schema& schema, star::DimensionId id);
+
 /// Null for null.
 std::shared_ptr<const MemberSource> members_of(std::shared_ptr<const data::Dimension> processed);
 

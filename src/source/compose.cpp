@@ -131,6 +131,12 @@ std::string delivered(const sql::Field& field) {
   }
 }
 
+std::vector<sql::Type> types_of(std::span<const sql::Field> fields) {
+  std::vector<sql::Type> types;
+  for (const sql::Field& field : fields) types.push_back(field.type);
+  return types;
+}
+
 std::string subject_of(const Table& table) {
   return format("the {} '{}'", table.query.empty() ? "table" : "query of", table.name);
 }

@@ -53,6 +53,8 @@ sql::Query compose(const Query& query,
 /// A column, in DuckDB's or PostgreSQL's SQL, as one of the few types that a `Batch` is filled from.
 std::string delivered(const sql::Field& field);
 
+std::vector<sql::Type> types_of(std::span<const sql::Field> fields);
+
 /// What messages call the rows.
 std::string subject_of(const Table& table);
 std::string subject_of(const Query& query);

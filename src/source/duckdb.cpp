@@ -17,6 +17,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "source/arrow.h"
 #include "sql/print/printer.h"
@@ -179,12 +180,13 @@ class DuckDb::Instance {
     adbc(AdbcDatabaseNew, &database_);
     adbc(AdbcDriverManagerDatabaseSetInitFunc, &database_, duckdb_adbc_init);
     const std::string memory_limit = format("{}B", memory::duckdb_share());
+    const std::string threads = std::to_string(access.all_cores ? worker_count() : 1);
     for (const auto& [key, value] :
          {std::pair{"autoinstall_known_extensions", "false"},
           {"autoload_known_extensions", "false"},
           {"memory_limit", memory_limit.c_str()},
-          // Each query runs on the thread that reads it; parallel work comes as many streams.
-          {"threads", "1"}}) {
+          // In a load, each query runs on the thread that reads it; parallel work comes as many streams.
+          {"threads", threads.c_str()}}) {
       adbc(AdbcDatabaseSetOption, &database_, key, value);
     }
     adbc(AdbcDatabaseInit, &database_);
@@ -227,7 +229,8 @@ class DuckDb::Instance {
   }
 
   bool has(const Access& access) const {
-    return access.allowed_folders == access_.allowed_folders && access.scratch_folder == access_.scratch_folder;
+    return access.allowed_folders == access_.allowed_folders && access.scratch_folder == access_.scratch_folder &&
+           access.all_cores == access_.all_cores;
   }
 
   TemporaryFolder& scratch() { return scratch_; }

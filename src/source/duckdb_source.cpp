@@ -91,8 +91,8 @@ sql::Source DuckDbSource::rows_of(const Query& query, const Table& table, const 
 }
 
 /// A bound query for some columns of one table, named calculations among them.
-sql::Query DuckDbSource::select(const Query& query, const Table& table, std::span<const std::string> columns,
-                                const Job& job, const sql::Expression* condition) {
+sql::Query DuckDbSource::columns_of(const Query& query, const Table& table, std::span<const std::string> columns,
+                                    const Job& job, const sql::Expression* condition) {
   const bool native = query.dialect == sql::Dialect::Native;
   sql::Source from = rows_of(query, table, job);
   if (!native) return select_columns(std::move(from), table, columns, catalog(job), condition);
@@ -117,7 +117,7 @@ sql::Query DuckDbSource::select(const Query& query, const Table& table, std::spa
 
 sql::Query DuckDbSource::bind(const Query& query, const Job& job, const sql::Expression* condition) {
   return compose(query, [&](const Table& table, std::span<const std::string> columns) {
-    return select(query, table, columns, job, condition);
+    return columns_of(query, table, columns, job, condition);
   });
 }
 
@@ -141,6 +141,17 @@ std::vector<std::unique_ptr<Stream>> DuckDbSource::read(const Query& query, cons
 std::vector<std::unique_ptr<Stream>> DuckDbSource::read_where(const Query& query, const sql::Expression& condition,
                                                               const Job& job) {
   return run(query, bind(query, job, &condition), job);
+}
+
+Relation DuckDbSource::relation(const Query& query, const sql::Expression* condition, const Job& job) {
+  const sql::Query bound = bind(query, job, condition);
+  return {Relation::Engine::DuckDb, sql::print(bound, {.collation = query.collation}), types_of(bound.columns),
+          subject_of(query)};
+}
+
+std::unique_ptr<Stream> DuckDbSource::select(std::string sql, std::size_t columns, std::string subject,
+                                             const Job& job) {
+  return database_.stream(std::move(sql), {columns, query_seconds_, std::move(subject)}, job);
 }
 
 std::vector<Heading> DuckDbSource::headings(const Query& query, const Job& job) {

@@ -13,6 +13,8 @@ class DuckDbSource : public Source {
                                                   const Job& job) override;
   std::vector<Heading> headings(const Query& query, const Job& job) override;
   std::vector<DataType> describe(const Query& query, const Job& job) override;
+  Relation relation(const Query& query, const sql::Expression* condition, const Job& job) override;
+  std::unique_ptr<Stream> select(std::string sql, std::size_t columns, std::string subject, const Job& job) override;
 
  protected:
   DuckDbSource(const Access& access, const Properties& properties, const std::string& file = "");
@@ -32,8 +34,8 @@ class DuckDbSource : public Source {
   sql::Source rows_of(const Query& query, const Table& table, const Job& job);
   std::vector<std::unique_ptr<Stream>> run(const Query& query, const sql::Query& bound, const Job& job);
   sql::Query bind(const Query& query, const Job& job, const sql::Expression* condition = nullptr);
-  sql::Query select(const Query& query, const Table& table, std::span<const std::string> columns, const Job& job,
-                    const sql::Expression* condition);
+  sql::Query columns_of(const Query& query, const Table& table, std::span<const std::string> columns, const Job& job,
+                        const sql::Expression* condition);
 
   DateTime opened_at_;
   DuckDb database_;

@@ -77,19 +77,21 @@ class Passer {
   }
 
   Select print() {
-    std::vector<std::string> tables;
-    for (std::size_t i = 0; i < query_.tables.size(); ++i) {
-      try {
-        tables.push_back(format("({}) t{}", table_rows(query_.tables[i], outline_.columns[i]), i));
-      } catch (const Error& error) {
-        fail_reading(error, subject_of(query_.tables[i]));
-      }
-    }
+    const std::string rows = joined();
     try {
-      refuse_hidden_tables();
-      const std::string select = deliver(tables);
+      const std::string select = deliver(rows);
       const auto [with, hints] = clauses();
       return {with + select + hints, subject_of(query_), with.size(), hints.size()};
+    } catch (const Error& error) {
+      fail_reading(error, subject_of(query_));
+    }
+  }
+
+  Relation relation(Relation::Engine engine) {
+    const std::string select = "SELECT " + joined();
+    const auto [with, hints] = clauses();
+    try {
+      return {engine, select, types_of(describe(format("({}) s", select))), subject_of(query_), with, hints};
     } catch (const Error& error) {
       fail_reading(error, subject_of(query_));
     }
@@ -196,7 +198,21 @@ class Passer {
     return found == own.end() ? name : found->name;
   }
 
-  std::string deliver(std::span<const std::string> tables) const {
+  /// All that follows `SELECT`.
+  std::string joined() {
+    std::vector<std::string> tables;
+    for (std::size_t i = 0; i < query_.tables.size(); ++i) {
+      try {
+        tables.push_back(format("({}) t{}", table_rows(query_.tables[i], outline_.columns[i]), i));
+      } catch (const Error& error) {
+        fail_reading(error, subject_of(query_.tables[i]));
+      }
+    }
+    try {
+      refuse_hidden_tables();
+    } catch (const Error& error) {
+      fail_reading(error, subject_of(query_));
+    }
     const auto column = [](const ColumnRef& reference) { return format("t{}.{}", reference.table, reference.column); };
     std::vector<std::string> items;
     for (const ColumnRef& reference : outline_.select)
@@ -206,9 +222,13 @@ class Passer {
       rows += format(" {} {} = {}", &equality == outline_.joins.data() ? "WHERE" : "AND", column(equality.left),
                      column(equality.right));
     }
-    if (items.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return "SELECT " + rows;
+    return rows;
+  }
+
+  std::string deliver(const std::string& rows) const {
+    if (outline_.select.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return "SELECT " + rows;
     const std::vector<sql::Field> fields = describe(format("(SELECT {}) s", rows));
-    check(fields.size() == items.size(), "the source describes each column");
+    check(fields.size() == outline_.select.size(), "the source describes each column");
     if (on(Target::Kind::PostgreSql)) return deliver_from_postgres(query_, fields, "SELECT " + rows);
     // These databases may take texts for equal that differ in case, width or trailing spaces.
     const bool exact = std::ranges::all_of(fields, [](const sql::Field& field) {
@@ -273,6 +293,20 @@ class Passer {
 Select print_select(const Query& query, const Target& target, const sql::Expression* condition) {
   if (!translates(query, target)) return Passer(query, target, condition).print();
   return {translate_for_postgres(query, target, condition), subject_of(query)};
+}
+
+Relation print_relation(const Query& query, const Target& target, const sql::Expression* condition) {
+  const Relation::Engine engine = target.kind == Target::Kind::PostgreSql  ? Relation::Engine::PostgreSql
+                                  : target.kind == Target::Kind::SqlServer ? Relation::Engine::SqlServer
+                                                                           : Relation::Engine::Other;
+  if (!translates(query, target)) return Passer(query, target, condition).relation(engine);
+  const sql::Query bound = translated(query, catalog_of(target), condition);
+  try {
+    return {engine, sql::print(bound, postgres_engine(target, query.collation)), types_of(bound.columns),
+            subject_of(query)};
+  } catch (const Error& error) {
+    fail_reading(error, subject_of(query));
+  }
 }
 
 std::string print_update(const Flagging& flagging, const Target& target) {

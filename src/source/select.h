@@ -45,6 +45,9 @@ struct Select {
 /// `condition` is as for `Source::read_where`.
 Select print_select(const Query& query, const Target& target, const sql::Expression* condition = nullptr);
 
+/// As `Source::relation`.
+Relation print_relation(const Query& query, const Target& target, const sql::Expression* condition);
+
 /// The statement for `Source::set_flags`.
 std::string print_update(const Flagging& flagging, const Target& target);
 

@@ -42,7 +42,7 @@ std::string local_path(const std::string& url) {
 }
 
 Access resolved(const Access& access) {
-  Access result{.scratch_folder = access.scratch_folder};
+  Access result{.scratch_folder = access.scratch_folder, .all_cores = access.all_cores};
   for (const std::string& folder : access.allowed_folders) {
     std::error_code error;
     if (const fs::path allowed = fs::canonical(folder, error); !error)

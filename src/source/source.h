@@ -57,6 +57,18 @@ struct Flagging {
   std::vector<std::vector<Value>> keys;  ///< Of the rows. With none, only the right to do it is tried.
 };
 
+/// The rows of a query, as SQL on which a larger statement can be built.
+struct Relation {
+  enum class Engine : std::uint8_t { DuckDb, PostgreSql, SqlServer, Trino, Other };
+
+  Engine engine = Engine::Other;
+  std::string sql;               ///< A `SELECT` of the columns `c0`, `c1` and so on, as the source has them.
+  std::vector<sql::Type> types;  ///< Of those.
+  std::string subject;           ///< What is read, for messages.
+  std::string with;              ///< What SQL Server takes only before the whole statement,
+  std::string hints;             ///< and only after it.
+};
+
 /// A connection to a data source. Several threads may use it at once.
 class Source {
  public:
@@ -73,6 +85,10 @@ class Source {
   virtual std::vector<Heading> headings(const Query& query, const Job& job) = 0;
   /// Fails where `read` would before its first row, but reads none. The types in which the columns would arrive.
   virtual std::vector<DataType> describe(const Query& query, const Job& job) = 0;
+  /// What `read_where` would read, or with no condition `read`.
+  virtual Relation relation(const Query& query, const sql::Expression* condition, const Job& job) = 0;
+  /// Runs a `SELECT` that is built on relations, and has so many columns. They have the types that `delivered` gives.
+  virtual std::unique_ptr<Stream> select(std::string sql, std::size_t columns, std::string subject, const Job& job) = 0;
   /// Commits the change. Only PostgreSQL and SQL Server can, and not under snapshot isolation.
   virtual void set_flags(const Flagging& flagging, const Job& job);
   /// Logs in, where there is a server, and says what the source is, such as `PostgreSQL 16.4`.
@@ -96,6 +112,7 @@ struct Access {
   std::vector<std::string> allowed_hosts;    ///< `Web.Contents` reaches only these, each `host` or `host:port`.
   /// If present, database servers and DSNs are reached only if they are among these, in lower case, or the hosts above.
   std::optional<std::vector<std::string>> approved_servers;
+  bool all_cores = false;  ///< A statement on files may use them, as it is not one of many streams.
 };
 
 /// Sees the source as it is now. A location that cannot be used is an error that says how to redirect it. No error

@@ -37,7 +37,7 @@ std::shared_ptr<const Domain> sorted(const Domain& domain) {
 }  // namespace
 
 Coding::Key Coding::key_of(const Place& place) {
-  return {place.table->file->number(), place.table->block, place.column};
+  return {place.table->file->space()->folder.get(), place.table->file->number(), place.table->block, place.column};
 }
 
 Coding::Coding(const Table& table, tabular::ColumnId column, const Coding* earlier) {
@@ -75,7 +75,8 @@ Coding::Coding(const Table& table, tabular::ColumnId column, const Coding* earli
     });
     return builder.finish();
   };
-  domain_ = encode(keeps_any ? earlier->domain_ : sorted(*encode(Domain::of(empty.view(), {}), false)), true);
+  const auto blank = Domain::of(empty.view(), table.model().collation);
+  domain_ = encode(keeps_any ? earlier->domain_ : sorted(*encode(blank, false)), true);
 }
 
 }  // namespace ck::data

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/tabular/table.h"
+#include "store/file.h"
 
 namespace ck::data {
 
@@ -26,7 +27,7 @@ class Coding {
   std::span<const Array> arrays(const Place& place) const { return *arrays_.at(key_of(place)); }
 
  private:
-  using Key = std::tuple<std::uint64_t, std::size_t, std::size_t>;
+  using Key = std::tuple<const store::Folder*, std::uint64_t, std::size_t, std::size_t>;
   static Key key_of(const Place& place);
 
   std::shared_ptr<const Domain> domain_;

@@ -65,7 +65,9 @@ void prune_ledger(const tabular::Model& model, std::span<const Wanted> wanted, L
   ledger = std::move(kept);
 }
 
-std::uint64_t structure_of(const tabular::Partition& partition) { return is_calculated(partition) ? 1 : 0; }
+std::uint64_t structure_of(const tabular::Partition& partition) {
+  return is_calculated(partition) ? 1 : partition.is_stored() ? 0 : 2;
+}
 
 }  // namespace
 

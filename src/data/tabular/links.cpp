@@ -7,6 +7,7 @@
 #include "base/date.h"
 #include "data/tabular/assembly.h"
 #include "data/tabular/derived.h"
+#include "data/tabular/remote.h"
 
 namespace ck::data {
 namespace {
@@ -65,11 +66,10 @@ struct Days {
   std::vector<Member> next;   ///< By member.
 };
 
-std::vector<Member> translate(const Tables& tables, const Hop& hop) {
-  const auto from = table_of(tables, hop.from).domain(hop.from);
+/// A blank gives `kNoMember`.
+std::vector<Member> translate(const Tables& tables, const Hop& hop, ColumnView values) {
   const Table& target = table_of(tables, hop.to);
   Column own = empty_column(tables.model().columns[hop.to]);
-  ColumnView values = from->values();
   if (values.type != own.type) values = (own = converted(values, std::move(own))).view();
   std::vector<Member> members(values.size);
   if (joins_days(tables, hop)) {
@@ -80,8 +80,13 @@ std::vector<Member> translate(const Tables& tables, const Hop& hop) {
     target.domain(hop.to)->find(values, members.data());
   }
   std::ranges::replace(members, kBlank, kNoMember);
-  members[kBlank] = kBlank;
   return members;
+}
+
+bool has_orphans(const Tables& tables, const Hop& hop) {
+  const Remote* remote = table_of(tables, hop.from).remote();
+  if (remote != nullptr && tables.model().relationships[hop.relationship].assumes_integrity) return false;
+  return count_orphans(tables, hop, 1) > 0 || (remote != nullptr && remote->has_orphans(tables, hop));
 }
 
 Derived::Key key_of(std::string_view kind, const Tables& tables, const Hop& hop) {
@@ -97,8 +102,11 @@ std::vector<std::shared_ptr<const void>> basis_of(const Tables& tables, const ta
 }
 
 MemberMap translation(const Tables& tables, const Hop& hop) {
-  return tables.derived().get<std::vector<Member>>(key_of("translation", tables, hop),
-                                                   [&] { return translate(tables, hop); });
+  return tables.derived().get<std::vector<Member>>(key_of("translation", tables, hop), [&] {
+    std::vector<Member> members = translate(tables, hop, table_of(tables, hop.from).domain(hop.from)->values());
+    members[kBlank] = kBlank;
+    return members;
+  });
 }
 
 MemberMap next_of_same_day(const Tables& tables, const Hop& hop) {
@@ -108,15 +116,23 @@ MemberMap next_of_same_day(const Tables& tables, const Hop& hop) {
                                                    [&] { return Days(target, hop.to).next; });
 }
 
-MemberMap link(const Tables& tables, const Hop& hop) {
-  return tables.derived().get<std::vector<Member>>(key_of("link", tables, hop), [&] {
-    const Table& target = table_of(tables, hop.to);
+std::vector<Member> rows_for(const Tables& tables, const Hop& hop, const ColumnView& values) {
+  const Table& target = table_of(tables, hop.to);
+  const auto row_of = tables.derived().get<std::vector<Member>>({"rows", {target.shared_from_this()}, {hop.to}}, [&] {
     const auto keys = target.all_members(hop.to);
-    std::vector<Member> row_of(target.member_count(hop.to), kBlank);
-    for (Member row = 1; row < keys.size(); ++row) row_of[keys[row]] = row;
-    std::vector<Member> rows = translate(tables, hop);
-    for (Member& member : rows) member = member == kNoMember ? kBlank : row_of[member];
+    std::vector<Member> rows(target.member_count(hop.to), kBlank);
+    for (Member row = 1; row < keys.size(); ++row) rows[keys[row]] = row;
     return rows;
+  });
+  std::vector<Member> rows = translate(tables, hop, values);
+  for (Member& member : rows) member = member == kNoMember ? kBlank : (*row_of)[member];
+  return rows;
+}
+
+MemberMap link(const Tables& tables, const Hop& hop) {
+  table_of(tables, hop.to).require_rows();
+  return tables.derived().get<std::vector<Member>>(key_of("link", tables, hop), [&] {
+    return rows_for(tables, hop, table_of(tables, hop.from).domain(hop.from)->values());
   });
 }
 
@@ -193,7 +209,7 @@ bool has_blank_row(const Tables& tables, tabular::TableId table, const std::func
       const tabular::TableId source = model.columns[hop.from].table;
       const bool leads_back = relationship.kind == Kind::OneToOne && std::ranges::contains(reached, source);
       if (leads_back || !counts(hop.from) || !counts(hop.to)) continue;
-      if (count_orphans(tables, hop, 1) > 0) return true;
+      if (has_orphans(tables, hop)) return true;
       if (!std::ranges::contains(reached, source)) reached.push_back(source);
     }
   }

@@ -18,6 +18,9 @@ using MemberMap = std::shared_ptr<const std::vector<Member>>;
 
 /// For each member of the hop's first column, the row that it refers to, which is the blank row for an orphan.
 MemberMap link(const Tables& tables, const tabular::Hop& hop);
+/// The same for values of that column.
+std::vector<Member> rows_for(const Tables& tables, const tabular::Hop& hop, const ColumnView& values);
+
 /// For each member of the hop's first column, the equal one of its second, or `kNoMember`.
 MemberMap translation(const Tables& tables, const tabular::Hop& hop);
 /// Where a relationship ignores the time of day, several members of its column can be equal. `translation` gives one,

@@ -67,13 +67,34 @@ bool is_held_up(const Tables& tables, const Needs& needs, std::span<const Standi
   return std::ranges::any_of(needs.objects, awaits) || std::ranges::any_of(needs.columns, is_incomplete);
 }
 
+/// The same where a DirectQuery partition is involved. The columns of its table are calculated during each query.
+bool is_live(const Tables& tables, const Needs& needs, Standing& standing) {
+  const Model& model = tables.model();
+  const Table& own = tables.table(model.columns[needs.object].table);
+  if (own.definition().is_live && std::ranges::none_of(own.definition().partitions, &tabular::Partition::is_stored)) {
+    if (own.is_remote()) standing.state = tabular::State::Ready;
+    return own.is_remote();
+  }
+  std::vector<TableId> read{own.id()};
+  read.append_range(needs.tables);
+  read.append_range(needs.related);
+  const auto live = std::ranges::find_if(read, [&](TableId table) { return model.tables[table].is_live; });
+  if (live == read.end()) return false;
+  standing = {
+      tabular::State::SemanticError,
+      format("Its values would be stored, but it reads the table '{}', which has a DirectQuery partition. Use a "
+             "measure, or compute it in the source.",
+             model.tables[*live].name)};
+  return true;
+}
+
 Standing standing_of(const Tables& tables, const Needs& needs, std::span<const Standing> earlier) {
   const Model& model = tables.model();
   const TableId own = model.columns[needs.object].table;
   const Table& table = tables.table(own);
   const bool is_table = needs.object == table.definition().row_number;
   Standing standing;
-  if (is_held_up(tables, needs, earlier, standing)) return standing;
+  if (is_held_up(tables, needs, earlier, standing) || is_live(tables, needs, standing)) return standing;
 
   store::RecordWriter record;
   add_definition(model, needs, record);
@@ -84,9 +105,10 @@ Standing standing_of(const Tables& tables, const Needs& needs, std::span<const S
     if (!object) return tables.table(model.columns[column].table).parts_without(column) == 0;
     return std::ranges::contains(needs.objects, *object) && earlier[*object].state == tabular::State::Ready;
   };
+  const auto is_stored = [&](ColumnId column) { return !model.table_of(column).is_live && is_settled(column); };
   for (const TableId read : needs.tables) {
     if (!is_settled(model.tables[read].row_number)) continue;
-    record.add(tables.table(read).stamp()).add(has_blank_row(tables, read, is_settled) ? 1 : 0);
+    record.add(tables.table(read).stamp()).add(has_blank_row(tables, read, is_stored) ? 1 : 0);
   }
   standing.own_stamp = checksum_of(record);
   for (const TableId read : needs.related) {
@@ -167,6 +189,8 @@ tabular::State Checked::state(const Tables& tables) const {
     if (!tables.is_readable(column))
       return is_error(tables.state(column)) ? tabular::State::DependencyError : tabular::State::CalculationNeeded;
   }
+  // Rows that stay in the source are checked when a query reads them.
+  if (tables.table(tables.model().columns[columns.back()].table).is_remote()) return tabular::State::Ready;
   const Ledger::Record* known = tables.ledger().find(key);
   const Ledger::Record now = record(tables);
   const bool covers_all = known != nullptr && known->stamp == now.stamp && known->generation >= now.generation;

@@ -9,6 +9,8 @@
 #include "data/tabular/assembly.h"
 #include "data/tabular/coding.h"
 #include "data/tabular/entries.h"
+#include "data/tabular/remote.h"
+#include "data/unread.h"
 
 namespace ck::data {
 namespace {
@@ -61,8 +63,10 @@ Table::Table(std::shared_ptr<const tabular::Model> model, tabular::TableId id, P
     : model_(std::move(model)), id_(id), partitions_(std::move(partitions)), dictionaries_(std::move(dictionaries)) {
   std::uint64_t rows = 0;
   parts_.reserve(partitions_.size());
-  for (const auto& partition : partitions_) {
-    unloaded_ += partition ? 0 : 1;
+  for (std::size_t p = 0; const auto& partition : partitions_) {
+    const tabular::Partition& defined = definition().partitions[p++];
+    unloaded_ += !partition && defined.is_stored() ? 1 : 0;
+    is_remote_ |= !partition && defined.mode == tabular::Partition::Mode::DirectQuery;
     for (const Load& load : partition ? std::span(partition->loads) : std::span<const Load>()) {
       stamp_ += scramble(load.serial);
       newest_load_ = std::max(newest_load_, load.serial);
@@ -82,7 +86,17 @@ Table::Table(std::shared_ptr<const tabular::Model> model, tabular::TableId id, P
   }
 }
 
+Table::Table(std::shared_ptr<const Table> stored, std::shared_ptr<const Remote> remote)
+    : Table(stored->model_, stored->id_, stored->partitions_, stored->dictionaries_, nullptr) {
+  stored_ = std::move(stored);
+  remote_ = std::move(remote);
+}
+
 Table::~Table() = default;
+
+void Table::require_rows() const {
+  if (remote_) throw Unread(Unread::Kind::Table, id_, model_.get());
+}
 
 std::size_t Table::parts_without(ColumnId column) const {
   const std::uint64_t storage = model_->columns[column].storage;
@@ -99,15 +113,22 @@ std::shared_ptr<const Domain> Table::dictionary(ColumnId column) const {
 
 std::shared_ptr<const Domain> Table::domain(ColumnId column) const {
   check(column != definition().row_number, "the values of a row number are not asked for");
+  return remote_ ? remote_->domain(*this, column) : stored_domain(column);
+}
+
+std::shared_ptr<const Domain> Table::stored_domain(ColumnId column) const {
   const auto stored = dictionary(column);
   return stored ? stored : coding(column).domain();
 }
 
 std::uint32_t Table::member_count(ColumnId column) const {
-  return column == definition().row_number ? rows_ + 1 : domain(column)->size();
+  if (column != definition().row_number) return domain(column)->size();
+  require_rows();
+  return rows_ + 1;
 }
 
 const Coding& Table::coding(ColumnId column) const {
+  if (stored_) return stored_->coding(column);
   const std::uint64_t storage = model_->columns[column].storage;
   return *codings_.get(storage, [&] {
     std::unique_lock lock(mutex_);
@@ -120,6 +141,7 @@ const Coding& Table::coding(ColumnId column) const {
 }
 
 const Assembly& Table::assembled(ColumnId column, bool as_members) const {
+  require_rows();
   return *assemblies_.get({column, as_members}, [&] {
     auto assembly = std::make_unique<Assembly>(
         *this, std::vector<Assembly::Want>{{column, as_members ? Assembly::Form::Members : Assembly::Form::Stored}});
@@ -131,6 +153,7 @@ const Assembly& Table::assembled(ColumnId column, bool as_members) const {
 }
 
 std::span<const Member> Table::live_members(ColumnId column) const {
+  require_rows();
   return live_members_.get(column, [&] {
     std::vector<std::uint8_t> seen(member_count(column));
     std::vector<Member> members;

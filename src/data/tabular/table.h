@@ -14,6 +14,7 @@ namespace ck::data {
 
 class Assembly;
 class Coding;
+class Remote;
 
 /// One column of a stored table.
 struct Place {
@@ -37,6 +38,8 @@ class Table : public std::enable_shared_from_this<Table> {
   /// `previous` is an earlier version of the table, or null.
   Table(std::shared_ptr<const tabular::Model> model, tabular::TableId id, Partitions partitions,
         Dictionaries dictionaries, const Table* previous);
+  /// The same table for a query that also reads its source. What needs all of its rows throws `Unread`.
+  Table(std::shared_ptr<const Table> stored, std::shared_ptr<const Remote> remote);
   ~Table();
 
   const tabular::Model& model() const { return *model_; }
@@ -46,8 +49,13 @@ class Table : public std::enable_shared_from_this<Table> {
   const Dictionaries& dictionaries() const { return dictionaries_; }
   std::span<const Part> parts() const { return parts_; }
   std::uint32_t rows() const { return rows_; }
-  /// Of the partitions, how many have no data.
+  /// Of the partitions that are to be stored, how many have no data.
   std::size_t unloaded() const { return unloaded_; }
+  /// Whether it has more rows than these, in a source.
+  bool is_remote() const { return is_remote_; }
+  /// Null unless a query reads those.
+  const Remote* remote() const { return remote_.get(); }
+  void require_rows() const;
   /// Equal while the table holds the same loads, in whatever partitions and order.
   std::uint64_t stamp() const { return stamp_; }
   std::uint64_t newest_load() const { return newest_load_; }
@@ -58,6 +66,8 @@ class Table : public std::enable_shared_from_this<Table> {
   std::shared_ptr<const Domain> dictionary(tabular::ColumnId column) const;
   /// The dictionary, or else that of the column's `coding`. A row number has none.
   std::shared_ptr<const Domain> domain(tabular::ColumnId column) const;
+  /// Without the values that only the source has.
+  std::shared_ptr<const Domain> stored_domain(tabular::ColumnId column) const;
   std::uint32_t member_count(tabular::ColumnId column) const;
   /// Of a column that holds numbers.
   const Coding& coding(tabular::ColumnId column) const;
@@ -83,6 +93,9 @@ class Table : public std::enable_shared_from_this<Table> {
   std::vector<Part> parts_;
   std::uint32_t rows_ = 0;
   std::size_t unloaded_ = 0;
+  bool is_remote_ = false;
+  std::shared_ptr<const Table> stored_;  ///< Set with the next.
+  std::shared_ptr<const Remote> remote_;
   std::uint64_t stamp_ = 0;
   std::uint64_t newest_load_ = 0;
 

@@ -89,12 +89,21 @@ Tables::Tables(std::shared_ptr<const tabular::Model> model, std::shared_ptr<cons
   }
 }
 
+Tables::Tables(std::shared_ptr<const Tables> stored, const std::shared_ptr<const Remote>& remote)
+    : Tables(stored->model_, stored->version_, stored.get()) {
+  stored_ = std::move(stored);
+  for (std::shared_ptr<const Table>& table : tables_) {
+    if (table->is_remote()) table = std::make_shared<const Table>(table, remote);
+  }
+}
+
 Tables::~Tables() = default;
 
 const Table::Partitions& Tables::partitions(TableId id) const { return table(id).partitions(); }
 std::uint64_t Tables::rows(TableId id) const { return table(id).rows(); }
 
 const Standing* Tables::standing(ColumnId column) const {
+  if (stored_) return stored_->standing(column);
   const auto object = object_of(*model_, column);
   return object ? &standings_.get(0, [&] { return standings_of(*this); })[*object] : nullptr;
 }
@@ -103,7 +112,7 @@ tabular::State Tables::state(TableId id, std::size_t index) const {
   const tabular::Table& definition = model_->tables[id];
   if (const Standing* calculated = standing(definition.row_number)) return calculated->state;
   const auto& partition = partitions(id)[index];
-  if (!partition) return tabular::State::NoData;
+  if (!partition) return definition.partitions[index].is_stored() ? tabular::State::NoData : tabular::State::Ready;
   for (const ColumnId column : definition.columns) {
     if (model_->columns[column].kind != tabular::Column::Kind::Data || table(id).parts_without(column) == 0) continue;
     const auto lacks = [&](const Piece& piece) { return !place_of(piece, model_->columns[column].storage); };
@@ -122,6 +131,7 @@ tabular::State Tables::state(ColumnId column) const {
 }
 
 tabular::State Tables::state(tabular::RelationshipId relationship) const {
+  if (stored_) return stored_->state(relationship);
   return relationship_states_.get(relationship, [&] { return Checked::of(*model_, relationship).state(*this); });
 }
 

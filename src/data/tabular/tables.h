@@ -22,6 +22,7 @@ namespace ck::data {
 class Dependencies;
 class Derived;
 class Partition;
+class Remote;
 class Table;
 struct Ledger;
 struct Standing;
@@ -46,6 +47,8 @@ class Tables {
   /// Tables that have not changed since `previous` are shared with it, along with all that was derived from them.
   Tables(std::shared_ptr<const tabular::Model> model, std::shared_ptr<const store::Version> version,
          const Tables* previous);
+  /// The same tables for a query that also reads their sources.
+  Tables(std::shared_ptr<const Tables> stored, const std::shared_ptr<const Remote>& remote);
   ~Tables();
 
   const tabular::Model& model() const { return *model_; }
@@ -96,6 +99,7 @@ class Tables {
   Memo<tabular::RelationshipId, tabular::State> relationship_states_;
   struct Places;
   std::shared_ptr<const Places> places_;
+  std::shared_ptr<const Tables> stored_;  ///< If set, it decides the states.
 };
 
 /// The last step of making a model, after `dax::analyze`: sets each column's `storage`.

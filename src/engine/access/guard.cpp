@@ -25,6 +25,7 @@ constexpr std::string_view kScripted[] = {"Alter",
                                           "DesignAggregations",
                                           "Lock",
                                           "MergePartitions",
+                                          "NotifyTableChange",
                                           "Process",
                                           "Refresh",
                                           "Rename",
@@ -140,6 +141,9 @@ class Inspection {
 
   void check(const Lock& lock) { administer(holder(lock.database), "Lock"); }
   void check(const ClearCache& command) { administer(holder(command.object), "ClearCache"); }
+  void check(const NotifyTableChange& command) {
+    rights_.require(Need::Process, holder(command.object), "NotifyTableChange");
+  }
   void check(const design::Command& command) { administer(holder(command.object), "DesignAggregations"); }
   void check(const Merge& merge) { administer(holder(merge.target), "Merging partitions"); }
   void check(const TmslMerge& merge) { administer(holder(merge.target.path), "Merging partitions"); }
@@ -242,7 +246,8 @@ bool is_plan(const Rowset& rowset) {
 void Guard::admit(const Request& request, const ServerView& server, SessionWork* session) {
   Inspection inspection(server);
   std::visit([&](const auto& body) { inspection.inspect(body); }, request.body);
-  if (!inspection.is_command) return;
+  is_query_ = !inspection.is_command;
+  if (is_query_) return;
   // Both outlast the request, as a transaction does: its commit, or the cause of its failure, comes with a later one.
   if (inspection.names_sources) session->marks.delegated = true;
   if (inspection.only_processes) session->marks.censored = true;
@@ -252,6 +257,7 @@ void Guard::admit(const Request& request, const ServerView& server, SessionWork*
 }
 
 bool Guard::lets_pass(const Event& event) const {
+  if (is_query_) return event.kind != Event::Kind::SourceQuery;
   return !censors_ || event.kind == Event::Kind::StepBegin || event.kind == Event::Kind::StepEnd;
 }
 

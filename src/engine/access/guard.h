@@ -26,6 +26,7 @@ class Guard {
 
  private:
   std::atomic<bool> censors_ = false;
+  std::atomic<bool> is_query_ = false;  ///< The SQL of a live one names tables, and what roles allow.
   Rights rights_;
   std::vector<std::shared_ptr<const DatabaseState>> databases_;
 };

@@ -114,9 +114,9 @@ constexpr Stated kOperations[] = {
 };
 
 /// The others reach the source, show SQL, or overrule the database's guards.
-constexpr std::string_view kProcessingArguments[] = {"database",       "objects",     "cube",      "full",
-                                                     "last",           "unprocessed", "olderThan", "effectiveDate",
-                                                     "maxParallelism", "restate"};
+constexpr std::string_view kProcessingArguments[] = {"database",       "objects",     "cube",         "full",
+                                                     "last",           "unprocessed", "olderThan",    "effectiveDate",
+                                                     "maxParallelism", "restate",     "onlyIfChanged"};
 
 std::optional<Need> find(std::span<const Stated> table, std::string_view name) {
   const auto found =

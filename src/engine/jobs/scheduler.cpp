@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/jobs/jobs.h"
+#include "engine/jobs/watcher.h"
 #include "engine/source_environment.h"
 #include "refresh/sources.h"
 
@@ -53,6 +54,11 @@ bool is_ready(const Schedule::Readiness& readiness, const Definition& definition
   fail(ErrorKind::Invalid, "The readiness query gives '{:.100}', and not a number, true or false.", to_text(value));
 }
 
+struct Scheduler::Proactive {
+  Watcher watcher;
+  std::atomic<bool> is_busy = false;
+};
+
 Scheduler::Scheduler(Engine& engine, Runner& runner) : jobs_(engine.jobs()), runner_(runner) {
   spawn([this] {
     jobs_.crew.wait([this] {
@@ -90,8 +96,13 @@ void Scheduler::look() {
     for (const auto& entry : item.second.entries) entry->withdrawn.cancel();
     return true;
   });
+  std::erase_if(proactive_, [&](const auto& item) {
+    const auto database = listing->find(item.first).state;
+    return !database || database->live() == nullptr;
+  });
   for (const auto& [folder, published] : listing->by_folder) {
     if (!published.state) continue;
+    if (published.state->live() != nullptr) look_for_changes(folder, published.state);
     const DatabaseState& database = *published.state;
     Watched& watched = watched_[folder];
     if (watched.definition != database.definition()) read_settings(database, watched);
@@ -108,6 +119,15 @@ void Scheduler::look() {
       spawn([this, folder, entry, active] { serve(folder, *entry); });
     }
   }
+}
+
+void Scheduler::look_for_changes(const std::string& folder, const std::shared_ptr<const DatabaseState>& database) {
+  std::shared_ptr<Proactive>& own = proactive_[folder];
+  if (!own) own = std::make_shared<Proactive>(Watcher(jobs_, runner_, watchdog_, stopping_));
+  if (own->is_busy || !own->watcher.is_due(database)) return;
+  own->is_busy = true;
+  const std::shared_ptr<void> busy(nullptr, [own](void*) { own->is_busy = false; });
+  spawn([own, database, busy] { own->watcher.take_turn(database, steward_of(*database)); });
 }
 
 void Scheduler::read_settings(const DatabaseState& database, Watched& watched) {

@@ -21,7 +21,8 @@ DateTime next_run(const Schedule& schedule, const Notes& notes, DateTime now);
 bool is_ready(const Schedule::Readiness& readiness, const Definition& definition, const Options& options,
               const Job& job);
 
-/// From construction to destruction, starts the jobs that schedules call for, and watches the age of databases.
+/// From construction to destruction, starts the jobs that schedules and proactive caching call for, and watches the
+/// age of databases.
 class Scheduler {
  public:
   /// Both outlive this.
@@ -40,10 +41,12 @@ class Scheduler {
     std::vector<std::shared_ptr<Entry>> entries;
     std::optional<Webhook> webhook;
   };
+  struct Proactive;
 
   void spawn(std::function<void()> work);
   void look();
   void read_settings(const DatabaseState& database, Watched& watched);
+  void look_for_changes(const std::string& folder, const std::shared_ptr<const DatabaseState>& database);
   /// Sees one due run through, from waiting for its turn to its end.
   void serve(const std::string& folder, const Entry& entry);
   /// The ID of its job. Nothing if the schedule or the database has gone first.
@@ -57,7 +60,8 @@ class Scheduler {
   Watchdog watchdog_;
   std::atomic<int> threads_ = 0;
   // Only the thread that looks uses these.
-  std::map<std::string, Watched> watched_;  ///< By folder.
+  std::map<std::string, Watched> watched_;                       ///< By folder.
+  std::map<std::string, std::shared_ptr<Proactive>> proactive_;  ///< Likewise.
   DateTime next_expiry_;
 };
 

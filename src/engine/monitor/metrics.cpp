@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "engine/live/state.h"
 #include "engine/monitor/monitor.h"
 #include "engine/rowsets/model_status.h"
 #include "engine/server_view.h"
@@ -124,6 +125,7 @@ void measure_process(const Counters& counters, Families& all) {
 }  // namespace
 
 std::size_t cache_bytes(const DatabaseState& database) {
+  if (database.live() != nullptr) return database.live()->cache_bytes();
   return database.table_scanner() ? database.table_scanner()->cache_bytes() : database.scanner()->cache_bytes();
 }
 

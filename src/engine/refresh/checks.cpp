@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "engine/live/reading.h"
 #include "engine/refresh/annotate.h"
 #include "engine/refresh/assertion.h"
 #include "engine/refresh/operations.h"
@@ -73,10 +74,14 @@ Finding judge_share(const Check& wanted, const refresh::Subject& subject, const 
   return {false, format("{}, and at most {} may be", join(excesses, ", "), wanted.max_unknown->text())};
 }
 
-Finding judge(const Check& wanted, const DatabaseState& database, const refresh::Subject& subject, const Job& job) {
+Finding judge(const Check& wanted, const DatabaseState& database, const refresh::Subject& subject,
+              const Operation& operation) {
+  const Job& job = operation.job();
   try {
     if (wanted.max_unknown) return judge_share(wanted, subject, job);
-    const std::optional<std::string> objection = refute(wanted, database, subject, job);
+    std::optional<std::string> objection;
+    read_live(database, operation.context.catalog, job,
+              [&](const DatabaseState& live) { objection = refute(wanted, live, subject, job); });
     return {!objection, objection.value_or("the result is true")};
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage) throw;
@@ -120,7 +125,7 @@ void require_checks_pass(const std::shared_ptr<const DatabaseState>& candidate, 
   const refresh::Subject subject = subject_of(*candidate);
   std::vector<std::string> failures;
   for (const Check& one : checks) {
-    const Finding finding = judge(one, *candidate, subject, operation.job());
+    const Finding finding = judge(one, *candidate, subject, operation);
     if (finding.passed) continue;
     failures.push_back(finding.error ? format("The check '{}' could not be evaluated. {}", one.name, finding.found)
                                      : format("The check '{}' failed: {}.", one.name, finding.found));
@@ -146,7 +151,7 @@ Result add_check(const Operation& operation) {
       fail(ErrorKind::Invalid, "There is a check '{}' already. Give another name, or --replace.", same->name);
     }
     const std::shared_ptr<const DatabaseState> state = draft.published().state;
-    const Finding finding = judge(added, *state, subject_of(*state), operation.job());
+    const Finding finding = judge(added, *state, subject_of(*state), operation);
     if (finding.error && finding.error != ErrorKind::Unprocessed)
       fail(*finding.error, "The check '{}' was not added. {}", added.name, finding.found);
     if (!finding.passed) {
@@ -183,7 +188,7 @@ Result run_checks(const Operation& operation) {
   if (const json::Value* name = operation.arguments.find("name")) checks = {*require_check(checks, name->string())};
   const refresh::Subject subject = subject_of(*database);
   Rowset rowset = findings_rowset();
-  for (const Check& one : checks) rowset.rows.push_back(row_of(one, judge(one, *database, subject, operation.job())));
+  for (const Check& one : checks) rowset.rows.push_back(row_of(one, judge(one, *database, subject, operation)));
   return {.rowset = std::move(rowset)};
 }
 

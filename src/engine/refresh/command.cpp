@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "data/partition.h"
+#include "engine/live/reading.h"
 #include "engine/refresh/checks.h"
 #include "engine/refresh/operations.h"
 #include "engine/refresh/policies.h"
@@ -14,6 +15,7 @@
 #include "refresh/comparison.h"
 #include "refresh/control_table.h"
 #include "refresh/guards.h"
+#include "refresh/polling.h"
 
 namespace ck::engine {
 namespace {
@@ -31,6 +33,8 @@ Verdict first_verdict(const Part& part, const Choice* choice, bool is_recut) {
   using enum Choice::Extent;
   const auto load = [&](std::string reason) { return Verdict{&part, Action::Load, std::move(reason)}; };
   const auto keep = [&](std::string reason) { return Verdict{&part, Action::Keep, std::move(reason)}; };
+  const bool is_whole = part.table->kind == Table::Kind::Tabular || (part.report && !part.is_rebound);
+  if (part.is_live && !part.is_holap && is_whole) return keep(choice != nullptr ? "its rows stay in the source" : "");
   if (is_recut) return load(part.report ? "its range has changed" : "it is new");
   if (choice == nullptr) return {&part};
   if (part.is_frozen) return keep("frozen");
@@ -104,6 +108,7 @@ class Run {
       if (table.kind != Table::Kind::Dimension && open.size() > first)
         judge_by_policy(table, std::span(open).subspan(first), options_.today, sources);
     }
+    if (options_.only_if_changed) refresh::judge_by_polling(open, sources);
     refresh::compare_with_source(open, sources, sightings_, is_plan_);
     release_named_history(open);
     for (Verdict& verdict : open) agenda_.verdicts_of(*verdict.part->table)[verdict.part->index] = std::move(verdict);
@@ -162,6 +167,7 @@ class Run {
 
   /// All that comes between the loads and the commit.
   void conclude() {
+    if (options_.only_if_changed) refresh::confirm_polling(agenda_.verdicts, sources_for(agenda_.subject));
     const auto has_bookmark = [](const Verdict& verdict) { return verdict.bookmark.has_value(); };
     if (changes_anything_ || std::ranges::any_of(agenda_.verdicts, has_bookmark)) {
       const Subject loaded = subject_of(draft_);
@@ -231,6 +237,7 @@ Result refresh_changes(const Operation& operation) {
     committed = subject_of(draft);
     environment = draft.environment(options.max_parallel);
   });
+  if (!operation.context.dry_run) forget_live_reads(*operation.database());
   if (!control_table) return result;
   try {
     // Whoever cancels now is too late for the commit, and would only leave the flags half done.

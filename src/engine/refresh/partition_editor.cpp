@@ -136,6 +136,8 @@ class TmslEditor final : public PartitionEditor {
       if (pattern != nullptr && object_of(*pattern).has(setting))
         partition.set(setting, std::string(object_of(*pattern).text(setting)));
     }
+    if (cut.is_live || tmsl::model_of(*definition_->tree).text("defaultMode") == "directQuery")
+      partition.set("mode", cut.is_live ? "directQuery" : "import");
     define(cut, partition);
     return run("create", "parentObject", path_to(""), &partition);
   }
@@ -185,7 +187,8 @@ class TmslEditor final : public PartitionEditor {
       source.set("type", "policyRange");
       source.set("start", ck::to_iso(cut.span->period().from));
       source.set("end", ck::to_iso(cut.span->period().to));
-      source.set("granularity", std::string(to_string(grain_of(*cut.span).value())));
+      source.set("granularity",
+                 std::string(to_string(cut.is_live ? refresh::policy::Grain::Day : grain_of(*cut.span).value())));
     } else if (cut.rows->is_m) {
       source.set("type", "m");
       source.set("expression", cut.rows->rows.query);

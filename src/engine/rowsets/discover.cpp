@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/access/needs.h"
 #include "engine/access/view.h"
+#include "engine/live/reading.h"
 #include "engine/rowsets/answer.h"
 #include "model/tabular/properties.h"
 
@@ -22,6 +24,19 @@ Value read_value(const Restriction& restriction, const std::string& text) {
                                                                  : Expected(DataType::Integer, "a number");
   if (const auto value = try_convert(text, type)) return *value;
   fail(ErrorKind::Invalid, "The restriction {} takes {}, not '{:.200}'.", restriction.name, noun, text);
+}
+
+/// What a query could find out is had as a query would.
+Rowset produce(const Schema& schema, const Discover& request, const ServerView& server, const Equalities* equalities) {
+  const ServerView allowed = access::view_for_rowset(server, schema.name, request);
+  Rowset rowset;
+  const auto fill = [&](const ServerView& view) { rowset = Answer(schema, request, view, equalities).produce(); };
+  if (access::need_of_rowset(schema.name) == access::Need::Read) {
+    read_live(allowed, fill, schema.name == "MDSCHEMA_MEMBERS" || schema.name == "MDSCHEMA_ACTIONS");
+  } else {
+    fill(allowed);
+  }
+  return rowset;
 }
 
 }  // namespace
@@ -201,8 +216,7 @@ Rowset Answer::produce() && {
 }
 
 Rowset discover(const Discover& request, const ServerView& server) {
-  const Schema& schema = find_schema(request.type);
-  return Answer(schema, request, access::view_for_rowset(server, schema.name, request)).produce();
+  return produce(find_schema(request.type), request, server, nullptr);
 }
 
 Response discover_all(const xml::Element& batch, const ServerView& server) {
@@ -229,7 +243,7 @@ Response discover_all(const xml::Element& batch, const ServerView& server) {
 
 Rowset read_view(const Schema& schema, const Discover& request, const Equalities& equalities,
                  const ServerView& server) {
-  return Answer(schema, request, access::view_for_rowset(server, schema.name, request), &equalities).produce();
+  return produce(schema, request, server, &equalities);
 }
 
 Rowset::Type column_type(DataType type) {

@@ -35,14 +35,14 @@ void list_grains(Answer& answer) {
                            {assl::Kind::Cube, model.schema.facts[fact].cube_id},
                            {assl::Kind::MeasureGroup, model.schema.facts[fact].id}}};
     const design::Group group(database.definition()->assl, model, path);
-    const scan::QueryLog* log = database.scanner()->query_log();
+    const scan::QueryLog* log = database.scanner()->query_log().get();
     if (log == nullptr) return;
     for (const auto& [fields, usage] : log->entries(model.schema, fact)) {
       add_grain(answer, group.to_dataset(fields), group.describe(fields), usage);
     }
   });
   for_each_table(answer, [&](const DatabaseState& database, tabular::TableId table) {
-    const scan::QueryLog* log = database.scanner()->query_log();
+    const scan::QueryLog* log = database.scanner()->query_log().get();
     if (log == nullptr) return;
     for (const scan::LoggedGrain& grain : scan::logged_grains(*log, *database.model().tabular, table)) {
       const std::string columns = design::describe(*database.model().tabular, grain.columns);

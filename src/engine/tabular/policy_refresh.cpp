@@ -83,6 +83,7 @@ void PolicyRefresh::choose(const Table& table, const Subject& before, const Subj
   std::vector<Verdict> verdicts;
   std::vector<std::string> wanting;
   for (const Part& part : table.parts) {
+    if (part.is_live) continue;
     const bool is_history =
         part.period->to.microseconds <= window.microseconds && before.part_at(part.entry) != nullptr;
     const bool is_whole = part.report && !part.is_rebound && !part.is_incomplete;

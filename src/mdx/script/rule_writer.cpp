@@ -151,7 +151,10 @@ void RuleWriter::bind(Rule& rule, const std::function<const syntax::Expression*(
     if (condition != nullptr) rule.condition = binder_.bind_formula(*condition, rule.mentions);
     rule.formula = binder_.bind_formula(*formula(), rule.mentions);
   } catch (const Error& error) {
-    if (callers || error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage) throw;
+    if (callers || error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Storage ||
+        error.kind() == ErrorKind::Connection || error.kind() == ErrorKind::Source) {
+      throw;
+    }
     // The cause may name what the roles hide.
     const bool is_withheld = binder_.scope().cube().view().of_roles;
     rule.error.emplace(is_withheld ? ErrorKind::Invalid : error.kind(),

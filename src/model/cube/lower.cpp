@@ -76,19 +76,12 @@ LoadSettings lower_load_settings(std::initializer_list<const Object*> owners, Ga
     }
     return object;
   };
-  const bool relational = owner_of("StorageMode").choice("StorageMode", {"Molap", "Rolap", "Holap"}) != 0;
-  if (relational && object.element().name == "Dimension") {
-    gaps.replace("ROLAP dimensions", "These are loaded like the others, and change only when processed", object);
-  } else if (relational) {
-    gaps.refuse_processing("ROLAP and HOLAP storage modes", object, unsupported);
-  }
-  if (const auto caching = object.part("ProactiveCaching"); caching && caching->flag("Enabled", false)) {
-    gaps.refuse_processing("Proactive caches", object, unsupported);
-  }
+  const std::size_t storage = owner_of("StorageMode").choice("StorageMode", {"Molap", "Rolap", "Holap"});
   const auto configuration = owner_of("ErrorConfiguration").part("ErrorConfiguration");
   const std::size_t mode =
       owner_of("ProcessingMode").choice("ProcessingMode", {"Regular", "LazyAggregations", "LazyOptimizations"});
-  return {configuration ? read_errors(*configuration) : star::ErrorPolicy(), mode != 0};
+  return {configuration ? read_errors(*configuration) : star::ErrorPolicy(), mode != 0,
+          static_cast<star::Storage>(storage), lower_caching(object, gaps, unsupported)};
 }
 
 void check_ids(const xml::Element& database) {

@@ -59,7 +59,10 @@ class DimensionLowering {
       lowering_.gaps.refuse_processing(origin, object_, dimension_.unsupported);
     }
     dimension_.unknown_name = object_.text("UnknownMemberName", "Unknown");
-    dimension_.errors = lower_load_settings({&object_}, lowering_.gaps, dimension_.unsupported).errors;
+    LoadSettings settings = lower_load_settings({&object_}, lowering_.gaps, dimension_.unsupported);
+    dimension_.errors = std::move(settings.errors);
+    dimension_.is_live = settings.storage != star::Storage::Molap;
+    dimension_.caching = std::move(settings.caching);
     if (object_.flag("WriteEnabled", false)) lowering_.gaps.note("Write-enabled dimensions", object_);
     facts_.shown = {.label = object_.label(),
                     .type = std::string(object_.text("Type", "Regular")),
@@ -217,7 +220,7 @@ class DimensionLowering {
       for (const Object& relationship : attributes_[position].items("AttributeRelationships")) {
         const AttributeId to(facts_.attributes.resolve(relationship, "AttributeID", "attribute of the dimension"));
         if (to == dimension_.key) relationship.reject("a relationship cannot lead to the key attribute.");
-        const bool rigid = relationship.choice("RelationshipType", {"Flexible", "Rigid"}) == 1;
+        const bool rigid = relationship.choice("RelationshipType", {"Flexible", "Rigid"}) == 1 && !dimension_.is_live;
         if (dimension_.is_parent(to)) dimension_.parent_child->rigid |= rigid;
         if (dimension_.is_parent(to) || related(from, to)) continue;
         dimension_.attributes[from].relationships.push_back({to, rigid});

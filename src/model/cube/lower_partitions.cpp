@@ -61,6 +61,9 @@ void lower_partitions(const Object& group, const CubeScope& scope, Lowering& low
     LoadSettings settings = lower_load_settings({&object, &group, &scope.object}, gaps, partition.unsupported);
     partition.errors = std::move(settings.errors);
     partition.lazy = settings.lazy;
+    partition.storage = settings.storage;
+    partition.caching = std::move(settings.caching);
+    fact.may_be_live |= partition.storage != star::Storage::Molap || partition.caching;
     partition.slice = object.text("Slice");
     if (object.choice("Type", {"Data", "Writeback"}) == 1) {
       gaps.refuse_processing("Writeback partitions", object, partition.unsupported);

@@ -51,11 +51,16 @@ struct CubeScope {
 struct LoadSettings {
   star::ErrorPolicy errors;
   bool lazy = false;
+  star::Storage storage = star::Storage::Molap;
+  std::shared_ptr<const star::Caching> caching;
 };
 
 /// The settings that decide how a dimension or partition is loaded. `owners` are the object and then those that it
 /// inherits from. What is not implemented sets `unsupported`.
 LoadSettings lower_load_settings(std::initializer_list<const Object*> owners, Gaps& gaps, std::string& unsupported);
+/// The `ProactiveCaching` of an object. Null if it has none that does anything.
+std::shared_ptr<const star::Caching> lower_caching(const Object& object, Gaps& gaps, std::string& unsupported);
+
 /// Whether an attribute of a dimension, or of a cube's dimension, asks for no index.
 bool is_not_optimized(const Object& attribute);
 

@@ -294,6 +294,8 @@ class Conversion {
     } else {
       source.set("query", rows.rows.query);
     }
+    if (model_.text("defaultMode") == "directQuery" && element.text("DirectQueryUsage") == "InMemoryOnly")
+      partition.set("dataView", "sample");
     table.add("partitions", std::move(partition));
   }
 

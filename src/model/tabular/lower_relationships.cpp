@@ -41,7 +41,8 @@ Relationship lower_relationship(const Place& place, const tabular::Model& model)
                             .to = end_of(place, "toTable", "toColumn", model),
                             .is_active = object.flag("isActive"),
                             .filters_both_ways = object.text("crossFilteringBehavior") == "bothDirections",
-                            .joins_on_date = object.text("joinOnDateBehavior") == "datePartOnly"};
+                            .joins_on_date = object.text("joinOnDateBehavior") == "datePartOnly",
+                            .assumes_integrity = object.flag("relyOnReferentialIntegrity")};
   const bool from_one = object.text("fromCardinality") == "one";
   const bool to_many = object.text("toCardinality") == "many";
   if (from_one && to_many) {

@@ -13,6 +13,7 @@ namespace {
 using tabular::ColumnId;
 using ColumnKind = tabular::Column::Kind;
 using PartitionKind = tabular::Partition::Kind;
+using Mode = tabular::Partition::Mode;
 
 std::string expression_of(const Object* object) {
   return object == nullptr ? "" : std::string(object->text("expression"));
@@ -35,6 +36,8 @@ class TableLowering {
     table_.is_date_table = equals_ignoring_case(object_.text("dataCategory"), "Time");
     table_.is_hidden = object_.flag("isHidden");
     table_.assl_id = object_.text("asslId");
+    table_.is_live =
+        std::ranges::any_of(object_.children("partitions"), [&](const Object& one) { return is_direct(one); });
     table_.partitions.reserve(object_.children("partitions").size());
     for (const Object& partition : object_.children("partitions")) add_partition({partition, &place_});
     for (const Object& column : object_.children("columns")) add_column({column, &place_});
@@ -55,7 +58,7 @@ class TableLowering {
       place.reject("a source is of type calculationGroup exactly when its table has a calculationGroup.");
     }
     if (partition.kind == PartitionKind::Query || partition.kind == PartitionKind::M) {
-      return refuse_other_modes(place, partition);
+      return lower_mode(place, partition);
     }
     if (object_.children("partitions").size() > 1) {
       place.reject("a calculated table or a calculation group has only one partition.");
@@ -63,16 +66,23 @@ class TableLowering {
     if (partition.kind == PartitionKind::Calculated) table_.formula = {.expression = partition.text};
   }
 
-  /// The feature, if any, by which a partition's rows are not imported by a query.
+  std::string_view mode_of(const Object& partition) const {
+    return partition.text("mode") == "default" ? definition_.text("defaultMode") : partition.text("mode");
+  }
+
+  bool is_direct(const Object& partition) const {
+    const Object* source = partition.child("source");
+    const bool is_calculated = source != nullptr && source->text("type").starts_with("calculat");
+    return mode_of(partition) == "directQuery" && partition.text("dataView") != "sample" && !is_calculated;
+  }
+
+  /// The feature, if any, by which a partition's rows do not come from a query.
   std::string_view foreign_kind(const Object& partition) const {
-    constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {{"directQuery", "DirectQuery partitions"},
-                                                                           {"dual", "Dual partitions"},
-                                                                           {"push", "Push partitions"},
+    constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {{"push", "Push partitions"},
                                                                            {"directLake", "Direct Lake partitions"},
                                                                            {"entity", "Entity partitions"},
                                                                            {"inferred", "Inferred partitions"}};
-    const std::string_view mode =
-        partition.text("mode") == "default" ? definition_.text("defaultMode") : partition.text("mode");
+    const std::string_view mode = mode_of(partition);
     const Object* source = partition.child("source");
     for (const auto& [name, feature] : kFeatures) {
       if (name == mode || (source != nullptr && name == source->text("type"))) return feature;
@@ -80,12 +90,18 @@ class TableLowering {
     return "";
   }
 
-  void refuse_other_modes(const Place& place, tabular::Partition& partition) {
+  void lower_mode(const Place& place, tabular::Partition& partition) {
     if (const std::string_view feature = foreign_kind(place.object); !feature.empty()) {
       partition.unsupported.clear();
       gaps_.refuse_processing(feature, place, partition.unsupported);
       if (table_.unsupported.empty()) gaps_.refuse_queries(feature, place_, table_.unsupported);
-    } else if (place.object.text("dataView") == "sample") {
+    } else if (is_direct(place.object)) {
+      partition.mode = Mode::DirectQuery;
+    } else if (place.object.text("dataView") != "sample") {
+      partition.mode = mode_of(place.object) == "dual" ? Mode::Dual : Mode::Import;
+    } else if (table_.is_live) {
+      partition.mode = Mode::Sample;
+    } else {
       // Its rows repeat some of those of the other partitions.
       gaps_.refuse_processing("Sample partitions", place, partition.unsupported);
     }

@@ -94,6 +94,12 @@ struct Column {
 
 struct Partition {
   enum class Kind : std::uint8_t { Query, M, Calculated, CalculationGroup };
+  enum class Mode : std::uint8_t {
+    Import,
+    Dual,         ///< Imported, and also joined to live tables in the source.
+    DirectQuery,  ///< Its rows stay in the source.
+    Sample,       ///< Beside a DirectQuery one, some of whose rows it repeats for a designer. It is never read.
+  };
   ObjectId id = 0;
   std::string name;
   Kind kind = Kind::Query;
@@ -102,6 +108,9 @@ struct Partition {
   source::Table table;      ///< At levels 1050 to 1103, what it reads if it has no query.
   std::string assl_id;      ///< At those levels, its `ID`.
   std::string unsupported;  ///< If set, the message with which refreshing it is refused.
+  Mode mode = Mode::Import;
+
+  bool is_stored() const { return mode <= Mode::Dual; }
 };
 
 struct Hierarchy {
@@ -148,6 +157,7 @@ struct Table {
   bool is_hidden = false;
   std::string assl_id;      ///< At levels 1050 to 1103, the `ID` of its dimension.
   std::string unsupported;  ///< If set, the message with which queries that read it are refused.
+  bool is_live = false;     ///< It has a DirectQuery partition.
 };
 
 struct Relationship {
@@ -160,6 +170,7 @@ struct Relationship {
   bool is_active = true;
   bool filters_both_ways = false;  ///< Always so for one to one.
   bool joins_on_date = false;      ///< The time of day is ignored.
+  bool assumes_integrity = false;  ///< `relyOnReferentialIntegrity`: in the source, every key has its row.
 };
 
 struct Measure {

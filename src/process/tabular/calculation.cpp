@@ -49,6 +49,7 @@ void calculate_object(TableShop& shop, const MakeCalculator& make_calculator, co
                                       : "calculated column " + model.full_name(needs.object);
   const data::Standing standing = *shop.tables().standing(needs.object);
   if (!standing.can_be_calculated) {
+    if (standing.state == State::Ready) return;
     return shop.warn(
         format("The {} was not calculated. {}", object,
                standing.error.empty() ? "It reads a column that needs a refresh of its table." : standing.error));

@@ -45,6 +45,12 @@ RefreshPlan make_plan(const data::Tables& tables, std::span<const Refresh> comma
     const Type type = command.type;
     calculates |= type == Type::Full || type == Type::Calculate || type == Type::Automatic || type == Type::Add;
     for (const Refresh::Partition id : std::set(std::from_range, command.partitions)) {
+      const tabular::Table& table = tables.model().tables[id.table];
+      if (!table.partitions[id.index].is_stored() && command.query_rows == 0) {
+        if (type != Type::Add) continue;
+        fail(ErrorKind::Invalid, "The rows of partition '{}' of table '{}' stay in the source, so none can be added.",
+             table.partitions[id.index].name, table.name);
+      }
       std::vector<RefreshStep>& steps = by_partition[id];
       if (type == Type::Full || type == Type::DataOnly ||
           (type == Type::Automatic && needs_loading(tables, id, steps))) {

@@ -40,6 +40,9 @@ struct Refresh {
   /// Of `overrides->sources`, those whose connection the command gave, which no redirection therefore replaces.
   std::vector<star::SourceId> given_sources;
   bool allow_repeated_add = false;
+  /// If set, it is for one query and never committed. It then reads DirectQuery partitions too, up to so many rows
+  /// each.
+  std::size_t query_rows = 0;
 };
 
 struct RefreshStep {

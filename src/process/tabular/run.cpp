@@ -34,6 +34,7 @@ std::shared_ptr<const data::Snapshot> run(const RefreshPlan& plan, std::shared_p
   if (!plan.empty() && plan.back().action == Action::Calculate) {
     calculate(shop, make_calculator, plan.back().named);
     check_hierarchies(shop);
+    if (plan.front().command != nullptr && plan.front().command->query_rows > 0) return shop.finish();
     update_aggregations(shop);
     std::vector<Refresh::Partition> appended;
     for (const auto& [id, aggregations] : std::exchange(shop.appended, {})) appended.push_back(id);
@@ -58,6 +59,10 @@ std::shared_ptr<const data::Snapshot> merge(Refresh::Partition target, std::span
   const auto& stored = shop.before().partitions(target.table);
   for (const std::size_t source : sources) {
     check(source != target.index, "a partition is not merged into itself");
+    if (!table.partitions[source].is_stored() || !table.partitions[target.index].is_stored()) {
+      fail(ErrorKind::Invalid, "The DirectQuery partitions of table '{}' hold no rows to merge. Alter their queries.",
+           table.name);
+    }
     if ((stored[source] == nullptr) == (stored[target.index] == nullptr)) continue;
     fail(ErrorKind::Unprocessed,
          "The partition '{}' of table '{}' has no data, so the merged one would lack its rows. Refresh it, then merge "

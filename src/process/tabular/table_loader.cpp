@@ -1,6 +1,7 @@
 #include "process/tabular/table_loader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "base/date.h"
@@ -19,6 +20,17 @@ using tabular::ColumnId;
 using tabular::TableId;
 using Action = RefreshStep::Action;
 using Steps = std::vector<const RefreshStep*>;
+
+void limit(Reading& reading, std::size_t most) {
+  reading.encode = [encode = reading.encode, most, rows = std::make_shared<std::atomic<std::size_t>>()](
+                       const source::Batch& batch, SegmentBuilder& out) {
+    if ((*rows += batch.rows) <= most) return encode(batch, out);
+    fail(ErrorKind::Limit,
+         "The query goes through the rows of a DirectQuery table one by one, and there are more than {}, which "
+         "--max-live-rows sets. Aggregate its columns instead, or import it.",
+         most);
+  };
+}
 
 /// Opens the sources of one run's partitions. Safe for any number of threads.
 class Sources {
@@ -42,6 +54,7 @@ class Sources {
       encoder.encode(batch, places, scratch, out);
       return batch.rows;
     };
+    if (step.command->query_rows > 0) limit(reading, step.command->query_rows);
     reading.report = [](std::uint64_t rows) { return data::Report{now_utc(), rows}; };
     if (partition.kind == tabular::Partition::Kind::M) {
       open_m(model, partition, columns, reading);

@@ -59,6 +59,7 @@ class Planner {
     find_new_periods();
     merge_old_periods();
     note_total_expiry();
+    settle_live_partition();
     if (!policy_.is_rolling) {
       for (const Span span : tiling_.fillers(covered())) create(span, "it lies between periods that have rows");
       settle_catch_all();
@@ -142,6 +143,13 @@ class Planner {
       const std::optional<Range> range = policy_.is_rolling ? std::nullopt : range_of(part);
       const std::optional<Span> span = part.period ? span_of(*part.period) : std::nullopt;
       const bool is_ours = policy_.is_rolling ? part.is_policy_range && span : range.has_value();
+      if (part.is_live && !policy_.is_rolling) {
+        fail(ErrorKind::Conflict,
+             "The rows of {} stay in the source, and a policy with 'by' stores every row. Remove the policy, or store "
+             "the partition.",
+             part.describe());
+      }
+      if (part.is_live) continue;
       if (part.is_frozen) {
         add_frozen(part, range, is_ours, span);
       } else if (!is_ours) {
@@ -256,10 +264,11 @@ class Planner {
     const auto rank = [&](const Part& part) {
       const bool has_design = table_.kind == Table::Kind::MeasureGroup &&
                               sources_.model.schema.facts[table_.index].partitions[part.index].design;
-      return std::tuple(!part.is_frozen, has_design, part.period ? part.period->from.microseconds : INT64_MIN,
-                        part.index);
+      return std::tuple(!part.is_live, !part.is_frozen, has_design,
+                        part.period ? part.period->from.microseconds : INT64_MIN, part.index);
     };
-    if (!table_.parts.empty()) plan_.pattern = &*std::ranges::max_element(table_.parts, {}, rank);
+    const auto best = std::ranges::max_element(table_.parts, {}, rank);
+    if (best != table_.parts.end() && !best->is_live) plan_.pattern = &*best;
   }
 
   std::vector<Span> covered() const {
@@ -389,6 +398,24 @@ class Planner {
     }
     plan_.changes.push_back(std::move(change));
     return true;
+  }
+
+  /// It begins where the stored ones end, and has no end of its own.
+  void settle_live_partition() {
+    constexpr Day kLastDay = 2'932'896;  // 31 December 9999.
+    const std::vector<Span> stored = covered();
+    const Span span{std::max(tiling_.horizon.dated.to, stored.empty() ? INT32_MIN : stored.back().to), kLastDay};
+    bool is_wanted = policy_.is_hybrid;
+    for (const Part& part : table_.parts) {
+      if (!part.is_live) continue;
+      const bool fits = part.is_policy_range && part.period && span_of(*part.period) == span;
+      if (!fits || !std::exchange(is_wanted, false)) drop(part, "the policy reads other rows live, or none");
+    }
+    if (!is_wanted) return;
+    Cut cut = cut_for(span);
+    cut.name = policy_.name_of({span.from, span.from + 1}) + "-onward";
+    cut.is_live = true;
+    plan_.changes.push_back({Kind::Create, {}, std::move(cut), "it reads the later rows live"});
   }
 
   /// It takes all that the others leave, so the partitions are complete between refreshes too, whatever loads them.

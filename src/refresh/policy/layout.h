@@ -19,6 +19,7 @@ struct Cut {
   std::optional<Span> span;    ///< Absent for the catch-all.
   std::optional<Origin> rows;  ///< Absent where the partition keeps its own.
   std::string range;           ///< Its annotation `Cubekiln.Range`. A `refreshPolicy` gives none.
+  bool is_live = false;        ///< The DirectQuery partition of a hybrid one.
 };
 
 struct Change {

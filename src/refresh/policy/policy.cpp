@@ -51,9 +51,6 @@ void read_method(const json::Value& value, Policy& policy) {
 }
 
 Policy read_rolling(const tmsl::Object& object) {
-  if (object.text("mode") == "hybrid") {
-    fail(ErrorKind::Unsupported, "Its mode is hybrid, and DirectQuery partitions are not supported. Use import.");
-  }
   const auto read = [&](const std::string& prefix, std::int64_t least) {
     const std::string given = format("{} {}", object.integer(prefix + "Periods"), object.text(prefix + "Granularity"));
     const std::optional<Age> age = parse_age(given);
@@ -67,6 +64,7 @@ Policy read_rolling(const tmsl::Object& object) {
   const Age recent{increment.count - 1, increment.unit};
   const std::string_view poll = trim(object.text("pollingExpression"));
   return {.is_rolling = true,
+          .is_hybrid = object.text("mode") == "hybrid",
           .offset = static_cast<int>(
               std::clamp<std::int64_t>(object.integer("incrementalPeriodsOffset"), INT32_MIN, INT32_MAX)),
           .by = increment.unit,
@@ -125,6 +123,7 @@ std::vector<std::string> Policy::describe() const {
         format("merged up to {}s after {}", to_string(merge_into.value_or(Grain::Year)), merge_after->to_string()));
   }
   if (keep) phrases.push_back("kept for " + keep->to_string());
+  if (is_hybrid) phrases.emplace_back("later rows read live");
   if (look_back) phrases.push_back("looking back " + look_back->to_string());
   switch (method) {
     case Method::Fingerprint: phrases.emplace_back("changes found by fingerprint"); break;

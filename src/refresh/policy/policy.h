@@ -25,7 +25,8 @@ struct Policy {
   /// It is a `refreshPolicy`: its partitions follow the calendar, whatever rows there are, and no other rows are
   /// loaded.
   bool is_rolling = false;
-  int offset = 0;  ///< Of one that is: so many periods of `by` after today lies the last.
+  bool is_hybrid = false;  ///< Of one that is: the rows after its last day are read live.
+  int offset = 0;          ///< Of one that is: so many periods of `by` after today lies the last.
 
   std::optional<Grain> by;  ///< Without it, the partitions are left as they are.
   std::string column;

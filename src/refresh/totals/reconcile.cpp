@@ -116,7 +116,7 @@ class Reconciler {
   }
 
   void read(source::Stream& stream, const Part& part, const Recounter* recounter, Reading& reading) const {
-    if (!part.report) {
+    if (!part.report || part.is_live) {
       const auto count = [&](const source::Batch& batch) { reading.recount.rows += batch.rows; };
       reading.fingerprint = source::read_through(stream, sources_.job, count).fingerprint;
       return;
@@ -129,7 +129,7 @@ class Reconciler {
 
   Remark judge(const Part& part, const Reading& reading) const {
     Remark remark{.object = part.path()};
-    if (part.report) remark.stored_rows = is_dimension() ? part.rows() : stored_rows(part);
+    if (part.report && !part.is_live) remark.stored_rows = is_dimension() ? part.rows() : stored_rows(part);
     if (!is_dimension() && reading.error.empty()) remark.source_rows = reading.rows();
     const auto conclude = [&](Status status, std::string detail) {
       remark.status = status;
@@ -137,6 +137,11 @@ class Reconciler {
       return remark;
     };
     if (!reading.error.empty()) return conclude(Status::Error, reading.error);
+    if (part.is_live && (part.report || table_.kind == Table::Kind::Tabular)) {
+      const bool is_stale = part.is_holap && part.report->fingerprint != reading.fingerprint;
+      return is_stale ? conclude(Status::Stale, "its source rows have changed since they were aggregated")
+                      : conclude(Status::Ok, "its rows stay in the source");
+    }
     if (!part.report) return conclude(Status::Unprocessed, "it has no data");
     if (part.is_incomplete) return conclude(Status::Stale, "its rows lack a column that the model has gained");
     const std::optional<source::Fingerprint>& loaded = part.report->fingerprint;

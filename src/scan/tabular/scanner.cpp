@@ -6,6 +6,7 @@
 #include "data/tabular/derived.h"
 #include "data/tabular/links.h"
 #include "scan/tabular/aggregated.h"
+#include "scan/tabular/hybrid.h"
 #include "scan/tabular/table_cache.h"
 
 namespace ck::scan {
@@ -49,8 +50,13 @@ class Requirement {
     const data::Table& table = tables_.table(id);
     const tabular::Table& definition = table.definition();
     tables_.require(definition.row_number);
+    if (table.is_remote() && table.remote() == nullptr) {
+      fail(ErrorKind::Unsupported, "The rows of table '{}' stay in the source, and cannot be read here.",
+           definition.name);
+    }
     if (table.unloaded() == 0) return;
-    const std::size_t first = std::ranges::find(table.partitions(), nullptr) - table.partitions().begin();
+    std::size_t first = 0;
+    while (table.partitions()[first] || !definition.partitions[first].is_stored()) ++first;
     job_.emit(
         {Event::Kind::Warning, definition.name,
          format("Results from table '{}' leave out {} of its {} partitions, such as '{}': not refreshed.",
@@ -63,7 +69,7 @@ class Requirement {
 };
 
 bool is_never_blank(const data::Tables& tables, const data::Table& table, const Term& term) {
-  if (term.kind != Term::Kind::Column || !term.column.path.empty()) return false;
+  if (term.kind != Term::Kind::Column || !term.column.path.empty() || table.is_remote()) return false;
   const ColumnId column = term.column.column;
   return *tables.derived().get<bool>({"never blank", {table.shared_from_this()}, {column}},
                                      [&] { return !data::has_blank(table, column, table.parts()); });
@@ -86,6 +92,7 @@ TableRequest simplified(const data::Tables& tables, TableRequest request) {
 std::shared_ptr<const Result> known_members(const data::Table& table, const TableRequest& request) {
   if (request.group_by.size() != 1 || !request.group_by[0].column.path.empty() || !request.aggregates.empty())
     return nullptr;
+  if (table.is_remote()) return nullptr;
   const Reach& column = request.group_by[0].column;
   const auto is_on_column = [&](const TableRequest::Filter& filter) { return filter.columns[0] == column; };
   if (column.column == table.definition().row_number || !std::ranges::all_of(request.filters, is_on_column))
@@ -139,11 +146,13 @@ Scanned scan_best(const data::Tables& tables, const TableRequest& request, bool 
 
 }  // namespace
 
-TableScanner::TableScanner(std::shared_ptr<const data::Tables> tables, const Settings& settings, Observer observer)
+TableScanner::TableScanner(std::shared_ptr<const data::Tables> tables, const Settings& settings, Observer observer,
+                           std::shared_ptr<const TableRemote> remote)
     : tables_(std::move(tables)),
       settings_(settings),
       cache_(std::make_unique<TableCache>(settings.cache_bytes)),
-      observer_(std::move(observer)) {}
+      observer_(std::move(observer)),
+      remote_(std::move(remote)) {}
 
 TableScanner::~TableScanner() = default;
 
@@ -166,7 +175,15 @@ std::shared_ptr<const Result> TableScanner::run(const TableRequest& asked, const
     const data::Table& owner = tables_->table(tables_->model().columns[column.column].table);
     if (wanted && wanted->size() * 2 >= owner.member_count(column.column)) wanted = nullptr;
   }
-  const auto [result, rows_read] = scan_best(*tables_, request, settings_.use_aggregations, job);
+  const auto scan_stored = [&](const TableRequest& part) {
+    return scan_best(*tables_, part, settings_.use_aggregations, job);
+  };
+  const auto scan_live = [&] {
+    Result whole =
+        scan_hybrid(*tables_, request, *remote_, [&](const TableRequest& part) { return *scan_stored(part).result; });
+    return Scanned{std::make_shared<const Result>(std::move(whole)), UINT64_MAX};
+  };
+  const auto [result, rows_read] = table.is_remote() ? scan_live() : scan_stored(request);
   if (observer_) observer_(tables_->model(), request, started);
   cache_->add(std::move(request), result, rows_read);
   return result;

@@ -14,6 +14,7 @@ class Tables;
 namespace ck::scan {
 
 class TableCache;
+class TableRemote;
 
 /// Answers requests on the tables of one version, from its cache, the best aggregation or the rows.
 /// Safe for any number of threads.
@@ -22,7 +23,9 @@ class TableScanner {
   /// Hears of each request once it is answered.
   using Observer = std::function<void(const tabular::Model&, const TableRequest&, DateTime started)>;
 
-  TableScanner(std::shared_ptr<const data::Tables> tables, const Settings& settings, Observer observer = {});
+  /// `remote` is that of the tables. Without one, reading a DirectQuery partition is an error.
+  TableScanner(std::shared_ptr<const data::Tables> tables, const Settings& settings, Observer observer = {},
+               std::shared_ptr<const TableRemote> remote = nullptr);
   ~TableScanner();
 
   const data::Tables& tables() const { return *tables_; }
@@ -38,6 +41,7 @@ class TableScanner {
   Settings settings_;
   std::unique_ptr<TableCache> cache_;
   Observer observer_;
+  std::shared_ptr<const TableRemote> remote_;
 };
 
 }  // namespace ck::scan

@@ -176,7 +176,7 @@ std::shared_ptr<const Result> TableCache::find(const data::Tables& tables, const
     if ((is_small || known.group_by.size() == request.group_by.size()) &&
         (best == items_.end() || rows < (*best)->result->rows) && serves(known, request)) {
       best = item;
-    } else if (is_small && may_widen && near.size() < kMostTried) {
+    } else if (is_small && may_widen && !tables.table(request.table).is_remote() && near.size() < kMostTried) {
       near.push_back(*item);
     }
   }

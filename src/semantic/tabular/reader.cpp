@@ -110,7 +110,13 @@ std::span<const std::uint32_t> Reader::ranks(ColumnId column) const { return dom
 
 std::uint32_t Reader::row_count(TableId table) const {
   if (cube_ != nullptr) return cube_->row_count(table);
-  return table_with(scanner_->tables(), model().tables[table].row_number).rows();
+  const ColumnId row_number = model().tables[table].row_number;
+  return table_with(scanner_->tables(), row_number).member_count(row_number) - 1;
+}
+
+std::uint32_t Reader::expected_rows(TableId table) const {
+  constexpr std::uint32_t kLiveRows = 100'000'000;
+  return cube_ == nullptr && scanner_->tables().table(table).is_remote() ? kLiveRows : row_count(table);
 }
 
 bool Reader::has_blank_row(TableId table) const {

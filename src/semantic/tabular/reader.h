@@ -60,6 +60,8 @@ class Reader {
 
   /// Rows are the members from 1 to this number of the table's row number.
   std::uint32_t row_count(tabular::TableId table) const;
+  /// For choosing between ways to an answer: that number, or a large one if only a source knows it.
+  std::uint32_t expected_rows(tabular::TableId table) const;
   /// Whether some row of another table refers to a key that this one lacks.
   bool has_blank_row(tabular::TableId table) const;
   /// What these rows have in a column of the table, or of one that `graph` leads to, which may be its row number.

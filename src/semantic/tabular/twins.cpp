@@ -75,6 +75,7 @@ Twins find_twins(const data::Tables& tables, const data::Table& table) {
 
 LaneSets with_twins(const data::Tables& tables, tabular::TableId id, std::vector<Member> rows) {
   const data::Table& table = tables.table(id);
+  table.require_rows();
   const auto twins = has_unique_column(tables, id)
                          ? std::make_shared<const Twins>()
                          : tables.derived().get<Twins>({"twins", {table.shared_from_this()}},

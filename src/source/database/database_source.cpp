@@ -140,6 +140,17 @@ class DatabaseSource final : public Source {
     return types;
   }
 
+  Relation relation(const Query& query, const sql::Expression* condition, const Job& job) override {
+    return print_relation(query, target(job), condition);
+  }
+
+  std::unique_ptr<Stream> select(std::string sql, std::size_t columns, std::string subject, const Job& job) override {
+    std::vector<std::string> names;
+    while (names.size() < columns) names.push_back(ck::format("number {}", names.size() + 1));
+    return std::make_unique<DatabaseStream>(pool_, Select{plain(sql), std::move(subject)}, std::move(names),
+                                            DatabaseStream::Probes(), job);
+  }
+
   void set_flags(const Flagging& flagging, const Job& job) override {
     ask<std::monostate>(job, [sql = plain(print_update(flagging, target(job)))](Session& session) {
       session.change(sql);

@@ -86,14 +86,17 @@ std::string Connections::locate(const std::string& path, bool is_folder, const s
 
 source::Source& Connections::source(const Database& database, bool side_read) {
   source::Location location = database.location;
-  side_read = side_read && database.is_server();
+  side_read = side_read && database.is_server() && !connect;
   if (side_read) {
     location.properties.max_connections = kMaxSideConnections;
     location.properties.snapshot_isolation = false;
   }
-  return *sources_.get({location.id, location.url, location.properties.query_seconds, side_read}, [&] {
-    return location.url.empty() ? source::connect_parquet_files(access) : source::connect(location, access);
-  });
+  return *sources_.get({location.id, location.url, location.properties.query_seconds, side_read},
+                       [&]() -> std::shared_ptr<source::Source> {
+                         if (connect) return connect(location);
+                         return location.url.empty() ? source::connect_parquet_files(access)
+                                                     : source::connect(location, access);
+                       });
 }
 
 std::vector<source::Heading> Connections::headings(const Database& database, const source::Query& query) {

@@ -38,11 +38,13 @@ class Connections {
   void expect_side_reads();
 
   const source::Access access;
+  /// If set, it gives the sources. One with no URL stands for Parquet files.
+  std::function<std::shared_ptr<source::Source>(const source::Location&)> connect;
 
  private:
   std::map<std::string, std::string> redirections_;
   const Job& job_;
-  Memo<std::tuple<std::string, std::string, int, bool>, std::unique_ptr<source::Source>> sources_;
+  Memo<std::tuple<std::string, std::string, int, bool>, std::shared_ptr<source::Source>> sources_;
   std::shared_mutex mutex_;
   std::atomic<bool> code_runs_ = false;
 };

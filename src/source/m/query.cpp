@@ -181,6 +181,19 @@ Type type_for(DataType type) {
   }
 }
 
+/// What is asked of the result of a partition's text.
+Request request_for(const Value& result, std::span<const source::DeclaredColumn> columns, const std::string& what) {
+  if (!result.is(Kind::Table))
+    fail(ErrorKind::Invalid, "The result of {} is of type {}, but a table is needed.", what, to_string(result.kind()));
+  Request request{.side_read = false};
+  for (const source::DeclaredColumn& column : columns) {
+    const std::string& name = column.stored_name.empty() ? column.name : column.stored_name;
+    request.columns.push_back({find_column(result.table()->schema(), name, what),
+                               column.type == DataType::Null ? DataType::Text : column.type});
+  }
+  return request;
+}
+
 void add_free_names(std::string_view text, std::vector<std::string>& names) {
   try {
     bind_names(*parse(text, ""), [&](Node& node) { names.push_back(node.name); });
@@ -225,20 +238,13 @@ Evaluator::Rows Evaluator::read(const std::string& expression, std::span<const s
                                                   .job = state_->job,
                                                   .started = state_->started,
                                                   .knots = state_->knots});
-    if (!load->table.is(Kind::Table))
-      fail(ErrorKind::Invalid, "The result of {} is of type {}, but a table is needed.", what,
-           to_string(load->table.kind()));
-    const TablePtr table = load->table.table();
-    Request request{.side_read = false};
+    const Request request = request_for(load->table, columns, what);
     for (const source::DeclaredColumn& column : columns) {
-      const std::string& name = column.stored_name.empty() ? column.name : column.stored_name;
-      request.columns.push_back(
-          {find_column(table->schema(), name, what), column.type == DataType::Null ? DataType::Text : column.type});
       load->columns.push_back(column);
       load->conversions.push_back(conversion_to(*state_, type_for(column.type), {}));
     }
     take_concurrency();
-    Cursors cursors = table->open(request);
+    Cursors cursors = load->table.table()->open(request);
     load->has_parts = cursors.size() > 1;
     load->is_row_wise = inputs.is_row_wise;
     if (inputs.is_row_wise || inputs.files) load->question = state_->question(expression, columns);
@@ -264,6 +270,30 @@ source::Stamp Evaluator::stamp(const std::string& expression, std::span<const so
   Inputs::Known inputs = state_->inputs.of(expression, columns);
   if (!inputs.files) return source::kNoStamp;
   return state_->evidence(state_->question(expression, columns), *std::move(inputs.files)).stamp();
+}
+
+std::optional<std::vector<Evaluator::Scan>> Evaluator::fold(const std::string& expression,
+                                                            std::span<const source::DeclaredColumn> columns,
+                                                            const std::string& what) {
+  const Errand errand(state_->job.cancellation, state_->knots);
+  try {
+    const Value result = state_->run(expression, what);
+    const Request request = request_for(result, columns, what);
+    std::vector<Scan> scans;
+    std::shared_ptr<const Scan> last;
+    for (const std::unique_ptr<Cursor>& cursor : result.table()->open(request)) {
+      const std::shared_ptr<const Scan> scan = scan_of(*cursor);
+      if (!scan) return {};
+      if (std::exchange(last, scan) != scan) scans.push_back(*scan);
+    }
+    return scans;
+  } catch (const Error& error) {
+    fail_with_place(error, state_->section, expression);
+  }
+}
+
+void Evaluator::connect_by(std::function<std::shared_ptr<source::Source>(const source::Location&)> connect) {
+  state_->connections.connect = std::move(connect);
 }
 
 std::string Evaluator::show(const std::string& expression) {

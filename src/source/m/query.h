@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -60,6 +61,18 @@ class Evaluator {
   /// A stamp for those rows that is had without evaluating, which would open files. Only a text that reads nothing but
   /// files, by paths that it spells out, has one. Streams that run its steps have the same.
   source::Stamp stamp(const std::string& expression, std::span<const source::DeclaredColumn> columns) const;
+  /// Some rows that one query of a database gives.
+  struct Scan {
+    source::Source* source = nullptr;
+    source::Query query;
+    std::shared_ptr<const sql::Expression> condition;  ///< As for `source::Source::read_where`, or null.
+  };
+  /// The same rows, unread. Nothing if the text has a step that the databases cannot do.
+  std::optional<std::vector<Scan>> fold(const std::string& expression, std::span<const source::DeclaredColumn> columns,
+                                        const std::string& what);
+  /// Before any other call: where sources come from, instead of being opened. A location with no URL is Parquet files.
+  void connect_by(std::function<std::shared_ptr<source::Source>(const source::Location&)> connect);
+
   /// The value of the text, written as M.
   std::string show(const std::string& expression);
 

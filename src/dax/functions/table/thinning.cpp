@@ -37,7 +37,7 @@ Tables rows_with_data(const Batch& batch, const Expression& table, const Express
 
   std::uint64_t pairs = 0;
   for (std::size_t lane = 0; lane < batch.lanes(); ++lane) pairs += all.size(all.set(lane));
-  if (pairs * kRowsPerLane < batch.reader().row_count(*facts)) return all;
+  if (pairs * kRowsPerLane < batch.reader().expected_rows(*facts)) return all;
   return batch.transited().filtered(table.heading, all).list(*facts, {&*field.lineage, 1}, false);
 }
 

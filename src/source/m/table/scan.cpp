@@ -34,8 +34,9 @@ Type type_of(const sql::Type& type) {
 
 class ScanCursor final : public Cursor {
  public:
-  ScanCursor(std::unique_ptr<source::Stream> rows, bool from_server, std::shared_ptr<const std::vector<Kind>> kinds)
-      : feed_(std::make_shared<Feed>(std::move(rows), from_server)), kinds_(std::move(kinds)) {}
+  ScanCursor(std::unique_ptr<source::Stream> rows, bool from_server, std::shared_ptr<const std::vector<Kind>> kinds,
+             std::shared_ptr<const Evaluator::Scan> whole)
+      : scan(std::move(whole)), feed_(std::make_shared<Feed>(std::move(rows), from_server)), kinds_(std::move(kinds)) {}
 
   bool next(Chunk& chunk) override {
     std::unique_ptr<source::Stream>& stream = feed_->stream;
@@ -52,6 +53,8 @@ class ScanCursor final : public Cursor {
   }
 
   std::shared_ptr<Feed> feed() const override { return feed_; }
+
+  const std::shared_ptr<const Evaluator::Scan> scan;
 
  private:
   std::shared_ptr<Feed> feed_;
@@ -124,12 +127,13 @@ class ScanTable final : public Table {
         all.operands.push_back(*condition);
       }
     }
+    const auto whole = std::make_shared<Evaluator::Scan>(&source, query);
+    if (!all.operands.empty())
+      whole->condition = std::make_shared<const sql::Expression>(all.operands.size() == 1 ? all.operands.front() : all);
     Cursors cursors;
-    for (auto& stream :
-         all.operands.empty()
-             ? source.read(query, context_.job)
-             : source.read_where(query, all.operands.size() == 1 ? all.operands.front() : all, context_.job))
-      cursors.push_back(std::make_unique<ScanCursor>(std::move(stream), database_.is_server(), kinds));
+    for (auto& stream : whole->condition ? source.read_where(query, *whole->condition, context_.job)
+                                         : source.read(query, context_.job))
+      cursors.push_back(std::make_unique<ScanCursor>(std::move(stream), database_.is_server(), kinds, whole));
     if (!request.side_read) concurrency = std::max(concurrency, source.concurrency());
     if (!is_query || declared.empty()) return cursors;
     return map_chunks(std::move(cursors), [this, request, declared, kinds](Chunk& chunk) {
@@ -203,6 +207,11 @@ TablePtr scan(Context& context, Database database, source::Table table) {
 std::unique_ptr<source::Stream> take_stream(Cursor& cursor) {
   auto* own = dynamic_cast<ScanCursor*>(&cursor);
   return own != nullptr ? std::move(own->feed()->stream) : nullptr;
+}
+
+std::shared_ptr<const Evaluator::Scan> scan_of(const Cursor& cursor) {
+  const auto* own = dynamic_cast<const ScanCursor*>(&cursor);
+  return own != nullptr ? own->scan : nullptr;
 }
 
 std::size_t take_concurrency() { return std::exchange(concurrency, 0); }

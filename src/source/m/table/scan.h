@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source/m/connections.h"
+#include "source/m/query.h"
 #include "source/m/table/table.h"
 
 namespace ck::m {
@@ -18,6 +19,9 @@ TablePtr scan(Context& context, Database database, source::Table table);
 
 /// The source's own stream, if the cursor does nothing but pass that on. The cursor is then spent.
 std::unique_ptr<source::Stream> take_stream(Cursor& cursor);
+/// What such a cursor reads a share of. Null for any other.
+std::shared_ptr<const Evaluator::Scan> scan_of(const Cursor& cursor);
+
 /// As `source::Source::concurrency`, for the sources that this thread has opened since it last asked.
 std::size_t take_concurrency();
 
