@@ -1,0 +1,6 @@
+name: cubekiln-trino
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - trino-server=434
