@@ -84,10 +84,15 @@ bool Url::is_among(std::span<const std::string> hosts) const {
   });
 }
 
-Answer send(const Url& url, const Request& request, const Cancellation& cancellation) {
+Client::Client() : handle_(nullptr, curl_easy_cleanup) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
-  check(started == CURLE_OK && handle, "libcurl starts");
+  handle_.reset(curl_easy_init());
+  check(started == CURLE_OK && handle_, "libcurl starts");
+}
+
+Answer Client::send(const Url& url, const Request& request, const Cancellation& cancellation) {
+  // The options point into this call, so they end with it. The connections stay.
+  const std::unique_ptr<CURL, decltype(&curl_easy_reset)> handle(handle_.get(), curl_easy_reset);
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
   for (const std::string& header : request.headers) headers.reset(curl_slist_append(headers.release(), header.c_str()));
   const auto set = [&](CURLoption option, auto value) {
@@ -99,7 +104,8 @@ Answer send(const Url& url, const Request& request, const Cancellation& cancella
   set(CURLOPT_PROXY, "");  // Whatever the environment says.
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TIMEOUT_MS, request.milliseconds);
-  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_CONNECTTIMEOUT_MS, request.connect_milliseconds);
+  set(CURLOPT_ACCEPT_ENCODING, request.compressed ? "" : "identity");
   set(CURLOPT_USERAGENT, "Cubekiln");
   set(CURLOPT_HTTPHEADER, headers.get());
   set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(request.max_answer_bytes));
@@ -112,6 +118,11 @@ Answer send(const Url& url, const Request& request, const Cancellation& cancella
     set(CURLOPT_USERNAME, request.user.c_str());
     set(CURLOPT_PASSWORD, request.password.c_str());
   }
+  if (!request.authorities.empty()) {
+    set(CURLOPT_CAINFO, request.authorities.c_str());
+    curl_easy_setopt(handle.get(), CURLOPT_CAPATH, nullptr);
+  }
+  if (request.deletes) set(CURLOPT_CUSTOMREQUEST, "DELETE");
   if (request.content) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.content->size()));
     set(CURLOPT_POSTFIELDS, request.content->data());  // NOLINT(bugprone-suspicious-stringview-data-usage)
@@ -126,7 +137,14 @@ Answer send(const Url& url, const Request& request, const Cancellation& cancella
   curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &answer.status);
   curl_easy_getinfo(handle.get(), CURLINFO_REDIRECT_URL, &location);
   if (location != nullptr) answer.location = location;
+  curl_off_t retry_seconds = 0;
+  curl_easy_getinfo(handle.get(), CURLINFO_RETRY_AFTER, &retry_seconds);
+  answer.retry_seconds = retry_seconds;
   return std::move(answer);
+}
+
+Answer send(const Url& url, const Request& request, const Cancellation& cancellation) {
+  return Client().send(url, request, cancellation);
 }
 
 }  // namespace ck::web

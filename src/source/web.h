@@ -1,6 +1,6 @@
 #pragma once
 
-// HTTP requests that the server makes itself: for M's `Web.Contents`, and for webhooks.
+// HTTP requests that the server makes itself: for M's `Web.Contents`, for webhooks, and to Trino.
 
 #include <memory>
 #include <optional>
@@ -48,6 +48,10 @@ struct Request {
   std::string password;
   long milliseconds = 100'000;
   std::size_t max_answer_bytes = 0;
+  bool deletes = false;           ///< The method is DELETE.
+  bool compressed = true;         ///< Whether the answer may be.
+  long connect_milliseconds = 0;  ///< 0 leaves it to `milliseconds`.
+  std::string authorities;        ///< A file of the certificates to trust, in place of the system's.
 };
 
 struct Answer {
@@ -56,9 +60,20 @@ struct Answer {
   long status = 0;
   std::string body;
   std::string location;
+  long retry_seconds = 0;  ///< What `Retry-After` asks for.
 };
 
-/// Follows no redirection, and uses no proxy.
+/// Keeps its connections open between requests. It follows no redirection, and uses no proxy.
+class Client {
+ public:
+  Client();
+  Answer send(const Url& url, const Request& request, const Cancellation& cancellation);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+/// On a connection of its own.
 Answer send(const Url& url, const Request& request, const Cancellation& cancellation);
 
 }  // namespace ck::web
