@@ -89,9 +89,58 @@ std::string to_char_pattern(std::string_view pattern) {
   return result + '"';
 }
 
+/// A pattern of `strftime` as calls of Trino's `format_datetime`, which would round to milliseconds. What its pattern
+/// cannot say, or would take for part of a field, stands between the calls.
+std::string trino_moment_text(std::string_view timestamp, std::string_view pattern) {
+  static constexpr auto kFields = std::to_array<Translation>({
+      {"Y", "yyyy"},
+      {"y", "yy"},
+      {"B", "MMMM"},
+      {"b", "MMM"},
+      {"m", "MM"},
+      {"A", "EEEE"},
+      {"a", "EEE"},
+      {"d", "dd"},
+      {"H", "HH"},
+      {"I", "hh"},
+      {"M", "mm"},
+      {"S", "ss"},
+      {"g", "SSS"},
+      {"p", "a"},
+  });
+  std::vector<std::string> parts;
+  std::string open;
+  const auto close = [&] {
+    if (!open.empty()) parts.push_back(format("format_datetime(date_trunc('millisecond', {}), '{}')", timestamp, open));
+    open.clear();
+  };
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const bool marked = pattern[i] == '%' && pattern[++i] != '%';
+    const bool unpadded = marked && pattern[i] == '-';
+    if (unpadded) ++i;
+    const char c = pattern[i];
+    if (marked && c != 'f') {
+      const std::string_view field = std::ranges::find(kFields, pattern.substr(i, 1), &Translation::first)->second;
+      if (open.ends_with(field.front())) close();
+      open += unpadded ? field.substr(0, 1) : field;
+    } else if (c == '\'' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z')) {
+      close();
+      parts.push_back(marked ? fraction_digits(timestamp, 6) : text_literal(pattern.substr(i, 1)));
+    } else {
+      open += c;
+    }
+  }
+  close();
+  if (parts.size() == 1 && parts.front().starts_with("format_datetime")) return parts.front();
+  return format("CASE WHEN {} IS NOT NULL THEN concat_ws('', '', {}) END", timestamp,
+                parts.empty() ? "''" : join(parts, ", "));
+}
+
 std::string moment_text(const Operand& moment, std::string_view pattern, const Engine& engine) {
-  return engine.postgres() ? format("to_char({}, {})", as_timestamp(moment), text_literal(to_char_pattern(pattern)))
-                           : format("strftime({}, {})", as_timestamp(moment), text_literal(pattern));
+  if (engine.trino()) return trino_moment_text(as_timestamp(moment, engine), pattern);
+  return engine.postgres()
+             ? format("to_char({}, {})", as_timestamp(moment, engine), text_literal(to_char_pattern(pattern)))
+             : format("strftime({}, {})", as_timestamp(moment, engine), text_literal(pattern));
 }
 
 std::string temporal_text(const Operand& moment, std::optional<int> given_style, const Engine& engine) {
@@ -105,39 +154,49 @@ std::string temporal_text(const Operand& moment, std::optional<int> given_style,
     pattern.replace(fraction, 2, "%f0");
   }
   std::string text = moment_text(moment, pattern, engine);
-  if (style >= 126) return replaced(text, R"(\.0+$)", "");
+  if (style >= 126) return replaced(text, R"(\.0+$)", "", engine);
   if (style % 100 != 0 && style % 100 != 9) return text;
-  return replaced(replaced(text, R"( 0(\d[ :]))", R"(  \1)"), "^0", "");
+  return replaced(replaced(text, R"( 0(\d[ :]))", R"(  \1)", engine), "^0", "", engine);
 }
 
 /// Rounded to `places`, with at least `whole` digits before the point.
 std::string fixed_text(const Operand& number, int places, bool thousands, int whole, const Engine& engine) {
-  const std::string rounded = cast(number.sql, decimal(Type::kMaxPrecision, places));
-  if (!thousands && whole == 1) return cast(rounded, kText);
-  const std::string digits = spell(engine, {"CAST(trunc(abs({})) AS HUGEINT)", "trunc(abs({}))"}, rounded);
+  const std::string rounded = cast(number.sql, decimal(Type::kMaxPrecision, places), engine);
+  if (!thousands && whole == 1) return cast(rounded, kText, engine);
+  const std::string digits =
+      spell(engine, {"CAST(trunc(abs({})) AS HUGEINT)", "trunc(abs({}))", "truncate(abs({}))"}, rounded);
   const std::string before =
-      thousands
-          ? spell(engine,
-                  {"format('{{:,}}', {})", R"(regexp_replace(CAST({} AS TEXT), '\d(?=(\d{{3}})+$)', '\&,', 'g'))"},
-                  digits)
-          : cast(digits, kText);
-  return format("(CASE WHEN {} < 0 THEN '-' ELSE '' END || repeat('0', {} - length({})) || {} || {})", rounded, whole,
-                cast(digits, kText), whole == 0 ? format("ltrim({}, '0')", before) : before,
-                replaced(cast(rounded, kText), "^[^.]+", ""));
+      thousands ? spell(engine,
+                        {"format('{{:,}}', {})", R"(regexp_replace(CAST({} AS TEXT), '\d(?=(\d{{3}})+$)', '\&,', 'g'))",
+                         "format('%,.0f', {})"},
+                        digits)
+                : cast(digits, kText, engine);
+  return format("(CASE WHEN {} < 0 THEN '-' ELSE '' END || {} || {} || {})", rounded,
+                repeated("'0'", format("{} - length({})", whole, cast(digits, kText, engine)), engine),
+                whole == 0 ? format("ltrim({}, '0')", before) : before,
+                replaced(cast(rounded, kText, engine), "^[^.]+", "", engine));
 }
 
 /// Style 0 is `%.6g` of `printf`, and the others are `%e`.
 std::string float_text(const Operand& number, int style, const Engine& engine) {
   static constexpr std::array<std::size_t, 4> kPlaces = {5, 7, 15, 16};
   if (static_cast<std::size_t>(style) >= kPlaces.size()) fail_style(style, number.type);
+  // Trino writes zeros after the fewest digits that tell the number from others.
+  if (engine.trino() && style > 1) fail_style(style, number.type);
   const std::size_t places = kPlaces[style];
-  std::string scientific = spell(engine, {"printf('%.{1}e', {0})", "ltrim(to_char({0}, '9.{2}EEEE'))"},
-                                 cast(number.sql, kFloat), places, std::string(places, '9'));
+  std::string scientific = spell(engine,
+                                 {"printf('%.{1}e', {0})", "ltrim(to_char({0}, '9.{2}EEEE'))",
+                                  "CASE WHEN {0} IS NOT NULL THEN format('%.{1}e', {0}) END"},
+                                 cast(number.sql, kFloat, engine), places, std::string(places, '9'));
   if (style != 0) return scientific;
-  return spell(engine,
-               {"printf('%.6g', {0})", R"(CASE WHEN {1} ~ 'e(-0[1-4]|\+0[0-5])$' )"
-                                       "THEN CAST(trim_scale(CAST({1} AS DECIMAL)) AS TEXT) ELSE {2} END"},
-               cast(number.sql, kFloat), scientific, replaced(scientific, R"(\.?0*e)", "e"));
+  return spell(
+      engine,
+      {"printf('%.6g', {0})",
+       R"(CASE WHEN {1} ~ 'e(-0[1-4]|\+0[0-5])$' )"
+       "THEN CAST(trim_scale(CAST({1} AS DECIMAL)) AS TEXT) ELSE {2} END",
+       R"(CASE WHEN regexp_like({1}, 'e(-0[1-4]|\+0[0-5])$') )"
+       "THEN rtrim(rtrim(CAST(CAST(CAST({1} AS DOUBLE) AS DECIMAL(16,10)) AS VARCHAR), '0'), '.') ELSE {2} END"},
+      cast(number.sql, kFloat, engine), scientific, replaced(scientific, R"(\.?0*e)", "e", engine));
 }
 
 [[noreturn]] void fail_format(std::string_view pattern, const Type& type) {
@@ -219,10 +278,10 @@ std::string format_number(Operand number, std::string_view given, const Engine& 
   }
   if (percent) {
     const Type type = number.type.is_exact() ? decimal(Type::kMaxPrecision, number.type.scale) : kFloat;
-    number.sql = format("{} * 100", cast(number.sql, type));
+    number.sql = format("{} * 100", cast(number.sql, type, engine));
   }
   std::string text = fixed_text(number, static_cast<int>(fraction.size()), thousands, zeros, engine);
-  if (optional > 0) text = replaced(replaced(text, format("0{{1,{}}}$", optional), ""), R"(\.$)", "");
+  if (optional > 0) text = replaced(replaced(text, format("0{{1,{}}}$", optional), "", engine), R"(\.$)", "", engine);
   return percent ? format("({} || '%')", text) : text;
 }
 
@@ -240,14 +299,14 @@ std::string date_pattern(int style, const Type& type) {
 std::string as_text(const Operand& value, std::optional<int> style, const Engine& engine) {
   const Type& type = value.type;
   if (type.is_temporal()) return temporal_text(value, style, engine);
-  if (type.is(Kind::Bit)) return cast(cast(value.sql, kInt), kText);
+  if (type.is(Kind::Bit)) return cast(cast(value.sql, kInt, engine), kText, engine);
   if (type.is(Kind::Decimal)) return fixed_text(value, type.scale, false, 1, engine);
   if (type.is(Kind::Money)) {
     return fixed_text(value, style == 2 || style == 126 ? Decimal::kCurrencyScale : 2,
                       style.value_or(0) != 0 && style != 2 && style != 126, 1, engine);
   }
-  if (!type.is_approximate()) return cast(value.sql, kText);
-  return replaced(float_text(value, style.value_or(0), engine), R"(e([+-])(\d\d)$)", R"(e\10\2)");
+  if (!type.is_approximate()) return cast(value.sql, kText, engine);
+  return replaced(float_text(value, style.value_or(0), engine), R"(e([+-])(\d\d)$)", R"(e\10\2)", engine);
 }
 
 std::string format_value(const Operand& value, std::string_view pattern, const Engine& engine) {

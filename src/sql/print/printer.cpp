@@ -39,15 +39,6 @@ std::string list(const Items& items, std::string_view separator, Print print) {
   return sql;
 }
 
-/// PostgreSQL would guess the type of bare text or a bare `NULL` from its place, and a bare number would name a column
-/// in `ORDER BY`.
-std::string literal_sql(const Expression& node, const Engine& engine) {
-  const Value& value = node.value;
-  if (value.is_null()) return cast("NULL", node.type);
-  if (value.type() != DataType::Text) return cast(text_literal(to_text(value)), node.type);
-  return engine.postgres() ? cast(text_literal(value.text()), kText) : text_literal(value.text());
-}
-
 Operand field_of(std::string_view table, const Field& field) {
   return {format("{}.{}", table, identifier(field.name)), field.type};
 }
@@ -74,13 +65,21 @@ class Printer {
     }
     sql += body(query);
     if (!query.order.empty()) sql += " " + order_by(query.order);
-    if (query.limit) sql += " LIMIT " + print(*query.limit);
-    if (query.offset) sql += " OFFSET " + print(*query.offset);
+    const std::string limit = query.limit ? " LIMIT " + row_count(*query.limit) : "";
+    const std::string offset = query.offset ? " OFFSET " + row_count(*query.offset) : "";
+    sql += engine_.trino() ? offset + limit : limit + offset;
     if (groups) --open_groupings_;
     return sql;
   }
 
  private:
+  std::string row_count(const Expression& count) const {
+    if (!engine_.trino()) return print(count);
+    if (!count.is(Kind::Literal) || count.value.type() != DataType::Integer)
+      fail(ErrorKind::Unsupported, "TOP, OFFSET and FETCH can be translated for Trino only with a plain number.");
+    return to_text(count.value);
+  }
+
   /// SQL Server stops a recursion after 100 rounds, which also ends one that runs in a circle.
   std::string common_table(const CommonTable& table) const {
     const Query& query = *table.query;
@@ -93,8 +92,8 @@ class Printer {
     const std::string depth = format(", CASE WHEN {0}.{1} < {2} THEN {0}.{1} + 1 ELSE {3} END", self->label, kDepth,
                                      kMaxRecursion, raised(text_literal(message), kInt, engine_));
     // PostgreSQL wants exactly the same types from both halves.
-    const std::string typed =
-        list(query.columns, ", ", [](const Field& field) { return cast(identifier(field.name), field.type); });
+    const std::string typed = list(
+        query.columns, ", ", [&](const Field& field) { return cast(identifier(field.name), field.type, engine_); });
     return format(
         "{0}({1}, {2}) AS (SELECT {3}, 0 FROM ({4}) AS a({1}) UNION ALL SELECT {3}, {2} FROM ({5}) AS a({1}, {2}))",
         table.label, names_of(query), kDepth, typed,
@@ -131,12 +130,12 @@ class Printer {
     if (query.kind == Query::Kind::Except) grouping += format(" HAVING max({}) = 0", kSide);
     if (query.kind == Query::Kind::Intersect)
       grouping += format(" HAVING count(DISTINCT {}) = {}", kSide, query.operands.size());
-    return format("SELECT * FROM (SELECT {0} FROM ({1}) AS {2}({3}) GROUP BY {4}) AS {2}({3})", items, rows,
-                  Query::kResult, names_of(query), grouping);
+    return format("SELECT * FROM (SELECT {0} FROM ({1}) AS {2}({3}{5}) GROUP BY {4}) AS {2}({3})", items, rows,
+                  Query::kResult, names_of(query), grouping, is_sided ? format(", {}", kSide) : "");
   }
 
   std::string least_by_bytes(std::string_view text, std::string_view filter = "") const {
-    return spell(engine_, {"min({}){}", R"((min({} COLLATE "C"){} COLLATE "default"))"}, text, filter);
+    return spell(engine_, {"min({}){}", R"((min({} COLLATE "C"){} COLLATE "default"))", "min({}){}"}, text, filter);
   }
 
   /// As a balanced tree, because DuckDB limits the depth of a chain.
@@ -218,16 +217,17 @@ class Printer {
 
   std::string value(const Expression& node, const std::vector<Operand>& operands) const {
     switch (node.kind) {
-      case Kind::Literal: return literal_sql(node, engine_);
+      case Kind::Literal: return typed_literal(node.value, node.type, engine_);
       case Kind::Column: return field_of(node.qualifier.front(), {node.name}).sql;
       case Kind::Call: return call(node, operands, node.window ? over(*node.window) : "", engine_);
       case Kind::Convert: return convert(operands[0], node, engine_);
       case Kind::Arithmetic: return arithmetic(node.name.front(), operands[0], operands[1], node.type, engine_);
       case Kind::Prefix:
         if (node.type.is(Type::Kind::Bit)) return format("(NOT {})", operands[0].sql);
-        return format(
-            "({} {})", node.name,
-            node.name == "-" && node.type.is(Type::Kind::Integer) ? cast(operands[0].sql, kBigInt) : operands[0].sql);
+        if (node.name == "~" && engine_.trino()) return format("bitwise_not({})", operands[0].sql);
+        return format("({} {})", node.name,
+                      node.name == "-" && node.type.is(Type::Kind::Integer) ? cast(operands[0].sql, kBigInt, engine_)
+                                                                            : operands[0].sql);
       case Kind::Subquery: return format("({})", print(*node.query));
       case Kind::Grouped: return least_by_bytes(operands[0].sql);
       default: return case_expression(node, operands);
@@ -279,24 +279,39 @@ std::string print(const Query& query, const Engine& engine, const Scan& scan) {
 std::string identifier(std::string_view name) { return quote(name, '"', '"'); }
 std::string text_literal(std::string_view text) { return quote(text, '\'', '\''); }
 
-std::string type_name(const Type& type) {
+std::string type_name(const Type& type, const Engine& engine) {
   switch (type.kind) {
     case Type::Kind::Null: return "INTEGER";
-    case Type::Kind::Binary: return "BYTEA";
+    case Type::Kind::Binary: return engine.trino() ? "VARBINARY" : "BYTEA";
     case Type::Kind::Bit: return "BOOLEAN";
     case Type::Kind::Integer: return type == kBigInt ? "BIGINT" : type == kInt ? "INTEGER" : "SMALLINT";
     case Type::Kind::Money:
     case Type::Kind::Decimal: return format("DECIMAL({},{})", type.size, type.scale);
     case Type::Kind::Real: return "REAL";
-    case Type::Kind::Float: return "FLOAT8";
-    case Type::Kind::Time: return "TIME";
+    case Type::Kind::Float: return engine.trino() ? "DOUBLE" : "FLOAT8";
+    case Type::Kind::Time: return engine.trino() ? "TIME(6)" : "TIME";
     case Type::Kind::Date: return "DATE";
     case Type::Kind::DateTime:
-    case Type::Kind::DateTime2: return "TIMESTAMP";
-    default: return "TEXT";
+    case Type::Kind::DateTime2: return engine.trino() ? "TIMESTAMP(6)" : "TIMESTAMP";
+    default: return engine.trino() ? "VARCHAR" : "TEXT";
   }
 }
 
-std::string cast(std::string_view sql, const Type& type) { return format("CAST({} AS {})", sql, type_name(type)); }
+std::string cast(std::string_view sql, const Type& type, const Engine& engine) {
+  return format("CAST({} AS {})", sql, type_name(type, engine));
+}
+
+/// PostgreSQL would guess the type of bare text or a bare `NULL` from its place, and a bare number would name a column
+/// in `ORDER BY`.
+std::string typed_literal(const Value& value, const Type& type, const Engine& engine) {
+  if (value.is_null()) return cast("NULL", type, engine);
+  std::string text = to_text(value);
+  if (value.type() == DataType::Text) return engine.postgres() ? cast(text_literal(text), kText) : text_literal(text);
+  if (value.type() == DataType::DateTime && engine.trino()) {
+    std::ranges::replace(text, 'T', ' ');
+    if (type.is(Type::Kind::Date)) text.erase(text.find(' '));
+  }
+  return cast(text_literal(text), type, engine);
+}
 
 }  // namespace ck::sql

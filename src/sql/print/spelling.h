@@ -21,12 +21,15 @@ struct Operand {
   const Value* literal = nullptr;  ///< Set if it is one.
 };
 
-/// One thing in the words of each engine.
+/// One thing in the words of each engine. Those of an engine that never gets there are empty.
 struct Words {
   std::string_view duckdb;
-  std::string_view postgres = duckdb;
+  std::string_view postgres;
+  std::string_view trino;
 
-  std::string_view of(const Engine& engine) const { return engine.postgres() ? postgres : duckdb; }
+  std::string_view of(const Engine& engine) const {
+    return engine.trino() ? trino : engine.postgres() ? postgres : duckdb;
+  }
 };
 
 /// `format`, with the engine's words.
@@ -52,14 +55,21 @@ std::string arithmetic(char operation, const Operand& left, const Operand& right
 std::string like(std::span<const Operand> operands, const Engine& engine);
 /// A `LIKE` pattern as a regular expression.
 std::string like_to_regex(std::string_view pattern, std::string_view escape);
-/// Replaces every match of a regular expression.
-std::string replaced(std::string_view sql, std::string_view regex, std::string_view with);
+/// A regular expression, in which `$` is the very end, as a literal.
+std::string regex_literal(std::string_view regex, const Engine& engine);
+/// Replaces every match of a regular expression. In `with`, `\1` stands for a group.
+std::string replaced(std::string_view sql, std::string_view regex, std::string_view with, const Engine& engine);
+/// Empty if the count is negative.
+std::string repeated(std::string_view text, std::string_view count, const Engine& engine);
 
 // conversions.cpp
 std::string convert(const Operand& value, const Expression& conversion, const Engine& engine);
-std::string as_timestamp(const Operand& moment);
-/// The microseconds from one timestamp to another.
-std::string elapsed(std::string_view from, std::string_view to, const Engine& engine);
+std::string as_timestamp(const Operand& moment, const Engine& engine);
+/// A timestamp as any type of moment.
+std::string from_timestamp(std::string_view sql, const Type& type, const Engine& engine);
+std::string later_in_trino(std::string_view timestamp, std::string_view milliseconds);
+/// Trino has no function for microseconds. This is the last digits, as text, of a timestamp's six.
+std::string fraction_digits(std::string_view timestamp, int count);
 
 // formats.cpp
 /// A value as `CONVERT` writes it.
