@@ -225,7 +225,8 @@ class CommandLine {
         ->type_name("NAME")
         ->check(kNotEmpty);
     command
-        ->add_option("--source", sources_, "Read from a folder, a .duckdb file, postgresql://, sqlserver:// or odbc:")
+        ->add_option("--source", sources_,
+                     "Read from a folder, a .duckdb file, postgresql://, sqlserver://, trino:// or odbc:")
         ->type_name("[NAME=]URL")
         ->allow_extra_args(false);
     command->add_flag("--plan", deploy_.plan, "List what would be created, changed, kept and lost, and change nothing");

@@ -12,7 +12,7 @@ std::unique_ptr<Source> connect_duckdb_file(const std::string& path, const Locat
 std::unique_ptr<Source> connect_parquet_files(const Access& access);
 /// With only the allowed folders that exist, and their links resolved.
 Access resolved(const Access& access);
-/// PostgreSQL, or a server that ODBC reaches. The first connection is made when it is needed.
+/// PostgreSQL, Trino, or a server that ODBC reaches. The first connection is made when it is needed.
 std::unique_ptr<Source> connect_database(const Location& location, const Access& access);
 
 }  // namespace ck::source

@@ -9,6 +9,7 @@
 #include "source/compose.h"
 #include "source/folder.h"
 #include "source/postgres_catalog.h"
+#include "source/trino/tables.h"
 #include "sql/embedding.h"
 
 namespace ck::source {
@@ -32,11 +33,15 @@ std::string deliver_from_postgres(const Query& query, std::span<const sql::Field
 }
 
 bool translates(const Query& query, const Target& target) {
-  return target.kind == Target::Kind::PostgreSql && query.dialect == sql::Dialect::TransactSql;
+  return (target.kind == Target::Kind::PostgreSql || target.kind == Target::Kind::Trino) &&
+         query.dialect == sql::Dialect::TransactSql;
 }
 
 sql::Catalog catalog_of(const Target& target) {
-  return [&](const std::string& schema, const std::string& name) { return postgres_table(target, schema, name); };
+  return [&](const std::string& schema, const std::string& name) {
+    return target.kind == Target::Kind::Trino ? trino::table(target, schema, name)
+                                              : postgres_table(target, schema, name);
+  };
 }
 
 sql::Source translated_rows(const Table& table, const sql::Catalog& catalog) {
@@ -50,9 +55,11 @@ sql::Query translated(const Query& query, const sql::Catalog& catalog, const sql
   });
 }
 
-std::string translate_for_postgres(const Query& query, const Target& target, const sql::Expression* condition) {
+std::string translate(const Query& query, const Target& target, const sql::Expression* condition) {
   const sql::Query bound = translated(query, catalog_of(target), condition);
   try {
+    if (target.kind == Target::Kind::Trino)
+      return trino::deliver(query, bound.columns, sql::print(bound, trino::engine(query.collation)));
     return deliver_from_postgres(query, bound.columns, sql::print(bound, postgres_engine(target, query.collation)));
   } catch (const Error& error) {
     fail_reading(error, subject_of(query));
@@ -71,7 +78,7 @@ class Passer {
       // Other databases each write dates and text in their own way, and PostgreSQL compares `money` only with itself.
       const bool comparable =
           on(Target::Kind::Other) ? field.type.is(TypeKind::Integer) : !field.type.is(TypeKind::Money);
-      headings.push_back({field, comparable});
+      headings.push_back({field, on(Target::Kind::Trino) ? trino::is_comparable(field.type) : comparable});
     }
     return headings;
   }
@@ -120,7 +127,7 @@ class Passer {
   sql::Lexis lexis() const {
     if (on(Target::Kind::Other) && query_.dialect == sql::Dialect::TransactSql) {
       fail(ErrorKind::Unsupported,
-           "The model's SQL is T-SQL, which is translated only for PostgreSQL and for files. Write it in the "
+           "The model's SQL is T-SQL, which is translated only for PostgreSQL, Trino and files. Write it in the "
            "database's own SQL, and give the data source that database's provider.");
     }
     return on(Target::Kind::SqlServer)    ? sql::Lexis::TransactSql
@@ -144,13 +151,14 @@ class Passer {
       return format("({}) {}", embedded.body, identifier(table.name.empty() ? "q" : table.name));
     }
     if (on(Target::Kind::PostgreSql)) return find_postgres_table(target_, table.schema, table.name);
+    if (on(Target::Kind::Trino)) return trino::table_name(target_, table.schema, table.name);
     return (table.schema.empty() ? "" : identifier(table.schema) + ".") + identifier(table.name);
   }
 
   std::string table_rows(const Table& table, std::span<const std::string> columns) {
     const std::string from = relation(table);
-    // SQL Server usually ignores the case of names by itself.
-    const bool described = !table.query.empty() || !on(Target::Kind::SqlServer);
+    // Trino ignores the case of names by itself, as SQL Server usually does.
+    const bool described = !table.query.empty() || !(on(Target::Kind::SqlServer) || on(Target::Kind::Trino));
     const std::vector<sql::Field> own = described && !columns.empty() ? describe(from) : std::vector<sql::Field>();
     std::vector<std::string> items;
     for (const std::string& column : columns) {
@@ -183,6 +191,7 @@ class Passer {
   std::string literal(const sql::Expression& node) const {
     std::string text = to_text(node.value);
     if (node.type.is_number()) return text;
+    if (on(Target::Kind::Trino)) return sql::typed_literal(node.value, node.type, trino::engine());
     if (!on(Target::Kind::SqlServer)) return sql::cast(sql::text_literal(text), node.type);
     if (node.type.is(TypeKind::Bit)) return node.value.boolean() ? "1" : "0";
     return node.type.is_temporal() ? format("CAST('{}' AS datetime2)", text) : "N" + sql::text_literal(text);
@@ -206,10 +215,12 @@ class Passer {
       rows += format(" {} {} = {}", &equality == outline_.joins.data() ? "WHERE" : "AND", column(equality.left),
                      column(equality.right));
     }
-    if (items.empty() || (!query_.distinct && !on(Target::Kind::PostgreSql))) return "SELECT " + rows;
+    const bool converts = on(Target::Kind::PostgreSql) || on(Target::Kind::Trino);
+    if (items.empty() || (!query_.distinct && !converts)) return "SELECT " + rows;
     const std::vector<sql::Field> fields = describe(format("(SELECT {}) s", rows));
     check(fields.size() == items.size(), "the source describes each column");
     if (on(Target::Kind::PostgreSql)) return deliver_from_postgres(query_, fields, "SELECT " + rows);
+    if (on(Target::Kind::Trino)) return trino::deliver(query_, fields, "SELECT " + rows);
     // These databases may take texts for equal that differ in case, width or trailing spaces.
     const bool exact = std::ranges::all_of(fields, [](const sql::Field& field) {
       return field.type.is(TypeKind::Bit) || field.type.is_number() || field.type.is_temporal();
@@ -272,11 +283,11 @@ class Passer {
 
 Select print_select(const Query& query, const Target& target, const sql::Expression* condition) {
   if (!translates(query, target)) return Passer(query, target, condition).print();
-  return {translate_for_postgres(query, target, condition), subject_of(query)};
+  return {translate(query, target, condition), subject_of(query)};
 }
 
 std::string print_update(const Flagging& flagging, const Target& target) {
-  if (target.kind == Target::Kind::Other) {
+  if (target.kind == Target::Kind::Other || target.kind == Target::Kind::Trino) {
     fail(ErrorKind::Unsupported, "The table '{}' can be written only in PostgreSQL or SQL Server.",
          flagging.table.name);
   }
@@ -285,6 +296,7 @@ std::string print_update(const Flagging& flagging, const Target& target) {
 
 std::optional<VersionedSelect> print_versioned(const Query& query, const Target& target,
                                                const sql::Expression* condition) {
+  if (target.kind != Target::Kind::PostgreSql) return std::nullopt;
   if (!translates(query, target) || query.distinct || query.select.empty()) return std::nullopt;
   const auto tables = tables_in_transact(query);
   if (!tables || tables->size() != 1) return std::nullopt;

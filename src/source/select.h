@@ -16,12 +16,15 @@ struct Target {
     /// By any driver. T-SQL is translated. Sessions need `TimeZone=UTC` and `standard_conforming_strings=on`.
     PostgreSql,
     SqlServer,
+    Trino,  ///< T-SQL is translated. Sessions need the time zone UTC and the language en-US.
     Other,  ///< Reached by ODBC. T-SQL is refused.
   };
 
   Kind kind = Kind::Other;
   /// For `Other`: the driver's `SQL_IDENTIFIER_QUOTE_CHAR`. A space means that names are not quoted.
   char quote = '"';
+  /// For `Trino`: the schema that `dbo` stands for. It may be empty.
+  std::string schema;
   /// The columns of a `SELECT` that gives no rows. Only the kinds of their types matter: `Other` for whatever should
   /// arrive as text but is not text, such as JSON.
   std::function<std::vector<sql::Field>(const std::string& select)> describe;

@@ -8,6 +8,7 @@ namespace ck::source {
 
 const ServerHash* ServerHash::of(Target::Kind kind) {
   if (kind == Target::Kind::PostgreSql) return &postgres_hash();
+  if (kind == Target::Kind::Trino) return &trino_hash();
   return kind == Target::Kind::SqlServer ? &sql_server_hash() : nullptr;
 }
 

@@ -48,5 +48,6 @@ class ServerHash {
 
 const ServerHash& postgres_hash();
 const ServerHash& sql_server_hash();
+const ServerHash& trino_hash();
 
 }  // namespace ck::source

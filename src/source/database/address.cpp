@@ -19,12 +19,11 @@ bool mentions(std::string_view text, Options::Keywords words) {
 
 Options options_of(std::string_view url, const std::string& scheme) {
   if (scheme == "odbc") return Options::parse(url.substr(scheme.size() + 1), Syntax::Odbc);
-  if (scheme != "postgresql" && scheme != "postgres" && scheme != "sqlserver") {
-    fail(
-        ErrorKind::Unsupported,
-        "There is no connector for '{:.40}:'. There are connectors for postgresql://, sqlserver://, odbc:, folders and "
-        ".duckdb files.",
-        scheme);
+  if (scheme != "postgresql" && scheme != "postgres" && scheme != "sqlserver" && scheme != "trino") {
+    fail(ErrorKind::Unsupported,
+         "There is no connector for '{:.40}:'. There are connectors for postgresql://, sqlserver://, trino://, odbc:, "
+         "folders and .duckdb files.",
+         scheme);
   }
   return Options::parse_url(url);
 }
@@ -32,6 +31,7 @@ Options options_of(std::string_view url, const std::string& scheme) {
 Address from_url(Resolution& request, const std::string& scheme) {
   request.options = options_of(request.location.url, scheme);
   if (scheme == "odbc") return odbc_address(request);
+  if (scheme == "trino") return trino_address(request);
   return scheme == "sqlserver" ? sql_server_address(request, true) : postgres_address(request);
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,10 @@
 #include "source/source.h"
 
 namespace ck::source {
+
+namespace trino {
+struct Endpoint;
+}
 
 struct OdbcDriver {
   std::string name;  ///< Empty for one that came with the program.
@@ -28,14 +33,15 @@ Machine this_machine();
 
 /// How to open a connection.
 struct Address {
-  enum class Driver : std::uint8_t { Libpq, Odbc };
+  enum class Driver : std::uint8_t { Libpq, Odbc, Trino };
   static constexpr int kDefaultConnectSeconds = 60;
 
   Driver driver = Driver::Odbc;
   std::string text;  ///< In the driver's syntax. It holds the password.
   std::string password;
-  int connect_seconds = kDefaultConnectSeconds;  ///< 0 for no limit.
-  std::string advice;                            ///< What to add if the login fails.
+  int connect_seconds = kDefaultConnectSeconds;     ///< 0 for no limit.
+  std::string advice;                               ///< What to add if the login fails.
+  std::shared_ptr<const trino::Endpoint> endpoint;  ///< For Trino, in place of `text`.
 };
 
 /// Touches no database server. Fails on a setting that cannot be honoured, and if a needed login is missing.
@@ -61,6 +67,7 @@ Address postgres_address(Resolution& request);
 /// `encrypts` is the provider's default. `driver` is one that the string has chosen, if any.
 Address sql_server_address(Resolution& request, bool encrypts, const OdbcDriver* driver = nullptr);
 Address odbc_address(Resolution& request);
+Address trino_address(Resolution& request);
 
 /// Takes the connection time-out, and the settings of pools and the like, which change nothing here.
 int take_common_options(Options& options);

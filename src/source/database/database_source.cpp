@@ -276,6 +276,7 @@ class DatabaseSource final : public Source {
     const Session::Server& about = server(job);
     return {.kind = about.kind,
             .quote = about.quote,
+            .schema = about.schema,
             .describe = [this, &job](const std::string& sql) { return fields(sql, job); },
             .rows = [this, &job](const std::string& sql) { return rows(sql, job); }};
   }

@@ -34,6 +34,7 @@ Pool::Pool(Address address, const Properties& properties, std::string subject)
 
 std::unique_ptr<Line> Pool::open(const Job& job) const {
   auto line = std::make_unique<Line>([address = address_, snapshot = snapshot_] {
+    if (address.driver == Address::Driver::Trino) return open_trino(address, snapshot);
     return address.driver == Address::Driver::Libpq ? open_postgres(address, snapshot) : open_odbc(address, snapshot);
   });
   const std::int64_t seconds = address_.connect_seconds * kConnectAttempts;

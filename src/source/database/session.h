@@ -20,6 +20,7 @@ class Session {
     Target::Kind kind = Target::Kind::Other;
     char quote = '"';
     std::string product;  ///< With its version.
+    std::string schema;   ///< As in `Target`.
   };
 
   virtual ~Session() = default;
@@ -45,5 +46,6 @@ class Session {
 // With `snapshot`, all of the session's queries see the database as it was at the first.
 std::unique_ptr<Session> open_postgres(const Address& address, bool snapshot);
 std::unique_ptr<Session> open_odbc(const Address& address, bool snapshot);
+std::unique_ptr<Session> open_trino(const Address& address, bool snapshot);
 
 }  // namespace ck::source
