@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ck_support STATIC ${sources})
 target_include_directories(ck_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(support/duck.cpp PROPERTIES COMPILE_DEFINITIONS CUBEKILN_DUCKDB_DRIVER="${DUCKDB_LIBRARY}")
-set_source_files_properties(support/postgres.cpp PROPERTIES
+set_source_files_properties(support/postgres.cpp support/programs.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_ENVIRONMENT="${CMAKE_PREFIX_PATH}")
 target_link_libraries(ck_support PUBLIC ck_xmla
   PRIVATE PostgreSQL::PostgreSQL AdbcDriverManager::adbc_driver_manager_shared nlohmann_json::nlohmann_json)

@@ -2,13 +2,8 @@
 
 #include <fcntl.h>
 #include <libpq-fe.h>
-#include <netinet/in.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <functional>
 #include <random>
@@ -24,15 +19,6 @@ using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 constexpr uid_t kNobody = 65534;
 
-/// Runs the server until its own input closes. Without a line on it first, the owner died, and the files go too.
-constexpr const char* kKeeper = R"(
-  folder=$1; shift
-  trap '' INT TERM HUP
-  "$@" </dev/null & server=$!
-  read -r farewell
-  kill -QUIT $server; wait $server
-  [ -n "$farewell" ] || rm -rf "$folder")";
-
 constexpr const char* kSettings = R"(
   listen_addresses = '127.0.0.1'
   unix_socket_directories = ''
@@ -45,8 +31,6 @@ constexpr const char* kSettings = R"(
   timezone = 'UTC'
   log_line_prefix = '%u %d '
 )";
-
-std::string program(std::string_view name) { return ck::format("{}/bin/{}", CUBEKILN_ENVIRONMENT, name); }
 
 std::string random_password() {
   std::random_device random;
@@ -64,42 +48,6 @@ std::vector<std::string> unprivileged(std::vector<std::string> command) {
   return command;
 }
 
-/// The program's output is appended to the file `log`.
-pid_t spawn(std::vector<std::string> command, const std::string& log, int input = STDIN_FILENO) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  errno = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (errno != 0) fail_with_errno("start", command[0]);
-  return child;
-}
-
-void run_program(const std::vector<std::string>& command, const std::string& log) {
-  int status = 0;
-  ::waitpid(spawn(unprivileged(command), log), &status, 0);
-  if (status != 0) fail(ErrorKind::Internal, "{} failed:\n{}", command[0], read_file(log));
-}
-
-int free_port() {
-  const int probe = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  check(probe >= 0, "a socket can be made");
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  const bool bound = ::bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0 &&
-                     ::getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size) == 0;
-  ::close(probe);
-  check(bound, "a loopback port is free");
-  return ntohs(address.sin_port);
-}
-
 Result checked(PGconn* session, PGresult* result) {
   Result owned(result, PQclear);
   if (PQresultStatus(result) == PGRES_FATAL_ERROR) fail(ErrorKind::Source, "{}", PQerrorMessage(session));
@@ -111,12 +59,13 @@ Result checked(PGconn* session, PGresult* result) {
 Postgres::Postgres() : owner_password_(random_password()), reader_password_(random_password()) {
   const std::string& folder = folder_.path();
   write_file(folder + "/password", owner_password_);
-  run_program({program("initdb"), "--pgdata", folder + "/data", "--username=owner", "--pwfile", folder + "/password",
-               "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync"},
-              folder + "/log");
+  run_program(
+      unprivileged({environment_program("initdb"), "--pgdata", folder + "/data", "--username=owner", "--pwfile",
+                    folder + "/password", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync"}),
+      folder + "/log");
   write_file(folder + "/data/postgresql.conf", kSettings);
   // Another program may take the port before the server does.
-  for (int attempt = 0; keeper_ == 0; ++attempt) {
+  for (int attempt = 0; !server_; ++attempt) {
     port_ = free_port();
     if (!try_start() && attempt == 3) fail(ErrorKind::Internal, "PostgreSQL did not start:\n{}", log());
   }
@@ -133,14 +82,8 @@ std::string Postgres::log() const { return read_file(folder_.path() + "/log"); }
 bool Postgres::try_start() {
   const std::string& folder = folder_.path();
   const std::size_t old_log = log().size();
-  std::array<int, 2> ends{};
-  check(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "a pair of sockets can be made");
-  std::vector<std::string> command =
-      unprivileged({program("postgres"), "-D", folder + "/data", "-p", std::to_string(port_)});
-  command.insert(command.begin(), {"sh", "-c", kKeeper, "keeper", folder});
-  keeper_ = spawn(command, folder + "/log", ends[0]);
-  ::close(ends[0]);
-  lifeline_ = ends[1];
+  server_.emplace(unprivileged({environment_program("postgres"), "-D", folder + "/data", "-p", std::to_string(port_)}),
+                  "QUIT", folder, folder + "/log");
   ++generation_;
   for (int wait = 0; wait < 12'000; ++wait, ::usleep(10'000)) {
     const std::string news = log().substr(old_log);
@@ -152,25 +95,16 @@ bool Postgres::try_start() {
 }
 
 void Postgres::start() {
-  if (keeper_ == 0 && !try_start()) fail(ErrorKind::Internal, "PostgreSQL did not start again:\n{}", log());
+  if (!server_ && !try_start()) fail(ErrorKind::Internal, "PostgreSQL did not start again:\n{}", log());
 }
 
-void Postgres::stop() {
-  if (keeper_ == 0) return;
-  ::send(lifeline_, "stop\n", 5, MSG_NOSIGNAL);
-  ::close(lifeline_);
-  ::waitpid(keeper_, nullptr, 0);
-  keeper_ = 0;
-}
+void Postgres::stop() { server_.reset(); }
 
 std::string Postgres::require_tls() {
   const std::string data = folder_.path() + "/data";
   open("postgres").run("CHECKPOINT");
   stop();
-  run_program({program("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
-               "-noenc", "-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-               data + "/server.key", "-out", data + "/server.crt"},
-              folder_.path() + "/log");
+  run_program(unprivileged(certificate_command(data + "/server.key", data + "/server.crt")), folder_.path() + "/log");
   write_file(data + "/postgresql.conf", std::string(kSettings) + "ssl = on\n");
   write_file(data + "/pg_hba.conf",
              "host all owner 127.0.0.1/32 scram-sha-256\nhostssl all all 127.0.0.1/32 scram-sha-256\n");

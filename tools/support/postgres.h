@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/folder.h"
+#include "support/programs.h"
 #include "support/table.h"
 
 struct pg_conn;
@@ -87,8 +89,7 @@ class Postgres {
   std::string reader_password_;
   int port_ = 0;
   int generation_ = 0;  ///< How many times it has started.
-  int keeper_ = 0;      ///< The process that ends the server when `lifeline_` closes.
-  int lifeline_ = -1;
+  std::optional<KeptProgram> server_;
 };
 
 }  // namespace ck::tools
