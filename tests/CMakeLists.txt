@@ -20,6 +20,10 @@ foreach(suite source semantic mdx)
   endif()
 endforeach()
 
+# It starts Trino once, also for the cases of T-SQL that DuckDB and PostgreSQL answer in the suite `source`.
+add_suite(trino ck_cli ck_support OpenSSL::SSL)
+target_sources(test_trino PRIVATE source/translation_test.cpp)
+
 add_suite(random ck_support hwy::hwy)
 
 # Text scripts: one test for each mode.
@@ -54,7 +58,7 @@ add_executable(cubekiln-fuzz fuzz/driver/main.cpp)
 target_link_libraries(cubekiln-fuzz PRIVATE ck_fuzz ${CUBEKILN_FUZZER_LIBRARY})
 
 # The longest start first, so that no core idles at the end.
-set_tests_properties(scripts.odbc scripts.postgresql PROPERTIES COST 1000)
+set_tests_properties(scripts.odbc scripts.postgresql trino PROPERTIES COST 1000)
 
 foreach(language mdx dax)
   add_test(NAME conformance.${language} COMMAND cubekiln-conformance ${language} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

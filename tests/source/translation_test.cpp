@@ -1,65 +1,13 @@
-// T-SQL's meaning, checked by running the translation on DuckDB and on PostgreSQL.
+// T-SQL's meaning, checked by running the translation on each engine.
 // The expected values follow SQL Server's documentation.
 
-#include <set>
-
-#include "source/postgres_fixture.h"
+#include "source/translation_fixture.h"
 #include "sql/functions.h"
 
 namespace ck::source {
 namespace {
 
 using testing::ContainsRegex;
-
-struct Case {
-  std::string sql;
-  std::string expected;
-};
-
-class Translation : public SourceTest, public testing::WithParamInterface<sql::Engine::Kind> {
- protected:
-  void SetUp() override {
-    parquet("One.parquet",
-            "SELECT 7 AS n, 2::UTINYINT AS tiny, NULL::INTEGER AS none, 'R ' AS line, 'Ann' AS name, NULL::VARCHAR AS "
-            "blank, "
-            "true AS flag, 3000.125::DECIMAL(19,4) AS price, 0.5::DECIMAL(2,2) AS share, 28.13::DOUBLE AS weight, "
-            "DATE '2024-01-31' AS day, TIMESTAMP '2011-01-05 09:07:03.12' AS moment, '12' AS digits, '3/4/2005' AS "
-            "spelled");
-    parquet("People.parquet",
-            "FROM (VALUES (1, 'Ann', 'Oslo', NULL, 10), (2, 'ann ', 'OSLO', 1, 15), (3, 'Émile', 'Paris', 1, NULL), "
-            "(4, 'Zoe', NULL, 3, 2)) t(id, name, city, boss, pay)");
-    parquet("Cities.parquet", "FROM (VALUES ('oslo  ', 'NO'), ('Rome', 'IT')) t(city, country)");
-    if (GetParam() == sql::Engine::Kind::DuckDb) return;
-    auto database = new_database();
-    for (const std::string name : {"One", "People", "Cities"})
-      copy_to_postgres(folder.path(name + ".parquet"), database, name);
-    url = database.url();
-  }
-
-  static Query calculation(const std::string& expression) {
-    return query_of({"dbo", "One", "", {{.name = "x", .expression = expression}}}, {"x"});
-  }
-  static Query statement(const std::string& sql) { return query_of({"", "Test", sql}, {"x"}); }
-
-  void expect_values(const std::vector<Case>& cases) {
-    for (const Case& c : cases) {
-      std::string value;
-      EXPECT_EQ(error_of([&] { value = rows(calculation(c.sql)); }), "") << c.sql;
-      EXPECT_EQ(value, c.expected) << c.sql;
-    }
-  }
-  void expect_conditions(const std::vector<std::string>& holding, const std::vector<std::string>& failing) {
-    for (const std::string& sql : holding) expect_values({{"IIF(" + sql + ", 1, 0)", "1"}});
-    for (const std::string& sql : failing) expect_values({{"IIF(NOT (" + sql + "), 1, 0)", "1"}});
-  }
-  void expect_rows(const std::vector<Case>& cases) {
-    for (const Case& c : cases) {
-      std::string value;
-      EXPECT_EQ(error_of([&] { value = rows(statement(c.sql)); }), "") << c.sql;
-      EXPECT_EQ(value, c.expected) << c.sql;
-    }
-  }
-};
 
 TEST_P(Translation, Arithmetic) {
   expect_values({{"name + ' ' + line", "Ann R "},
@@ -216,6 +164,23 @@ TEST_P(Translation, EdgesOfConversions) {
   EXPECT_THAT(error(calculation("CAST(n * 100 AS tinyint)")), HasSubstr("'700' does not convert to tinyint"));
 }
 
+TEST_P(Translation, WhereEnginesHaveTheirOwnWays) {
+  expect_values(
+      {{"CAST(CAST('19001231 23:59:59.5' + '' AS datetime) AS time)", "1899-12-30T23:59:59.5"},
+       {"CONVERT(varchar, CAST('20241231 23:59:59.999999' AS datetime2), 121)", "2024-12-31 23:59:59.9999990"},
+       {"DATEDIFF(mcs, '20110105 09:07:03.119999', moment)", "1"},
+       {"CONVERT(varchar, weight + none)", "null"},
+       {"STR(none)", "null"},
+       {"CONVERT(varchar, DATEADD(d, none, moment), 126)", "null"},
+       {"FORMAT(moment, 'd%d h''T''')", "55 9T"},
+       {"CONCAT(n | 8, ' ', ~n, ' ', -2.0 / 3)", "15 -8 -0.666666"},
+       {"REPLACE('a$b', '$', '$1')", "a$1b"},
+       {"RIGHT(name, 9) + RIGHT(name, 0)", "Ann"},
+       {"moment - 365.5", "2010-01-04T21:07:03.12"}});
+  expect_conditions({"'&' LIKE '[a&&b]'", "'$' LIKE '[$]'"}, {"name + CHAR(10) LIKE 'Ann'"});
+  for (const char* sql : {"SQRT(-n)", "LOG(n - 7)"}) EXPECT_NE(error(calculation(sql)), "") << sql;
+}
+
 TEST_P(Translation, TextComparesUnderTheCollation) {
   expect_conditions(
       {"line = 'R'", "line = N'r   '", "line IN ('x', 'r')", "name LIKE 'a%'", "line LIKE 'R'",
@@ -341,8 +306,8 @@ TEST_P(Translation, Queries) {
       {"SELECT [a\"b] x FROM (SELECT 'it''s' AS [a\"b]) d -- the end", "it's"},
   });
   std::string many = "SELECT 0 AS n";
-  for (int i = 1; i < 1500; ++i) many += ck::format(" UNION ALL SELECT {}", i);
-  expect_rows({{"SELECT COUNT(*) x FROM (" + many + ") m", "1500"}});
+  for (int i = 1; i < GetParam().longest_union; ++i) many += ck::format(" UNION ALL SELECT {}", i);
+  expect_rows({{"SELECT COUNT(*) x FROM (" + many + ") m", std::to_string(GetParam().longest_union)}});
 }
 
 TEST_P(Translation, ErrorsNameTheCause) {
@@ -358,14 +323,11 @@ TEST_P(Translation, ErrorsNameTheCause) {
            {"SELECT (SELECT id FROM People) x", "than one row"},
            {"WITH t AS (SELECT 1 x UNION ALL SELECT x FROM t) SELECT x FROM t", "recurs more than 100 times"},
        }) {
-    EXPECT_THAT(error(statement(c.sql)), AllOf(HasSubstr(c.expected), HasSubstr("'Test'"))) << c.sql;
+    EXPECT_THAT(error(statement(c.sql)), AllOf(HasSubstr(worded(c.expected)), HasSubstr("'Test'"))) << c.sql;
   }
   EXPECT_THAT(error(calculation("SOUNDEX(name)")),
               AllOf(HasSubstr("function SOUNDEX"), HasSubstr("named calculation 'x'")));
 }
-
-INSTANTIATE_TEST_SUITE_P(, Translation, testing::Values(sql::Engine::Kind::DuckDb, sql::Engine::Kind::PostgreSql),
-                         [](const auto& test) { return test.index == 0 ? "DuckDb" : "PostgreSql"; });
 
 }  // namespace
 }  // namespace ck::source
