@@ -58,8 +58,7 @@ std::string without_accents(std::string_view sql, const Engine& engine) {
 
 /// In other languages, some letters with accents have places of their own.
 void require_plain_alphabet(const Collation& collation) {
-  const std::string_view language = collation.locale().substr(0, collation.locale().find_first_of("_@"));
-  if (language == "en" || language == "fr") return;
+  if (collation.locale() == "en") return;
   fail(ErrorKind::Unsupported,
        "The SQL compares texts for their order, which Trino cannot do in the alphabet of the model's collation ({}).",
        collation.locale());
