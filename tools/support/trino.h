@@ -15,7 +15,7 @@ namespace ck::tools {
 class Trino {
  public:
   struct Options {
-    bool separate_worker = true;  ///< Otherwise the coordinator does the work, and the start takes half the time.
+    bool separate_worker = true;  ///< Otherwise the coordinator does the work, and the start is quicker.
     int heap_megabytes = 1024;    ///< Of each process.
     /// Leaves out Java's optimising compiler, which pays only in long runs. Not for timings.
     bool quick = true;

@@ -115,7 +115,9 @@ std::string trino_moment_text(std::string_view timestamp, std::string_view patte
     open.clear();
   };
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const bool marked = pattern[i] == '%' && pattern[++i] != '%';
+    const bool escaped = pattern[i] == '%';
+    if (escaped) ++i;
+    const bool marked = escaped && pattern[i] != '%';
     const bool unpadded = marked && pattern[i] == '-';
     if (unpadded) ++i;
     const char c = pattern[i];
