@@ -1,6 +1,7 @@
 #include "refresh/polling.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/text.h"
 #include "refresh/policy/bookmark.h"
@@ -30,6 +31,14 @@ std::string literal(const Value& value, sql::Dialect dialect) {
   // SQL Server's `datetime` has thirds of a millisecond, which only its own type gives back.
   const std::int64_t fraction = value.date_time().microseconds % 10'000;
   return format("CAST({} AS {})", text, fraction == 3000 || fraction == 7000 ? "datetime" : "datetime2");
+}
+
+/// Whether a query for the rows between two literals can find all that came. Null compares with nothing, and a value
+/// that fell has lost rows. Dates are in the order of their spelling.
+bool has_risen(const std::string& from, const std::string& to) {
+  if (from == "NULL" || to == "NULL") return false;
+  if (!from.starts_with('(') || !to.starts_with('(')) return from < to;
+  return std::strtold(from.substr(1).c_str(), nullptr) < std::strtold(to.substr(1).c_str(), nullptr);
 }
 
 policy::Bookmark polled(const star::Partition& partition, const Sources& sources) {
@@ -83,8 +92,8 @@ void judge_by_polling(std::span<Verdict> verdicts, const Sources& sources) {
     verdict.bookmark = now.write(part.entry, origin_of(sources.model, part));
     const std::optional<policy::Bookmark> last = policy::bookmark_of(part, sources.model);
     if (!verdict.reason.empty() || !last || last->method != now.method) continue;
-    verdict.reason = kUnchanged;
-    if (last->value == now.value) continue;
+    if (last->value == now.value) verdict.reason = kUnchanged;
+    if (!has_risen(last->value, now.value)) continue;
     verdict.action = Verdict::Action::Append;
     verdict.reason = format("its polling query has gone from {:.100} to {:.100}", last->value, now.value);
     verdict.rows = new_rows(*partition, last->value, now.value, sources.model);

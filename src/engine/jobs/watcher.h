@@ -26,13 +26,15 @@ class Watcher {
   struct Watch {
     star::Caching caching;
     DateTime next_poll;
-    DateTime rebuilt_at;
-    std::string answer;  ///< Of its polls. Empty before the first.
+    DateTime rebuilt_at;  ///< By the crew's clock.
+    DateTime built_at;    ///< The object's, when it was last seen.
+    std::string answer;   ///< Of its polls. Empty before the first.
   };
   struct Refresh {
     std::string job;
     DateTime began;
     std::map<std::string, std::uint64_t> serials;  ///< By entry: the last notice that it covers.
+    bool rebuilds = false;
   };
 
   void follow(const std::shared_ptr<const DatabaseState>& database);
@@ -40,9 +42,14 @@ class Watcher {
   bool must_rebuild(const Cached& object) const;
   bool has_settled(const DatabaseState& database, const Cached& object) const;
   bool may_start(const DatabaseState& database) const;
-  void poll(const DatabaseState& database, const Cached& object);
-  void conclude(const DatabaseState& database);
-  void start(const std::shared_ptr<const DatabaseState>& database, const Caller& caller);
+  /// Catches up with what was committed meanwhile.
+  void follow_latest();
+  void poll_all();
+  /// Nothing if it failed.
+  std::optional<std::string> ask(const Cached& object) const;
+  void conclude();
+  void start(const Caller& caller);
+  void pause();
 
   Jobs& jobs_;
   Runner& runner_;
@@ -53,6 +60,7 @@ class Watcher {
   std::map<std::string, Watch> watches_;  ///< By entry.
   std::optional<Refresh> refresh_;
   DateTime next_attempt_;
+  std::int64_t pause_seconds_ = 0;  ///< After the last failure. 0 after a success.
 };
 
 }  // namespace ck::engine::jobs

@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "data/entries.h"
+#include "data/partition.h"
 #include "engine/catalog.h"
 #include "engine/live/reading.h"
-#include "store/version.h"
 
 namespace ck::engine {
 namespace {
@@ -46,19 +46,24 @@ std::vector<Cached> cached_objects(const DatabaseState& database) {
     }
     object.dimension = star::DimensionId(d);
     object.is_stored = !dimension.is_live;
+    object.built_at = object.loaded_at = database.snapshot().report(object.dimension).value().processed_at;
   }
   for (std::size_t f = 0; f < schema.facts.size(); ++f) {
     const star::Fact& fact = schema.facts[f];
     for (std::size_t p = 0; p < fact.partitions.size() && fact.may_be_live; ++p) {
       const star::Partition& partition = fact.partitions[p];
-      if (!partition.caching || !database.snapshot().partitions(star::FactId(f))[p]) continue;
+      const std::shared_ptr<const data::Partition>& stored = database.snapshot().partitions(star::FactId(f))[p];
+      if (!partition.caching || !stored) continue;
+      const std::vector<data::Load>& loads = stored->loads;
       objects.push_back({.entry = data::partition_entry(fact, partition),
                          .reference = format("partition:{}/{}/{}", fact.cube_id, fact.id, partition.id),
                          .caching = partition.caching.get(),
                          .source = partition.source,
                          .tables = {&partition.rows},
                          .partition = &partition,
-                         .is_stored = partition.storage != star::Storage::Rolap});
+                         .is_stored = partition.storage != star::Storage::Rolap,
+                         .built_at = loads.empty() ? stored->processed_at : loads.front().report.processed_at,
+                         .loaded_at = loads.empty() ? stored->processed_at : loads.back().report.processed_at});
     }
   }
   return objects;
@@ -66,13 +71,12 @@ std::vector<Cached> cached_objects(const DatabaseState& database) {
 
 void Notices::post(const DatabaseState& database, const Cached& object, DateTime now, bool is_certain) {
   if (!object.is_stored) return;
-  const auto stored = database.snapshot().version()->find(object.entry);
   const std::scoped_lock lock(mutex_);
   Notice& notice = notices_[folder_of(database)][object.entry];
-  if (notice.behind.lock() != stored) notice.first = now;
+  if (!notice.is_about(object)) notice.first = now;
   notice.last = now;
   notice.serial = ++serial_;
-  if (is_certain) notice.behind = stored;
+  if (is_certain) notice.behind = object.loaded_at;
 }
 
 std::optional<Notices::Notice> Notices::find(const DatabaseState& database, const std::string& entry) const {
@@ -82,16 +86,16 @@ std::optional<Notices::Notice> Notices::find(const DatabaseState& database, cons
   return own->second.at(entry);
 }
 
-void Notices::settle(const DatabaseState& database, const std::string& entry, std::uint64_t serial, DateTime began) {
+void Notices::settle(const DatabaseState& database, const Cached& object, std::uint64_t serial, DateTime began) {
   const std::scoped_lock lock(mutex_);
   auto& own = notices_[folder_of(database)];
-  const auto found = own.find(entry);
+  const auto found = own.find(object.entry);
   if (found == own.end()) return;
   if (found->second.serial <= serial) {
     own.erase(found);
   } else {
     found->second.first = began;
-    found->second.behind = database.snapshot().version()->find(entry);
+    found->second.behind = object.loaded_at;
   }
 }
 
@@ -105,7 +109,7 @@ Overdue Notices::overdue(const DatabaseState& database, DateTime now) const {
   if (const std::scoped_lock lock(mutex_); notices_.empty()) return overdue;
   for (const Cached& object : cached_objects(database)) {
     const std::optional<Notice> notice = object.caching->latency ? find(database, object.entry) : std::nullopt;
-    if (!notice || notice->behind.lock() != database.snapshot().version()->find(object.entry)) continue;
+    if (!notice || !notice->is_about(object)) continue;
     if ((now.microseconds - notice->first.microseconds) / 1'000'000 < *object.caching->latency) continue;
     if (object.partition != nullptr) {
       overdue.partitions.insert(object.partition);

@@ -10,10 +10,6 @@
 #include "engine/live/state.h"
 #include "model/caching.h"
 
-namespace ck::store {
-struct Entry;
-}
-
 namespace ck::engine {
 
 /// A processed dimension or partition with proactive caching.
@@ -26,6 +22,8 @@ struct Cached {
   const star::Partition* partition = nullptr;  ///< Null for a dimension.
   star::DimensionId dimension;
   bool is_stored = true;  ///< Otherwise it is ROLAP, and there is nothing to reload.
+  DateTime built_at;      ///< When it was last read whole, by the system's clock.
+  DateTime loaded_at;     ///< Likewise, but an append counts. New indexes, or amended ones, change neither.
 };
 
 std::vector<Cached> cached_objects(const DatabaseState& database);
@@ -37,14 +35,18 @@ class Notices {
     DateTime first;
     DateTime last;
     std::uint64_t serial = 0;  ///< Of the last.
-    /// The data that is known to be behind. Expired if there only may have been a change.
-    std::weak_ptr<const store::Entry> behind;
+    /// The `loaded_at` of the data that is known to be behind. Absent if there only may have been a change.
+    std::optional<DateTime> behind;
+
+    bool is_about(const Cached& object) const {
+      return behind && behind->microseconds == object.loaded_at.microseconds;
+    }
   };
 
   void post(const DatabaseState& database, const Cached& object, DateTime now, bool is_certain);
   std::optional<Notice> find(const DatabaseState& database, const std::string& entry) const;
-  /// A load that began at `began` has covered the changes up to this serial. `database` is what it left.
-  void settle(const DatabaseState& database, const std::string& entry, std::uint64_t serial, DateTime began);
+  /// A load that began at `began` has covered the changes up to this serial. `object` is as it left it.
+  void settle(const DatabaseState& database, const Cached& object, std::uint64_t serial, DateTime began);
   void forget(const std::string& folder);
   Overdue overdue(const DatabaseState& database, DateTime now) const;
 
