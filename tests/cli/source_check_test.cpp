@@ -89,11 +89,13 @@ TEST_F(SourceCheck, SaysWhatProcessingWouldRefuse) {
   home_.write("rows/item.csv", "id,name\n1,Bike\n");
   home_.write("rows/sale.csv", "item,year,amount\n1,2023,5\n");
   std::string model = xml::to_string(tools::Sketch(kShop).assl());
-  model.insert(model.rfind("</Partition>"), "<StorageMode>Rolap</StorageMode>");
-  model.insert(model.find("</Dimension>"), "<ProactiveCaching><Enabled>true</Enabled></ProactiveCaching>");
+  model.insert(model.rfind("</Partition>"), "<Type>Writeback</Type>");
+  model.insert(model.find("</Dimension>"),
+               "<ProactiveCaching><Latency>PT0S</Latency><Source><NotificationTechnique>Server</NotificationTechnique>"
+               "</Source></ProactiveCaching>");
   done({"deploy", home_.write("shop.asdatabase", model), "--source", "rows"});
   EXPECT_THAT(findings(0),
-              AllOf(ContainsRegex("Item,Warning,[^\n]*Proactive"), ContainsRegex("New,Warning,[^\n]*ROLAP")));
+              AllOf(ContainsRegex("Item,Warning,[^\n]*Proactive"), ContainsRegex("New,Warning,[^\n]*Writeback")));
 }
 
 TEST_F(SourceCheck, AMistypedUrlDoesNotReplaceAWorkingSource) {

@@ -152,12 +152,13 @@ TEST_F(Corpus, NamesWithSpacesAreDecoded) {
 
 TEST_F(Corpus, AdventureWorksNamesWhatIsNotImplemented) {
   const model::Database database = lowered("adventureworks-multidimensional");
-  for (const char* feature : {"ROLAP", "Mining dimensions", "Mining structures", "Linked measure groups"}) {
+  for (const char* feature : {"Mining dimensions", "Mining structures", "Linked measure groups"}) {
     EXPECT_THAT(database.notices, Contains(HasSubstr(feature)));
   }
   const model::Cube& cube = named(database.cubes, "Adventure Works");
   for (const model::Measure& measure : cube.measures) EXPECT_EQ(measure.unsupported, "");
   EXPECT_EQ(named(database.schema.dimensions, "Internet Sales Order Details").unsupported, "");
+  EXPECT_TRUE(named(database.schema.dimensions, "Internet Sales Order Details").is_live);
   EXPECT_EQ(named(database.schema.dimensions, "Customer").unsupported, "");
 }
 

@@ -277,13 +277,14 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
   const std::vector<Case> cases = {
       {"measure", "<AggregateFunction>LastNonEmpty</AggregateFunction>", "Semi-additive", "m"},
       {"measure", "<MeasureExpression>[A] + [B]</MeasureExpression>", "Measure expressions", "m"},
-      {"dimension", "<StorageMode>Rolap</StorageMode>", "ROLAP dimensions", ""},
       {"dimension", "<MiningModelID>M</MiningModelID>", "Mining dimensions", "d"},
       {"dimension", R"(<Source xsi:type="TimeBinding"/>)", "Server time dimensions", "d"},
-      {"group", "<StorageMode>Holap</StorageMode>", "HOLAP", "p"},
       {"group", "<Source><CubeID>Other</CubeID></Source>", "Linked measure groups", "pm"},
       {"partition", "<Type>Writeback</Type>", "Writeback", "p"},
-      {"partition", "<ProactiveCaching><Enabled>true</Enabled></ProactiveCaching>", "Proactive", "p"},
+      {"partition",
+       "<ProactiveCaching><Enabled>true</Enabled><SilenceInterval>PT10S</SilenceInterval><Source>"
+       "<NotificationTechnique>Server</NotificationTechnique></Source></ProactiveCaching>",
+       "Proactive caches that SQL Server notifies", "p"},
       {"database", "<Assemblies><Assembly><ID>A</ID></Assembly></Assemblies>", "Assemblies", ""},
   };
   EXPECT_THAT(lowered().notices, IsEmpty());
@@ -299,6 +300,15 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
     expect('p', partition.unsupported);
     expect('m', database.cubes[0].measures[0].unsupported);
   }
+}
+
+TEST(Lower, StorageModesAreInherited) {
+  const model::Database database =
+      lowered({{"dimension", "<StorageMode>Rolap</StorageMode>"}, {"group", "<StorageMode>Holap</StorageMode>"}});
+  EXPECT_THAT(database.notices, IsEmpty());
+  EXPECT_TRUE(database.schema.dimensions[0].is_live);
+  EXPECT_EQ(database.schema.facts[0].partitions[0].storage, star::Storage::Holap);
+  EXPECT_EQ(database.schema.facts[0].partitions[0].unsupported, "");
 }
 
 TEST(Lower, ABridgeMustHoldTheDimensionsThatItShares) {

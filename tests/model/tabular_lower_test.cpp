@@ -77,11 +77,20 @@ TEST(TabularLowering, SendsAQueryOnAStructuredSourceThroughM) {
 
 TEST(TabularLowering, NamesWhatItCannotDo) {
   const auto [database, model] =
-      lower_json(with(with(kStore, R"("name": "All",)", R"("name": "All", "mode": "directQuery",)"), "1600", "1200"));
-  EXPECT_THAT(model.tables[1].partitions[0].unsupported, HasSubstr("DirectQuery partitions are not implemented"));
+      lower_json(with(with(kStore, R"("name": "All",)", R"("name": "All", "mode": "push",)"), "1600", "1200"));
+  EXPECT_THAT(model.tables[1].partitions[0].unsupported, HasSubstr("Push partitions are not implemented"));
   EXPECT_THAT(model.tables[1].unsupported, HasSubstr("table 'Product' cannot be queried"));
   EXPECT_EQ(model.tables[0].unsupported, "");
   EXPECT_THAT(database.notices, Contains(HasSubstr("needs 1540 for 'lineageTag' of table 'Product'")));
+}
+
+TEST(TabularLowering, ADirectQueryPartitionMakesItsTableLive) {
+  const tabular::Model model =
+      lower_json(with(kStore, R"("name": "All",)", R"("name": "All", "mode": "directQuery",)")).model;
+  EXPECT_EQ(model.tables[1].partitions[0].mode, tabular::Partition::Mode::DirectQuery);
+  EXPECT_EQ(model.tables[1].unsupported + model.tables[1].partitions[0].unsupported, "");
+  EXPECT_TRUE(model.tables[1].is_live);
+  EXPECT_FALSE(model.tables[0].is_live);
 }
 
 TEST(TabularLowering, RefusesAmbiguousPaths) {

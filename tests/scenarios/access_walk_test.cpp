@@ -165,6 +165,9 @@ std::vector<Sample> command_samples() {
       {"<Create><ObjectDefinition><Database><ID>New</ID></Database></ObjectDefinition></Create>", {}},
       {"<Delete>" + firm + "</Delete>", {}},
       {"<ClearCache>" + firm + "</ClearCache>", {"owner"}},
+      {"<NotifyTableChange><Object><DatabaseID>Firm</DatabaseID><DataSourceID>Source</DataSourceID></Object>"
+       "</NotifyTableChange>",
+       {"loader", "owner"}},
       {"<Lock><ID>1</ID>" + firm + "<Mode>CommitShared</Mode></Lock>", {"owner"}},
       {"<DesignAggregations><Object>" + group + "</Object><Steps>1</Steps></DesignAggregations>", {"owner"}},
       {"<MergePartitions><Sources><Source>" + group + "<PartitionID>A</PartitionID></Source></Sources><Target>" +
