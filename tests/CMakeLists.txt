@@ -35,13 +35,13 @@ target_sources(test_trino PRIVATE source/translation_test.cpp)
 add_suite(random ck_support hwy::hwy)
 
 # Text scripts: one test for each mode.
-add_library(ck_runner STATIC runner/checks.cpp runner/inventory.cpp runner/script.cpp runner/warehouse.cpp
-                             runner/world.cpp)
+add_library(ck_runner STATIC runner/checks.cpp runner/inventory.cpp runner/live.cpp runner/script.cpp
+                             runner/warehouse.cpp runner/world.cpp)
 target_include_directories(ck_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(ck_runner PUBLIC -O0)
 set_source_files_properties(runner/script.cpp PROPERTIES
   COMPILE_DEFINITIONS CUBEKILN_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/scripts/fixtures")
-target_link_libraries(ck_runner PUBLIC ck_support ck_http)
+target_link_libraries(ck_runner PUBLIC ck_support ck_http PRIVATE nlohmann_json::nlohmann_json)
 use_prelude(ck_runner tool_prelude)
 add_suite(tools ck_runner)
 add_suite(scenarios ck_runner)
@@ -52,7 +52,8 @@ target_link_libraries(test_dax PRIVATE ck_runner)
 add_executable(cubekiln-scripts runner/main.cpp)
 use_allocator(cubekiln-scripts)
 target_link_libraries(cubekiln-scripts PRIVATE ck_runner hwy::hwy CLI11::CLI11)
-foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable http postgresql odbc)
+foreach(mode default restart no-aggregations no-cache tiny-segments cell-by-cell portable http postgresql odbc
+             live live-duckdb live-postgresql)
   add_test(NAME scripts.${mode} COMMAND cubekiln-scripts --mode ${mode} tests/scripts
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
@@ -66,7 +67,7 @@ add_executable(cubekiln-fuzz fuzz/driver/main.cpp)
 target_link_libraries(cubekiln-fuzz PRIVATE ck_fuzz ${CUBEKILN_FUZZER_LIBRARY})
 
 # The longest start first, so that no core idles at the end.
-set_tests_properties(scripts.odbc scripts.postgresql trino PROPERTIES COST 1000)
+set_tests_properties(scripts.odbc scripts.postgresql scripts.live-postgresql trino PROPERTIES COST 1000)
 
 foreach(language mdx dax)
   add_test(NAME conformance.${language} COMMAND cubekiln-conformance ${language} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -76,5 +77,7 @@ endforeach()
 add_test(NAME bench.answers COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> --scale 0.01 --runs 0)
 add_test(NAME bench.awkward-answers
          COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> --scale 0.01 --runs 0 --seed 2 --awkward)
+add_test(NAME bench.trino COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> --scale 0.01 --runs 0 --trino)
+set_tests_properties(bench.trino PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
 
 add_dependencies(tests cubekiln cubekiln-scripts cubekiln-conformance cubekiln-bench cubekiln-strict)

@@ -13,6 +13,7 @@ namespace {
 struct Group {
   const char* folder;
   void (*measure)(const Trial&);
+  bool on_trino = false;
 };
 constexpr Group kGroups[] = {
     {"queries", measure_loads_and_queries},
@@ -28,6 +29,8 @@ constexpr Group kGroups[] = {
     {"calculations", measure_calculations},
     {"dax-calculations", measure_dax_calculations},
     {"metadata", measure_metadata},
+    {"live", measure_live_queries},
+    {"trino", measure_on_trino, true},
 };
 
 }  // namespace
@@ -45,6 +48,7 @@ void Trial::record(const Figure& figure) const {
 std::vector<Figure> run_benchmark(const Workload& workload, const Method& method) {
   std::vector<Figure> figures;
   for (const Group& group : kGroups) {
+    if (group.on_trino != method.on_trino) continue;
     const Trial trial{workload, method, method.folder + "/" + group.folder, figures};
     std::filesystem::create_directory(trial.folder);
     group.measure(trial);

@@ -13,6 +13,7 @@ struct Method {
   std::vector<std::string> only;  ///< Shell patterns for the names of measurements; none means all.
   std::string folder;             ///< An empty one, for both sides' files.
   bool keep = false;              ///< Otherwise each group of measurements removes its files when it ends.
+  bool on_trino = false;          ///< The measurements that start a Trino, in place of all others.
 };
 
 /// Prints each figure as it is measured. Fails on the first answer that is not DuckDB's.

@@ -1,13 +1,16 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "bench/benchmark.h"
 #include "support/folder.h"
+#include "support/trino.h"
 
 int main(int argc, char** argv) {
   using namespace ck::bench;
+  constexpr int kSkipped = 77;
   Shape shape;
   Method method;
   std::vector<double> scales = {1};
@@ -28,11 +31,20 @@ int main(int argc, char** argv) {
   app.add_option("--only", method.only,
                  "Measure only these: load, Q2.1, 'P*', agg-load, 'agg-Q*', append, replace, move, postgresql-load, "
                  "odbc-load, '*changes', daily, partitions, update, selective, busy, 'calc*', 'sparse*', 'dax-*', "
-                 "'tabular-*', discover");
+                 "'tabular-*', discover, 'live-*', 'postgresql-live-*'");
+  app.add_flag(
+      "--trino", method.on_trino,
+      "Measure on a Trino instead: trino-Q2.1, 'trino-dax-*', trino-growth, trino-load, trino-holap, trino-worker");
   app.add_option("--cache", cache, "Where generated rows are kept [bench in the build folder]");
   app.add_option("--keep", keep, "Work in a new folder under this one, and leave it there");
   CLI11_PARSE(app, argc, argv);
 
+  const char* ci = std::getenv("CI");
+  if (method.on_trino && ck::tools::Trino::installation().empty() &&
+      (ci == nullptr || std::string_view(ci) != "true")) {
+    print_line("Skipped: CUBEKILN_TRINO names no Trino. ./dev scale installs one.");
+    return kSkipped;
+  }
   try {
     std::vector<std::vector<Figure>> results;
     for (const double scale : scales) {

@@ -13,7 +13,7 @@ double better_rival(const Figure& figure) {
   return figure.other_rival > 0 ? std::min(figure.rival, figure.other_rival) : figure.rival;
 }
 double ratio(const Figure& figure) { return better_rival(figure) / figure.subject; }
-std::string number(double value) { return value > 0 ? format("{:.2f}", value) : ""; }
+std::string number(double value, int places = 2) { return value > 0 ? format("{:.{}f}", value, places) : ""; }
 
 void print_columns(std::string_view name, std::string_view first, std::string_view second, std::string_view third,
                    std::string_view last) {
@@ -45,19 +45,22 @@ void print_line(const std::string& line) {
 
 void print_heading(std::string_view title, const Heading& heading) {
   print_line("");
-  print_columns(title, heading.subject, heading.rival, heading.other_rival, heading.rival.empty() ? "" : "ratio");
+  print_columns(title, heading.subject, heading.rival, heading.other_rival,
+                heading.has_ratio && !heading.rival.empty() ? "ratio" : "");
 }
 
 void print_figure(const Figure& figure) {
-  print_columns("  " + figure.name, number(figure.subject), number(figure.rival), number(figure.other_rival),
-                number(ratio(figure)));
+  const int places = figure.are_counts ? 0 : 2;
+  print_columns("  " + figure.name, number(figure.subject, places), number(figure.rival, places),
+                number(figure.other_rival, places), figure.are_counts ? "" : number(ratio(figure)));
 }
 
-void print_mean(std::span<const Figure> figures) {
+void print_mean(std::span<const Figure> figures, Worst worst) {
   double logarithms = 0;
   for (const Figure& figure : figures) logarithms += std::log(ratio(figure));
-  const Figure& worst = *std::ranges::min_element(figures, {}, ratio);
-  print_columns(format("  geometric mean of {} (lowest: {})", figures.size(), worst.name), "", "", "",
+  const auto [lowest, highest] = std::ranges::minmax_element(figures, {}, ratio);
+  const std::string extreme = worst == Worst::Lowest ? "lowest: " + lowest->name : "highest: " + highest->name;
+  print_columns(format("  geometric mean of {} ({})", figures.size(), extreme), "", "", "",
                 number(std::exp(logarithms / static_cast<double>(figures.size()))));
 }
 

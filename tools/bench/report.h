@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@ struct Figure {
   double subject = 0;
   double rival = 0;
   double other_rival = 0;
+  bool are_counts = false;  ///< Whole numbers, which have no ratio.
 };
 
 /// What the columns of the figures below it hold.
@@ -20,7 +22,10 @@ struct Heading {
   std::string subject = "Cubekiln";
   std::string rival;
   std::string other_rival;
+  bool has_ratio = true;  ///< If there is a rival.
 };
+
+enum class Worst : std::uint8_t { Lowest, Highest };
 
 double median(std::vector<double> samples);
 /// The least sample that this share of them does not exceed. There must be one.
@@ -31,8 +36,8 @@ double median_when_warm(std::vector<double> samples);
 void print_line(const std::string& line);
 void print_heading(std::string_view title, const Heading& heading = {});
 void print_figure(const Figure& figure);
-/// The geometric mean of the ratios, and the lowest.
-void print_mean(std::span<const Figure> figures);
+/// The geometric mean of the ratios, and the worst.
+void print_mean(std::span<const Figure> figures, Worst worst = Worst::Lowest);
 /// How many times each figure grew between two runs with the same measurements.
 void print_growth(std::string_view title, std::span<const Figure> small, std::span<const Figure> large);
 

@@ -129,6 +129,20 @@ double Rig::fact_scans() {
   return server_->send({counter}).response().rowset().at(0, "PERF_COUNTER_VALUE").real();
 }
 
+std::size_t Rig::statements_during(const std::function<void()>& action) {
+  // The end of each ExecuteSQL step.
+  execute(R"(<Create><ObjectDefinition><Trace>
+    <ID>sql</ID><LogFileName>sql.jsonl</LogFileName><LogFileSize>0</LogFileSize><LogFileAppend>true</LogFileAppend>
+    <Events><Event><EventID>6</EventID></Event></Events>
+    <Filter><Equal><ColumnID>1</ColumnID><Value>25</Value></Equal></Filter>
+  </Trace></ObjectDefinition></Create>)");
+  const auto lines = [&] { return std::ranges::count(read_file(folder_ + "/data/logs/traces/sql.jsonl"), '\n'); };
+  const auto before = lines();
+  action();
+  execute("<Delete><Object><TraceID>sql</TraceID></Object></Delete>");
+  return lines() - before;
+}
+
 double Rig::time(const Query& query) {
   clear_cache();
   const Server::Answer answer = ask(query);

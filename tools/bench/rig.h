@@ -44,6 +44,8 @@ class Rig {
   Server::Answer discover(const engine::Discover& request, std::string_view database);
   /// How often the server has read facts for an answer.
   double fact_scans();
+  /// How many statements for rows the server sends to its sources, by its trace.
+  std::size_t statements_during(const std::function<void()>& action);
   /// After `ClearCache`.
   double time(const Query& query);
   /// Fails unless the answer is this one.

@@ -58,17 +58,25 @@ std::string hive_type(const std::string& type) {
   return kRenamed.contains(type) ? kRenamed.at(type) : type;
 }
 
+web::Request owners_request() {
+  return {.headers = {"X-Trino-User: owner", "X-Trino-Catalog: hive", "X-Trino-Schema: dbo",
+                      "Expect:", "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME"},
+          .max_answer_bytes = std::size_t{1} << 30};
+}
+
+void require_success(const web::Answer& answer) {
+  if (answer.status != 200 || !answer.failure.empty())
+    fail(ErrorKind::Connection, "Trino answered {}: {}{:.500}", answer.status, answer.failure, answer.body);
+}
+
 /// Gives each page of a statement to `take`, and throws Trino's error.
 void follow(const std::string& origin, const std::string& sql, const std::function<void(const std::string&)>& take) {
   web::Client client;
-  web::Request request{.headers = {"X-Trino-User: owner", "X-Trino-Catalog: hive", "X-Trino-Schema: dbo",
-                                   "Expect:", "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME"},
-                       .content = sql,
-                       .max_answer_bytes = std::size_t{1} << 30};
+  web::Request request = owners_request();
+  request.content = sql;
   for (std::string url = origin + "/v1/statement";; request.content.reset()) {
     const web::Answer answer = client.send(web::Url(url), request, Cancellation());
-    if (answer.status != 200 || !answer.failure.empty())
-      fail(ErrorKind::Connection, "Trino answered {}: {}{:.500}", answer.status, answer.failure, answer.body);
+    require_success(answer);
     take(answer.body);
     // The link comes before any rows, so they need not be parsed to find it.
     constexpr std::string_view kLink = R"("nextUri":")";
@@ -196,6 +204,18 @@ Rows Trino::query(const std::string& sql) const {
     }
   });
   return rows;
+}
+
+std::vector<Trino::Statement> Trino::statements() const {
+  const web::Answer answer = web::send(web::Url(origin() + "/v1/query"), owners_request(), Cancellation());
+  require_success(answer);
+  std::vector<Statement> statements;
+  for (const auto& query : nlohmann::json::parse(answer.body)) {
+    if (query.at("session").at("user") != "reader") continue;
+    statements.push_back(
+        {query.at("queryId"), query.at("query"), query.at("state"), query.at("queryStats").at("completedDrivers")});
+  }
+  return statements;
 }
 
 void Trino::add_table(const std::string& name, const std::string& folder, const std::string& schema) const {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/folder.h"
 #include "support/programs.h"
@@ -21,6 +22,13 @@ class Trino {
     bool quick = true;
   };
 
+  struct Statement {
+    std::string id;
+    std::string sql;
+    std::string state;  ///< `RUNNING`, `FINISHED` and so on.
+    int finished_splits = 0;
+  };
+
   /// The environment of tools/scale/environment.yml, which `CUBEKILN_TRINO` names. Empty if that is not set.
   static std::string installation();
 
@@ -35,6 +43,8 @@ class Trino {
   Rows query(const std::string& sql) const;
   /// The same requests, but the rows are dropped unread.
   void run(const std::string& sql) const;
+  /// Those that came by `url`. Of the ones that ended over 30 seconds ago, Trino keeps only the last few.
+  std::vector<Statement> statements() const;
 
   /// Makes the Parquet files in a folder, at any depth, a table with their columns. They are read anew by each query.
   /// The schema is made if need be, and a table of that name is replaced.
