@@ -34,7 +34,7 @@ std::optional<scan::Result> counted_there(const Question& question, const Conver
   if (std::ranges::any_of(question.groups, &Key::merges)) return {};
   if (!std::ranges::all_of(question.totals, [&](const Total& total) { return can_count(question, total); })) return {};
   const Statement statement(question, Form::Closed, conversation);
-  if (statement.tests_later()) return {};
+  if (statement.tests_later() || statement.is_void()) return {};
   std::vector<scan::Result> parts;
   for (const source::Batch& batch : conversation.ask(question.rows, statement.sql(), statement.width())) {
     if (statement.has_doubt(batch)) return {};
@@ -57,6 +57,7 @@ scan::Result answer(std::span<const Question> questions, bool open, const Conver
   std::vector<scan::Result> parts;
   for (const Question& question : questions) {
     const Statement statement(question, Form::Open, conversation);
+    if (statement.is_void()) continue;
     for (const source::Batch& batch : conversation.ask(question.rows, statement.sql(), statement.width())) {
       conversation.job.cancellation.poll();
       parts.push_back(statement.read(batch));

@@ -16,7 +16,7 @@ constexpr std::size_t kShortestRange = 8;
 constexpr std::size_t kFewRanges = 4;
 
 std::string any_of(std::span<const std::string> alternatives) {
-  if (alternatives.empty()) return "1 = 0";
+  if (alternatives.empty()) return std::string(kNever);
   return alternatives.size() == 1 ? alternatives.front() : format("({})", join(alternatives, " OR "));
 }
 

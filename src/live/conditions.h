@@ -7,6 +7,8 @@
 
 namespace ck::live {
 
+inline constexpr std::string_view kNever = "1 = 0";
+
 /// For a test with a list. `raw` is the key's column.
 std::optional<std::string> condition_by_list(const Test& test, const Operand& raw, const Speech& speech);
 

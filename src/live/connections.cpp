@@ -15,11 +15,11 @@ std::shared_ptr<source::Source> Connections::open(source::Location location) {
 
   // One snapshot would show every later query the same rows.
   location.properties.snapshot_isolation = false;
-  const auto now = std::chrono::steady_clock::now();
+  const std::time_t now = std::time(nullptr);
   Kept retired;  // Closing connections takes time, so it comes after the lock.
   const std::scoped_lock lock(mutex_);
   Kept& kept = servers_[{location.id, location.url, location.properties.query_seconds}];
-  if (!kept.source || now - kept.since > std::chrono::minutes(1))
+  if (!kept.source || std::abs(now - kept.since) > 60)
     retired = std::exchange(kept, {source::connect(location, access), now});
   return kept.source;
 }

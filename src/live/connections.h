@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <ctime>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,7 +32,7 @@ class Connections {
  private:
   struct Kept {
     std::shared_ptr<source::Source> source;
-    std::chrono::steady_clock::time_point since;
+    std::time_t since = 0;
   };
 
   std::mutex mutex_;

@@ -210,6 +210,10 @@ scan::Result Statement::read(const source::Batch& batch) const {
   return result;
 }
 
+bool Statement::is_void() const {
+  return std::ranges::any_of(tables_, [](const Table& one) { return std::ranges::contains(one.conditions, kNever); });
+}
+
 bool Statement::has_doubt(const source::Batch& batch) const {
   return std::ranges::any_of(
       doubts_, [&](std::size_t place) { return std::ranges::contains(batch.columns[place].integers, 1); });

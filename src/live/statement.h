@@ -28,6 +28,9 @@ class Statement {
   std::size_t width() const { return items_.size(); }
   /// Whether some test is left to `read`, so that it groups more finely than the question.
   bool tests_later() const { return !later_tests_.empty(); }
+  /// Whether it is known to give no rows.
+  bool is_void() const;
+
   /// A member column for each of the question's groups. A group may come more than once.
   scan::Result read(const source::Batch& batch) const;
   /// Whether a distinct count met text that the source may not compare as the model does.

@@ -28,4 +28,11 @@ class Remote {
   virtual bool is_unread(star::DimensionId dimension) const = 0;
 };
 
+/// A job that tells another only of the SQL that it sends.
+inline Job telling_only_sql(const Job& job) {
+  return {Cancellation(&job.cancellation), [&job](const Event& event) {
+            if (event.kind == Event::Kind::SourceQuery) job.emit(event);
+          }};
+}
+
 }  // namespace ck::scan

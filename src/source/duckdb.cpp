@@ -196,6 +196,10 @@ class DuckDb::Instance {
     execute(*connection, format("SET temp_directory = {}; SET allowed_directories = [{}]; SET GLOBAL TimeZone = 'UTC';"
                                 "SET enable_external_file_cache = false",
                                 text_literal(scratch_.path() + "/spill"), join(folders, ", ")));
+    // DuckDB 1.5 gives wrong rows with these: where arms of a union share a join, and on several threads where a
+    // join's filter goes below a grouping. See its issues 25819 and 22075.
+    execute(*connection,
+            format("SET disabled_optimizers = 'common_subplan{}'", access.all_cores ? ",join_filter_pushdown" : ""));
     if (!file.empty()) execute(*connection, format("ATTACH {} (READ_ONLY, TYPE duckdb)", text_literal(file)));
     execute(*connection, "SET enable_external_access = false; SET lock_configuration = true");
     give_back(std::move(connection));

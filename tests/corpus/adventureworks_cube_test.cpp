@@ -146,6 +146,28 @@ class AdventureWorksCube : public RealModel {
               WHERE currency = 'Yen' GROUP BY ALL)");
   }
 
+  // These three are ROLAP, so their first use reads them from the source.
+  void check_order_details() {
+    const auto reads = [&](const std::string& dimension) {
+      std::size_t statements = 0;
+      Job job;
+      job.listener = [&](const Event& event) { statements += event.kind == Event::Kind::SourceQuery ? 1 : 0; };
+      engine::Request request{engine::Statement{
+          ck::format("SELECT Head([{}].[Sales Order Number].Members, 2) ON 0 FROM [Adventure Works]", dimension)}};
+      request.properties.set("Catalog", tmsl_.database);
+      engine_->execute(request, {"admin", true}, job).checked();
+      return statements;
+    };
+    for (const std::string kind : {"Internet Sales", "Reseller Sales", "Sales Summary"}) {
+      EXPECT_GT(reads(kind + " Order Details"), 0) << kind;
+      EXPECT_EQ(reads(kind + " Order Details"), 0) << kind;
+    }
+    expect("[Reseller Order Quantity]", "[Reseller Sales Order Details].[Sales Order Number].[Sales Order Number]", "",
+           "SELECT SalesOrderNumber, sum(OrderQuantity) FROM reseller GROUP BY ALL");
+    expect("[Internet Order Quantity]", "[Internet Sales Order Details].[Sales Order Number].[Sales Order Number]", "",
+           "SELECT SalesOrderNumber, sum(OrderQuantity) FROM internet GROUP BY ALL");
+  }
+
   void check_semi_additive() {
     expect("[Average Rate], [End of Day Rate]", ck::format("{} * {}", kCurrencies, kYears), "",
            "SELECT currency, year, avg(AverageRate), arg_max(EndOfDayRate, DateKey) FROM rate JOIN day USING (DateKey) "
@@ -250,6 +272,7 @@ TEST_F(AdventureWorksCube, CalculationsEqualSql) {
       .checked();
   duck_.run(std::string(kViews));
 
+  check_order_details();
   check_currency_conversion();
   check_many_to_many();
   check_semi_additive();

@@ -148,6 +148,16 @@ TEST_F(Traces, QueriesCarryTheirTextAndSendNoSql) {
             "Shop|admin|127.0.0.1|Excel|1");
 }
 
+TEST_F(Traces, AQueryOnARolapPartitionShowsItsSql) {
+  start("cube Retail StorageMode=Rolap");
+  const Subscription& seen = watch(events({6, 9, 10}));
+  EXPECT_EQ(cell_text(send(*remote, statement("SELECT FROM Retail", ""))), "30.5");
+  finish();
+  EXPECT_THAT(seen.lines({"EventClass", "EventSubclass", "TextData"}),
+              ElementsAre("9|0|SELECT FROM Retail", testing::AllOf(StartsWith("6|25|SELECT "), HasSubstr("SUM(")),
+                          "10|0|SELECT FROM Retail"));
+}
+
 TEST_F(Traces, EachEventHasTheColumnsThatWereAskedFor) {
   start();
   const Subscription& seen = watch(

@@ -8,13 +8,17 @@ namespace ck::runner {
 
 /// A way to run the engine that must not change any answer.
 struct Mode {
+  /// What stays in the source.
+  enum class Live : std::uint8_t { Nothing, Facts, All };
+
   std::string_view name;
   Settings settings;
   bool restarts = false;
   bool portable = false;
   bool over_http = false;
-  /// What `source any` means. A mode that sets it runs only the scripts that say so.
+  /// What `source any` means. A mode that sets it runs only the scripts that say so, unless it is a live one.
   std::string_view source;
+  Live live = Live::Nothing;
 };
 
 inline constexpr Mode kModes[] = {
@@ -28,6 +32,9 @@ inline constexpr Mode kModes[] = {
     {.name = "http", .over_http = true, .source = "parquet"},
     {.name = "postgresql", .source = "postgresql"},
     {.name = "odbc", .over_http = true, .source = "odbc"},
+    {.name = "live", .live = Mode::Live::Facts},
+    {.name = "live-duckdb", .settings = {.live_keys = 0}, .source = "duckdb", .live = Mode::Live::All},
+    {.name = "live-postgresql", .settings = {.live_keys = 3}, .source = "postgresql", .live = Mode::Live::All},
 };
 
 }  // namespace ck::runner

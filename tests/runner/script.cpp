@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "runner/checks.h"
+#include "runner/live.h"
 #include "support/assl.h"
 
 namespace ck::runner {
@@ -38,7 +39,7 @@ bool counts_as_check(const Step& step) { return is_check(step) || step.keyword =
 
 void expect_known_options(const Step& step) {
   constexpr std::string_view kOptions[] = {"flat",   "formatted", "unique", "exact", "ordered", "unordered", "kept",
-                                           "serial", "losing",    "plan",   "2",     "3",       "4"};
+                                           "stored", "serial",    "losing", "plan",  "2",       "3",         "4"};
   for (const std::string& option : step.options) {
     if (!std::ranges::contains(kOptions, option)) fail(ErrorKind::Invalid, "There is no option '{}'.", option);
   }
@@ -48,13 +49,29 @@ bool expects_error(std::span<const Step> rest) {
   return std::ranges::contains(rest.begin(), std::ranges::find_if_not(rest, counts_as_check), "error", &Step::keyword);
 }
 
+/// What a script expects of stored data alone.
+bool is_about_storage(const Step& step) {
+  constexpr std::string_view kChecks[] = {"scans",   "reads",    "uses",         "queries", "queried",
+                                          "touched", "computed", "aggregations", "indexed", "unindexed"};
+  return std::ranges::contains(kChecks, step.keyword) || step.has("stored");
+}
+
+/// The live modes are for the scripts about queries. Others change the source to see when that shows.
+bool asks_queries(const std::string& path) {
+  constexpr std::string_view kFolders[] = {"/mdx/", "/dax/", "/drillthrough/", "/presentation/", "/roles/"};
+  return std::ranges::any_of(kFolders, [&](std::string_view folder) { return path.contains(folder); }) ||
+         std::getenv("CK_ALL");
+}
+
 Settings changed(Settings settings, const tools::Word& word) {
   if (word.name == "index_threshold") {
     settings.index_threshold = std::stoul(word.value);
   } else if (word.name == "segment_rows") {
     settings.segment_rows = std::stoul(word.value);
+  } else if (word.name == "live_keys") {
+    settings.live_keys = std::stoul(word.value);
   } else {
-    fail(ErrorKind::Invalid, "The settings are index_threshold and segment_rows.");
+    fail(ErrorKind::Invalid, "The settings are index_threshold, segment_rows and live_keys.");
   }
   return settings;
 }
@@ -99,6 +116,7 @@ engine::Statement operation(const std::string& text, const std::string& database
 }  // namespace
 
 Player::Player(const Mode& mode) : world_(mode), inventory_(world_, commands_.database, tmsl_.database) {
+  if (is_live() && !mode.source.empty()) world_.warehouse().set_kind(mode.source);
   commands_.complete = [this](const tools::ObjectPath& object) { return inventory_.complete(object); };
   commands_.view = [this](const std::string& dimension, const std::string& sql) {
     return xml::to_string(sketch_.view_with_query(dimension, sql));
@@ -113,6 +131,7 @@ Verdict Player::play(std::string_view text, const std::string& path) {
     std::string fault;
     try {
       expect_known_options(step);
+      if (is_live() && is_about_storage(step)) continue;
       if (counts_as_check(step)) {
         ++verdict.checks;
         fault = step.keyword == "await" ? await(step) : check(step);
@@ -171,7 +190,7 @@ bool Player::set_up(const Step& step) {
     for (const tools::Word& word : words()) {
       if (!std::ranges::contains(kModes, word.value, &Mode::name))
         fail(ErrorKind::Invalid, "No mode is '{}'.", word.value);
-      skipped_ = skipped_ || word.value == world_.mode().name;
+      skipped_ = skipped_ || word.value == world_.mode().name || (word.value == "live" && is_live());
     }
   } else {
     return false;
@@ -222,10 +241,11 @@ std::optional<decltype(engine::Request::body)> Player::tabular_body(const Step& 
     return {};
   }
   tabular_->merge(located(step), tools::declare_tables(world_.warehouse().duck()));
-  if (step.keyword == "alter") return engine::Statement{tmsl_.create_or_replace(tabular_->json())};
-  if (step.keyword == "deploy") return engine::Deploy{.allow_data_loss = step.has("losing"), .bim = tabular_->json()};
+  const std::string bim = for_mode(tabular_->json(), world_.mode());
+  if (step.keyword == "alter") return engine::Statement{tmsl_.create_or_replace(bim)};
+  if (step.keyword == "deploy") return engine::Deploy{.allow_data_loss = step.has("losing"), .bim = bim};
   use_database(tabular_->database_name(), tabular_->database_name());
-  return engine::Deploy{.sources = {{"", world_.warehouse().url()}}, .allow_data_loss = true, .bim = tabular_->json()};
+  return engine::Deploy{.sources = {{"", world_.warehouse().url()}}, .allow_data_loss = true, .bim = bim};
 }
 
 std::optional<std::string> Player::command(const Step& step) const {
@@ -271,7 +291,7 @@ xml::Element Player::changed_model(const Step& step) {
   sketch_texts_.push_back(step.text());
   sketch_ = tools::Sketch(tools::declare_tables(world_.warehouse().duck()));
   for (const std::string& text : sketch_texts_) sketch_.merge(text);
-  return sketch_.assl();
+  return for_mode(sketch_.assl(), world_.mode());
 }
 
 Verdict run_script(const std::string& path, const Mode& mode) {
@@ -280,7 +300,10 @@ Verdict run_script(const std::string& path, const Mode& mode) {
     const std::vector<Step> steps = expanded(tools::parse_steps(text, path));
     if (std::ranges::none_of(steps, counts_as_check)) fail(ErrorKind::Invalid, "The script checks nothing.");
     const auto takes_any_source = [](const Step& step) { return step.keyword == "source" && step.rest == "any"; };
-    if (!mode.source.empty() && std::ranges::none_of(steps, takes_any_source)) return {.left_out = true};
+    const bool is_for_mode = mode.live != Mode::Live::Nothing
+                                 ? asks_queries(path)
+                                 : mode.source.empty() || std::ranges::any_of(steps, takes_any_source);
+    if (!is_for_mode) return {.left_out = true};
     return Player(mode).play(text, path);
   } catch (const std::exception& error) {
     return {.failures = {format("{}: {}", path, error.what())}};

@@ -34,6 +34,7 @@ class Player {
   const Outcome& outcome() const { return outcome_; }
 
  private:
+  bool is_live() const { return world_.mode().live != Mode::Live::Nothing; }
   std::string check(const tools::Step& step);
   std::string await(const tools::Step& step);
   /// False if the step is not one that sets things up.

@@ -83,6 +83,10 @@ Outcome World::exchange(engine::Request request, const std::string& command) {
   const Error* error = outcome.response.error();
   if (error != nullptr && error->kind() == ErrorKind::Internal) throw *error;
 
+  // The SQL of a query is told only to those who see everything.
+  const bool has_roles = !user_.empty() || !request.properties.get("Roles").empty() ||
+                         !request.properties.get("EffectiveUserName").empty();
+  if (has_roles && !may_commit) outcome.queries.reset();
   if (auto logged = warehouse_.logged_queries()) {
     logged->erase(logged->begin(), logged->begin() + std::ssize(*logged_before));
     if (error == nullptr && outcome.queries && outcome.queries->size() != logged->size()) {

@@ -13,6 +13,7 @@
 #include "engine/tabular/calculator.h"
 #include "live/tabular/sources.h"
 #include "process/tabular/refresh.h"
+#include "scan/remote.h"
 #include "store/store.h"
 
 namespace ck::engine {
@@ -102,7 +103,7 @@ class Reading {
     data::rebase(*transaction, snapshot->version());
     return process::run(process::make_plan(*snapshot->tables(), {&refresh, 1}), snapshot, connections_->environment,
                         calculator_for(*database_.definition()->program, catalog_.options().settings), *transaction,
-                        telling_only_sql(job_), false);
+                        scan::telling_only_sql(job_), false);
   }
 
   const DatabaseState& database_;

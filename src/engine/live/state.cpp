@@ -8,6 +8,7 @@
 #include "live/cube/facts.h"
 #include "model/tabular/model.h"
 #include "process/plan.h"
+#include "scan/remote.h"
 #include "scan/scanner.h"
 #include "store/store.h"
 
@@ -44,7 +45,7 @@ std::shared_ptr<const data::Snapshot> updated(const std::shared_ptr<const data::
   const auto transaction = catalog.begin_rehearsal();
   data::rebase(*transaction, snapshot->version());
   const process::Plan plan = process::make_plan(*snapshot, {&update, 1}, environment.settings);
-  return process::run(plan, snapshot, environment, *transaction, telling_only_sql(job)).snapshot;
+  return process::run(plan, snapshot, environment, *transaction, scan::telling_only_sql(job)).snapshot;
 }
 
 }  // namespace
@@ -54,12 +55,6 @@ bool may_be_live(const model::Database& model) {
   const auto may_be_read = [](const star::Dimension& dimension) { return dimension.is_live || dimension.caching; };
   return std::ranges::any_of(model.schema.dimensions, may_be_read) ||
          std::ranges::any_of(model.schema.facts, &star::Fact::may_be_live);
-}
-
-Job telling_only_sql(const Job& job) {
-  return {Cancellation(&job.cancellation), [&job](const Event& event) {
-            if (event.kind == Event::Kind::SourceQuery) job.emit(event);
-          }};
 }
 
 std::shared_ptr<live::Connections> LiveState::connections(const DatabaseState& database, const Catalog& catalog) {

@@ -58,7 +58,4 @@ class LiveState {
   std::timed_mutex reading_;
 };
 
-/// A job that tells another only of the SQL that it sends.
-Job telling_only_sql(const Job& job);
-
 }  // namespace ck::engine

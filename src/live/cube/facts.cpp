@@ -114,17 +114,21 @@ scan::Result Facts::scan(Partitions partitions, const scan::Request& request, bo
       answer(questions(partitions, request, with_codes, conversation, &has_orphans), with_codes, conversation);
   if (has_orphans && std::ranges::any_of(partitions, stops_at_orphans)) {
     const std::string& name = snapshot_->schema().facts[request.fact].name;
-    job.emit({Event::Kind::Warning, name,
-              format("The source has rows of measure group '{}' with keys that a dimension lacks. They count under its "
-                     "unknown member until it is processed.",
-                     name)});
+    job.emit({.object = name,
+              .text = format(
+                  "The source has rows of measure group '{}' with keys that a dimension lacks. They count under its "
+                  "unknown member until it is processed.",
+                  name)});
   }
   return result;
 }
 
 Facts::Cursor Facts::fetch(Partitions partitions, const scan::Request& request, const Job& job) const {
   auto conversation = std::make_shared<const Conversation>(*connections_, job);
-  std::vector<Question> asked = questions(partitions, request, false, *conversation, nullptr);
+  // Rows come partition by partition, which a union would not promise.
+  std::vector<Question> asked;
+  for (const star::Partition* const& partition : partitions)
+    asked.append_range(questions({&partition, 1}, request, false, *conversation, nullptr));
   return live::fetch(std::move(asked), std::move(conversation));
 }
 

@@ -8,6 +8,7 @@
 #include "data/tabular/domain.h"
 #include "scan/accumulator.h"
 #include "scan/group_table.h"
+#include "scan/remote.h"
 #include "semantic/reach.h"
 #include "semantic/tuple_index.h"
 
@@ -61,7 +62,7 @@ bool has_unknown_facts(const Cube& cube, const Dimension& dimension, star::FactI
   request.filters.push_back({{dimension.field(link->granularity)}, {dimension.data().unknown(link->granularity)}});
   try {
     // What it would warn of concerns only those who read the measure group.
-    return cube.scanner().run(request, {Cancellation(&job.cancellation)})->rows > 0;
+    return cube.scanner().run(request, scan::telling_only_sql(job))->rows > 0;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Unprocessed && error.kind() != ErrorKind::Unsupported) throw;
     return false;
