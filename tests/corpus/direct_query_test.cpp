@@ -1,7 +1,7 @@
 // Microsoft's DirectQuery sample, against DuckDB's SQL on the same files.
 
-#include "base/json.h"
 #include "corpus/tabular_refresh.h"
+#include "model/tabular/json.h"
 
 namespace ck::corpus {
 namespace {
