@@ -72,6 +72,7 @@ add_layer(engine ON mdx dax refresh USES ${ZSTD_LIBRARY} ${SODIUM_LIBRARY})
 add_layer(xmla ON engine)
 
 add_layer(http ON xmla USES OpenSSL::SSL ZLIB::ZLIB Threads::Threads ${SODIUM_LIBRARY})
+include(cmake/Console.cmake)
 
 add_layer(cli ON http USES CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS CUBEKILN_VERSION="${PROJECT_VERSION}")

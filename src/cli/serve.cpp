@@ -64,7 +64,8 @@ void serve(const ServeOptions& options) {
   {
     engine::Engine engine(opening);
     const http::Server server(engine, serving);
-    say(ck::format("Serving {} at {}\n{}\nPress Ctrl+C to stop.", engine.folder(), server.url(), server.login_hint()));
+    say(ck::format("Serving {} at {}\nThe console is at {}\n{}\nPress Ctrl+C to stop.", engine.folder(), server.url(),
+                   server.url().substr(0, server.url().rfind('/') + 1), server.login_hint()));
     log.note(Level::Info, "start", ck::format("Serving at {}", server.url()));
     wait_for_interruption();
     log.note(Level::Info, "stopping", "Work that is running is cancelled and rolled back.");

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <limits>
 #include <ranges>
 
@@ -12,8 +13,11 @@ namespace {
 
 constexpr std::size_t kOnePacket = 1400;
 
-/// As in `br, gzip;q=0.5`, where a weight of 0 declines.
-bool takes_gzip(std::string encodings) {
+}  // namespace
+
+bool takes_gzip(const Incoming& incoming) {
+  // As in `br, gzip;q=0.5`, where a weight of 0 declines.
+  std::string encodings = incoming.header("Accept-Encoding");
   std::erase(encodings, ' ');
   for (const auto part : std::views::split(encodings, ',')) {
     const std::string item = ascii_lower(std::string_view(part));
@@ -24,13 +28,11 @@ bool takes_gzip(std::string encodings) {
   return false;
 }
 
-}  // namespace
-
 void compress(const Incoming& incoming, Reply& reply) {
   std::string& body = reply.body;
   if (body.size() < kOnePacket || body.size() > std::numeric_limits<int>::max()) return;
   reply.headers.emplace_back("Vary", "Accept-Encoding");
-  if (!takes_gzip(incoming.header("Accept-Encoding"))) return;
+  if (!takes_gzip(incoming) || std::ranges::contains(reply.headers | std::views::keys, "Content-Encoding")) return;
 
   constexpr int kWithGzipHeader = 16;
   z_stream stream{};

@@ -20,6 +20,13 @@ std::string address_of(const Incoming& incoming, bool behind_proxy) {
   return std::string(last.empty() ? incoming.peer : last.substr(0, kMaxAddressBytes));
 }
 
+Reply throttled_reply(std::int64_t wait_seconds) {
+  return {.status = 429,
+          .body = format("Too many logins from this address have failed. Try again in {} s, or use a token.\n",
+                         wait_seconds),
+          .headers = {{"Retry-After", std::to_string(wait_seconds)}}};
+}
+
 std::variant<engine::Caller, Reply> log_in(engine::Users& users, const Incoming& incoming, bool behind_proxy) {
   const std::string header = incoming.header("Authorization");
   engine::Admission admission;
@@ -29,12 +36,7 @@ std::variant<engine::Caller, Reply> log_in(engine::Users& users, const Incoming&
     admission = users.log_in(login->user, login->password, address_of(incoming, behind_proxy));
   }
   if (!admission.user.empty()) return engine::Caller{.user = admission.user, .token = admission.token};
-  if (admission.wait_seconds > 0) {
-    return Reply{.status = 429,
-                 .body = format("Too many logins from this address have failed. Try again in {} s, or use a token.\n",
-                                admission.wait_seconds),
-                 .headers = {{"Retry-After", std::to_string(admission.wait_seconds)}}};
-  }
+  if (admission.wait_seconds > 0) return throttled_reply(admission.wait_seconds);
   return Reply{.status = 401,
                .body = "A valid user and password, or a token, are needed.\n",
                .headers = {{"WWW-Authenticate", R"(Basic realm="Cubekiln", charset="UTF-8")"}}};

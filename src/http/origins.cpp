@@ -48,4 +48,12 @@ void Origins::mark(const Incoming& incoming, Reply& reply) const {
                                      {"Access-Control-Expose-Headers", "Location"}});
 }
 
+void refuse_other_sites(const Incoming& incoming) {
+  const std::string origin = incoming.header("Origin");
+  if (!origin.empty() && incoming.header("Sec-Fetch-Site").empty() &&
+      !ascii_lower(origin).ends_with("://" + ascii_lower(incoming.header("Host")))) {
+    fail(ErrorKind::Denied, "Web pages of other origins may not use this server.");
+  }
+}
+
 }  // namespace ck::http

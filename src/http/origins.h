@@ -26,4 +26,7 @@ class Origins {
   std::vector<std::string> allowed_;
 };
 
+/// Fails for a page of another site in a browser that does not send `Sec-Fetch-Site`, which `Origins` looks at.
+void refuse_other_sites(const Incoming& incoming);
+
 }  // namespace ck::http

@@ -8,6 +8,8 @@
 #include "engine/catalog.h"
 #include "engine/jobs/ledger.h"
 #include "engine/jobs/scheduler.h"
+#include "http/json_reply.h"
+#include "http/origins.h"
 #include "http/rest_views.h"
 #include "model/cube/object.h"
 #include "source/web.h"
@@ -19,7 +21,6 @@ namespace jobs = engine::jobs;
 using engine::access::Need;
 
 constexpr std::size_t kMaxBodyBytes = std::size_t{4} << 20;
-constexpr std::string_view kJson = "application/json; charset=utf-8";
 
 constexpr unsigned char kOpenApi[] = {
 #embed "openapi.json"
@@ -36,30 +37,6 @@ constexpr auto kBases = std::to_array<Base>({
     {"/v1.0/myorg/groups/{group}/datasets/{dataset}", Spelling::PowerBi},
     {"/v1.0/myorg/datasets/{dataset}", Spelling::PowerBi},
 });
-
-Reply json_reply(int status, const json::Value& body) {
-  return {status, json::write(body) + '\n', std::string(kJson), {{"Cache-Control", "no-store"}}};
-}
-
-Reply error_reply(int status, std::string_view code, std::string_view message) {
-  json::Value body = json::object();
-  json::Value& error = body.add("error", json::object());
-  error.add("code", json::string(std::string(code)));
-  error.add("message", json::string(std::string(trim(message))));
-  return json_reply(status, body);
-}
-
-int status_for(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::Denied: return 403;
-    case ErrorKind::NotFound: return 404;
-    case ErrorKind::Conflict: return 409;
-    case ErrorKind::Limit: return 413;
-    case ErrorKind::Storage:
-    case ErrorKind::Internal: return 500;
-    default: return 400;
-  }
-}
 
 /// One request for the jobs of one database.
 class Call {
@@ -87,7 +64,7 @@ class Call {
     }
     // No form on a web page can send this type.
     if (type.starts_with("multipart/") || (!trim(text).empty() && !type.starts_with("application/json"))) {
-      return error_reply(415, "UnsupportedMediaType", "Send the body with Content-Type: application/json.");
+      return not_json_reply();
     }
     const json::Value body = trim(text).empty() ? json::object() : json::parse(text);
     jobs::Order order = jobs::read_order(body);
@@ -179,13 +156,6 @@ bool matches(std::span<const std::string> steps, std::string_view pattern) {
   });
 }
 
-/// For browsers that do not send `Sec-Fetch-Site`, which the server has looked at.
-bool is_from_other_site(const Incoming& incoming) {
-  const std::string origin = incoming.header("Origin");
-  return !origin.empty() && incoming.header("Sec-Fetch-Site").empty() &&
-         !ascii_lower(origin).ends_with("://" + ascii_lower(incoming.header("Host")));
-}
-
 }  // namespace
 
 struct Rest::State {
@@ -198,7 +168,7 @@ struct Rest::State {
 };
 
 Reply Rest::State::answer(const Incoming& incoming, const engine::Caller& caller) {
-  if (is_from_other_site(incoming)) fail(ErrorKind::Denied, "Web pages of other origins may not use this server.");
+  refuse_other_sites(incoming);
   // Each step is unescaped by itself, since a name may hold a slash.
   std::vector<std::string> all_steps;
   std::string url = incoming.header("Host");
@@ -232,9 +202,7 @@ Reply Rest::State::answer(const Incoming& incoming, const engine::Caller& caller
     }
   }
   if (allowed.empty()) fail(ErrorKind::NotFound, "There is nothing here. /api/openapi.json lists the routes.");
-  Reply reply = error_reply(405, "MethodNotAllowed", ck::format("This path takes {}.", join(allowed, " and ")));
-  reply.headers.emplace_back("Allow", join(allowed, ", "));
-  return reply;
+  return wrong_method_reply(allowed);
 }
 
 std::vector<Rest::Route> Rest::routes() {
@@ -269,8 +237,7 @@ Reply Rest::answer(const Incoming& incoming, const engine::Caller& caller) {
   try {
     return state_->answer(incoming, caller);
   } catch (const std::exception&) {
-    const Error error = engine::current_error();
-    return error_reply(status_for(error.kind()), jobs::name_of(error.kind()), error.what());
+    return current_error_reply();
   }
 }
 

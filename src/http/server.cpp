@@ -11,6 +11,8 @@
 #include "engine/monitor/metrics.h"
 #include "engine/users.h"
 #include "http/compression.h"
+#include "http/console_api.h"
+#include "http/console_pages.h"
 #include "http/login.h"
 #include "http/origins.h"
 #include "http/rest.h"
@@ -30,9 +32,12 @@ std::optional<engine::ServerMode> mode_at(std::string_view path) {
   return std::nullopt;
 }
 
+/// Whether clients come by HTTPS.
+bool is_secure(const ServerOptions& options) { return options.behind_proxy || !options.tls_certificate.empty(); }
+
 Address allowed_address(const ServerOptions& options) {
   Address address = Address::parse(options.listen);
-  if (!options.behind_proxy && options.tls_certificate.empty() && !address.is_loopback()) {
+  if (!is_secure(options) && !address.is_loopback()) {
     fail(ErrorKind::Denied,
          "Listening on {} would send passwords and data over the network unencrypted. Listen on 127.0.0.1; or pass "
          "--tls-certificate and --tls-key; or put a "
@@ -68,7 +73,8 @@ struct Server::State {
         behind_proxy(options.behind_proxy),
         origins(options.allowed_origins),
         on_refusal(options.on_refusal),
-        rest(engine, options.behind_proxy || !options.tls_certificate.empty()) {}
+        rest(engine, is_secure(options)),
+        console(engine, is_secure(options)) {}
 
   /// Answers a caller who has logged in.
   using Route = std::function<Reply(const Incoming&, engine::Caller)>;
@@ -78,6 +84,7 @@ struct Server::State {
   Route route_to(std::string_view path);
   /// The caller, or the reply that turns the request away.
   std::variant<engine::Caller, Reply> identify(const Incoming& incoming, bool local);
+  void report_refusal(const Incoming& incoming) const;
   Reply show_metrics(const Incoming& incoming, const engine::Caller& caller) const;
 
   engine::Engine& engine;
@@ -90,14 +97,16 @@ struct Server::State {
   Cancellation stopping;
   XmlaRoute xmla{engine, stopping};
   Rest rest;
+  ConsoleApi console;
   std::optional<Listener> network;
   std::optional<Listener> socket_file;
 };
 
 Reply Server::State::answer(const Incoming& incoming, bool local) {
   if (incoming.path == "/healthz") return {.body = "ok\n"};
+  if (std::optional<Reply> page = console_page(incoming)) return *std::move(page);
   const Route route = route_to(incoming.path);
-  if (!route) return {404, "There is nothing here. XMLA is served at /xmla.\n"};
+  if (!route) return {404, "There is nothing here. XMLA is served at /xmla, and the console at /.\n"};
   if (incoming.method == "OPTIONS") return origins.answer_preflight(incoming);
   if (mode_at(incoming.path) && incoming.method != "POST") {
     return {.status = 405, .body = "XMLA requests are sent with POST.\n", .headers = {{"Allow", "POST"}}};
@@ -106,16 +115,24 @@ Reply Server::State::answer(const Incoming& incoming, bool local) {
     return Rest::serves(incoming.path) ? Rest::as_error(std::move(reply)) : reply;
   };
   if (origins.forbids(incoming)) return refuse({403, "Web pages of other origins may not use this server.\n"});
+  if (ConsoleApi::is_login(incoming)) {
+    Reply reply = console.log_in(incoming, address_of(incoming, behind_proxy));
+    if (reply.status == 401) report_refusal(incoming);
+    return reply;
+  }
   std::variant<engine::Caller, Reply> caller = identify(incoming, local);
   if (Reply* refusal = std::get_if<Reply>(&caller)) {
-    // Microsoft's libraries send each request without a login first. A name is not shown, as it may be a password.
-    if (on_refusal && refusal->status == 401 && !incoming.header("Authorization").empty()) {
-      on_refusal(format("A login from {} was refused.", address_of(incoming, behind_proxy)));
-    }
+    // Microsoft's libraries send each request without a login first.
+    if (refusal->status == 401 && !incoming.header("Authorization").empty()) report_refusal(incoming);
     return refuse(std::move(*refusal));
   }
   std::get<engine::Caller>(caller).host = local ? "" : address_of(incoming, behind_proxy);
   return route(incoming, std::get<engine::Caller>(std::move(caller)));
+}
+
+void Server::State::report_refusal(const Incoming& incoming) const {
+  // A name is not shown, as it may be a password.
+  if (on_refusal) on_refusal(format("A login from {} was refused.", address_of(incoming, behind_proxy)));
 }
 
 Server::State::Route Server::State::route_to(std::string_view path) {
@@ -125,6 +142,7 @@ Server::State::Route Server::State::route_to(std::string_view path) {
       return xmla.answer(incoming, caller);
     };
   }
+  if (ConsoleApi::serves(path)) return std::bind_front(&ConsoleApi::answer, &console);
   if (Rest::serves(path)) return std::bind_front(&Rest::answer, &rest);
   if (path == "/metrics") return std::bind_front(&State::show_metrics, this);
   return {};
@@ -144,6 +162,7 @@ Reply Server::State::show_metrics(const Incoming& incoming, const engine::Caller
 
 std::variant<engine::Caller, Reply> Server::State::identify(const Incoming& incoming, bool local) {
   if (local) return engine::Caller{std::string(engine::kAdministrator), true};
+  if (ConsoleApi::claims_session(incoming)) return console.identify(incoming);
   return log_in(engine.users(), incoming, behind_proxy);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "http/console_api.h"
 #include "jobs/site.h"
 
 namespace ck::test {
@@ -412,6 +413,7 @@ TEST_F(RestTest, AgreesWithItsOpenApiFile) {
     }
   }
   for (const auto& [method, path] : http::Rest::routes()) served.insert(ck::format("{} {}", method, path));
+  for (const auto& [method, path] : http::ConsoleApi::routes()) served.insert(ck::format("{} {}", method, path));
   EXPECT_EQ(documented, served);
 
   // Each route answers with a status and with members that the file lists.
