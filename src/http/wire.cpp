@@ -280,6 +280,10 @@ Listener::Listener(const ListenerOptions& options, Handler handler)
     const bool is_get = (request.method == "GET" || request.method == "HEAD" || request.method == "OPTIONS") &&
                         !httplib::detail::expect_content(request);
     if (is_get || request.method == "POST" || request.method == "DELETE") {
+      // After a request that states no length, the library would take the connection's next request for its body.
+      if (!is_get && !request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) {
+        const_cast<httplib::Request&>(request).set_header("Content-Length", "0");
+      }
       return httplib::Server::HandlerResponse::Unhandled;
     }
     response.status = httplib::MethodNotAllowed_405;

@@ -78,6 +78,15 @@ TEST_F(Wire, CompressesForClientsThatAsk) {
   }
 }
 
+TEST_F(Wire, GoesOnAfterARequestThatStatesNoLength) {
+  start();
+  RawClient client(url);
+  for (const char* method : {"DELETE", "POST", "GET"}) {
+    client.write(ck::format("{} /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", method));
+    EXPECT_EQ(client.read().body, "ok\n") << method;
+  }
+}
+
 TEST_F(Wire, TellsTheLogWhichUrlANativeClientShouldUse) {
   std::promise<std::string> told;
   serving.on_refusal = [&](std::string_view message) { told.set_value(std::string(message)); };

@@ -96,7 +96,7 @@ TEST_F(Console, NeedsTheCookieAndTheProofOfOneSession) {
   EXPECT_EQ(query(one.cookie + other.proof).status, 401);
   EXPECT_EQ(query(one.both() + "Sec-Fetch-Site: same-site\r\n").status, 403);
 
-  const RawClient::Reply out = call("DELETE", "/api/session", one.both() + "Content-Length: 0\r\n");
+  const RawClient::Reply out = call("DELETE", "/api/session", one.both());
   EXPECT_EQ(out.status, 204);
   EXPECT_THAT(out.headers, HasSubstr("Max-Age=0"));
   EXPECT_TRUE(is_in(other));
