@@ -23,7 +23,9 @@ function watch([selector, text]: readonly [string, string]): void {
   const finish = (): void => {
     const painted = performance.now();
     const requests = performance.getEntriesByType('resource') as PerformanceResourceTiming[];
-    const [largest] = requests.filter(({ name }) => name.endsWith('/xmla')).sort((one, other) => other.decodedBodySize - one.decodedBodySize);
+    const [largest] = requests
+      .filter(({ name }) => name.endsWith('/xmla'))
+      .sort((one, other) => other.decodedBodySize - one.decodedBodySize);
     resolve({ arrived: largest?.responseEnd ?? NaN, painted, began });
   };
   const look = (): void => {
@@ -46,7 +48,9 @@ async function measure(name: string, once: () => Promise<Page>): Promise<void> {
     const sorted = timings.map((timing) => Math.round(of(timing))).sort((one, other) => one - other);
     return `${sorted[runs >> 1] ?? 0} ms (at most ${sorted.at(-1) ?? 0})`;
   };
-  console.log(`${name}: ${spread((one) => one.painted - one.arrived)} after its data, ${spread((one) => one.painted - one.began)} in all`);
+  console.log(
+    `${name}: ${spread((one) => one.painted - one.arrived)} after its data, ${spread((one) => one.painted - one.began)} in all`,
+  );
 }
 
 /** A load of the page, with a login but with nothing in the browser's cache. */
@@ -62,14 +66,16 @@ async function firstView(database: string): Promise<Page> {
 
 const site = new Site();
 try {
+  await site.start();
   site.cli(['demo']);
   const days = deployDaily(site, 5000);
   site.cli(['process', 'Daily']);
-  await site.start();
   await measure('First view', () => firstView('Demo'));
   await measure(`First view of ${days.length} partitions`, () => firstView('Daily'));
 
-  const counted = site.exec('WITH MEMBER N AS NonEmpty([Date].[Day].Members * [Product].[Product].Members, [Measures].[Sales]).Count SELECT N ON 0 FROM Retail');
+  const counted = site.exec(
+    'WITH MEMBER N AS NonEmpty([Date].[Day].Members * [Product].[Product].Members, [Measures].[Sales]).Count SELECT N ON 0 FROM Retail',
+  );
   const cells = `${Number(counted.trim().split('\n')[1]).toLocaleString('en-US')} cells`;
   await measure(`Pivot of ${cells}`, async () => {
     const page = await site.visit();

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { after, afterEach, before, suite, test } from 'node:test';
+import { after, afterEach, before, beforeEach, suite, test } from 'node:test';
 import type { Locator, Page } from 'playwright-core';
 import { deployDaily } from './daily.ts';
 import { browserPath, button, follow, logIn, noBrowser, panel, password, putField, see, Site, write } from './site.ts';
@@ -14,6 +14,7 @@ suite('the console', { skip: !browserPath && process.env.CI !== 'true' && noBrow
   let site: Site;
   let page: Page;
   let firstTotal: string;
+  let hasFailed = false;
 
   const lateSales = (): string => site.file('warehouse/sales/late.csv');
   /** The total of all sales, added up from the source's files, as the cube formats it. */
@@ -46,11 +47,16 @@ suite('the console', { skip: !browserPath && process.env.CI !== 'true' && noBrow
 
   before(async () => {
     site = new Site();
-    site.cli(['demo']);
     await site.start();
+    site.cli(['demo']);
     firstTotal = sourceTotal();
   });
-  afterEach(() => assert.deepEqual(site.faults.splice(0), []));
+  // After one failure, the others would only wait for their timeouts.
+  beforeEach(() => assert.ok(!hasFailed, 'An earlier step has failed.'));
+  afterEach((context) => {
+    hasFailed ||= 'passed' in context && !context.passed;
+    assert.deepEqual(site.faults.splice(0), []);
+  });
   after(() => site.stop());
 
   test('logs in with the right password only, and keeps its cookie from scripts', async () => {
@@ -240,6 +246,9 @@ suite('the console', { skip: !browserPath && process.env.CI !== 'true' && noBrow
     );
     await button(page, 'Run').click();
     await see(page.getByRole('grid'), 'Second/copy');
+    await write(page, 'DMX', 'SELECT ');
+    await page.keyboard.type('PredictProb');
+    await page.getByRole('option', { name: /PredictProbability/ }).waitFor();
     await page.getByLabel('Database', { exact: true }).selectOption('Tabular');
     await write(page, 'TMSL', '{"refresh": {"type": "full", "objects": [{"database": "Tabular", "table": "Store"}]}}');
     await button(page, 'Run').click();
@@ -261,8 +270,27 @@ suite('the console', { skip: !browserPath && process.env.CI !== 'true' && noBrow
       .getByRole('row', { name: /SQL SELECT/ })
       .first()
       .click();
-    await see(panel(page, 'SQL'), /stores/);
+    await see(panel(page, 'SQL'), /AS "store_key"/);
     await button(page, 'Stop').click();
+  });
+
+  test('appends the rows of a query, with XMLA and with TMSL', async () => {
+    const added = readFileSync(lateSales(), 'utf8').match(/^\d+,20241231,/gm)?.length ?? 0;
+    for (const [database, partition, rows] of [
+      ['Demo', '2024', 91_325],
+      ['Tabular', 'Sales', 243_603],
+    ] as const) {
+      await page.goto(`${site.url}#/process/${database}`);
+      const row = page.getByRole('row', { name: new RegExp(`^${partition} \\w+$`) });
+      await row.click();
+      await page.getByLabel('Type').selectOption('ProcessAdd');
+      await page.getByLabel('The query of the rows').fill('SELECT * FROM sales WHERE date_key > 20241230 AND 1 < 2');
+      await button(page, 'Plan').click();
+      await button(page, 'Run').click();
+      await see(panel(page, 'Run'), 'Succeeded');
+      await follow(page, 'State');
+      await see(page.getByRole('treegrid'), (rows + added).toLocaleString('en-US'));
+    }
   });
 
   test('shows the steps of a long run as they happen, and cancels it', async () => {
@@ -298,6 +326,23 @@ suite('the console', { skip: !browserPath && process.env.CI !== 'true' && noBrow
     site.exec({ setPassword: { user: 'ann', password: 'another one' } });
     await putField(hers, 'Year', 'columns');
     await see(hers, 'Your session has ended.');
+  });
+
+  test('lets one who may only process refresh, with no history and no data', async () => {
+    site.exec({ addUser: { user: 'loader', password } });
+    const role = { name: 'Loaders', modelPermission: 'refresh', members: [{ memberName: 'loader' }] };
+    site.exec({ create: { parentObject: { database: 'Tabular' }, role } });
+    const theirs = await site.visit('loader');
+    await button(theirs, 'Compare with source').click();
+    await theirs.getByRole('option', { name: 'Sales, stale' }).waitFor();
+    assert.equal(await theirs.getByRole('link', { name: /Pivot|Profiler/ }).count(), 0);
+    await follow(theirs, 'Process');
+    await button(theirs, 'Run').click();
+    await see(panel(theirs, 'Run'), 'Succeeded');
+    await follow(theirs, 'History');
+    await see(theirs, 'No schedules');
+    assert.equal(await theirs.getByRole('link', { name: 'Runs' }).count(), 0);
+    await theirs.context().close();
   });
 
   test('logs out for good', async () => {

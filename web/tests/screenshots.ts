@@ -3,7 +3,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deployDaily } from './daily.ts';
-import { button, follow, hold, logIn, panel, password, putField, see, Site, write } from './site.ts';
+import { button, follow, hold, logIn, panel, password, putField, see, Site, viewport, write } from './site.ts';
 
 const folder = process.argv[2] ?? join(import.meta.dirname, '../../build/screenshots');
 const site = new Site();
@@ -36,6 +36,9 @@ try {
   await press('Compare with source');
   await page.getByRole('option', { name: '2024-11, stale' }).hover();
   await shoot('state');
+  await page.setViewportSize({ width: 720, height: 850 });
+  await shoot('state-narrow');
+  await page.setViewportSize(viewport);
 
   await follow(page, 'Process');
   await shoot('process-empty', 'No plan yet');
@@ -46,7 +49,7 @@ try {
   await shoot('process-script', 'PartitionID');
   await press('Close');
   await press('Run');
-  await shoot('process-done', /version \d/);
+  await shoot('process-done', 'Succeeded');
 
   await follow(page, 'Profiler');
   await shoot('profiler-empty', 'No trace');
@@ -73,7 +76,11 @@ try {
   await write(page, 'MDX', '-- By place\nSELECT {[Measures].[Sale]} ON COLUMNS\nFROM [Retail]');
   await press('Run');
   await shoot('query-failed', 'was not found');
-  await write(page, 'MDX', 'SELECT [Measures].AllMembers ON COLUMNS,\n  Descendants([Store].[Geography].[All]) ON ROWS\nFROM [Retail]\n');
+  await write(
+    page,
+    'MDX',
+    'SELECT [Measures].AllMembers ON COLUMNS,\n  Descendants([Store].[Geography].[All]) ON ROWS\nFROM [Retail]\n',
+  );
   await press('Run');
   await see(page, 'Austria');
   await page.getByLabel('MDX editor').click();
@@ -84,15 +91,22 @@ try {
   await follow(page, 'Process');
   await press('Run');
   await panel(page, 'Run').getByRole('grid').waitFor();
+  await see(page.getByRole('treegrid'), 'Failed');
   await shoot('process-failed', 'What to do');
   await follow(page, 'Profiler');
-  await page.getByRole('row', { name: /SQL SELECT/ }).last().click();
+  await page
+    .getByRole('row', { name: /SQL SELECT/ })
+    .last()
+    .click();
   await shoot('profiler');
   await follow(page, 'State');
   await page.getByRole('option', { name: /, failed/ }).click();
   await shoot('state-failed-run');
   await follow(page, 'History');
-  await page.getByRole('row', { name: /refreshChanges Succeeded/ }).first().click();
+  await page
+    .getByRole('row', { name: /refreshChanges Succeeded/ })
+    .first()
+    .click();
   await page.locator('canvas').first().waitFor();
   await shoot('history', /partition '2024-11'/);
   await follow(page, 'Verify');
@@ -101,7 +115,10 @@ try {
   await shoot('verify', 'Stored rows');
   await follow(page, 'Versions');
   await shoot('versions', 'Committed');
-  await page.getByRole('button', { name: /^Roll back/ }).first().click();
+  await page
+    .getByRole('button', { name: /^Roll back/ })
+    .first()
+    .click();
   await shoot('rollback', 'Rows then');
   await press('Cancel');
   await follow(page, 'Schedules');

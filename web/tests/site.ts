@@ -10,6 +10,7 @@ import { chromium, type Browser, type BrowserContextOptions, type Locator, type 
 
 const program = process.env.CUBEKILN_PROGRAM ?? join(import.meta.dirname, '../../build/release/cubekiln');
 export const password = 'open sesame';
+export const viewport = { width: 1360, height: 850 };
 
 export const browserPath =
   process.env.CUBEKILN_BROWSER ??
@@ -67,7 +68,7 @@ export class Site {
   async blank(options?: BrowserContextOptions): Promise<Page> {
     assert.ok(this.#browser);
     const context = await this.#browser.newContext({
-      viewport: { width: 1360, height: 850 },
+      viewport,
       reducedMotion: 'reduce',
       ...options,
     });

@@ -39,7 +39,9 @@ export function Login(): VNode {
           {task.cancel ? 'Logging in…' : 'Log in'}
         </Button>
       </form>
-      <p class="note">When the server starts, it prints where the password of admin is.</p>
+      <p class="note">
+        When the server starts, it prints where the password of admin is. <a href="licenses.txt">Licences</a>
+      </p>
     </main>
   );
 }

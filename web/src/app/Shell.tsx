@@ -7,7 +7,7 @@ import logo from '../logo.svg';
 import { Damaged } from '../state/Databases.tsx';
 import { Button, Select } from '../ui/controls.tsx';
 import { Icon } from '../ui/Icon.tsx';
-import { Empty, Failure, Notice } from '../ui/layout.tsx';
+import { Empty, Failure } from '../ui/layout.tsx';
 import { switchTheme } from '../ui/theme.ts';
 import { loadAccount, logOut, type Account, type Database, type ViewProps } from './account.ts';
 import { go, linkTo, route } from './route.ts';
@@ -91,6 +91,11 @@ export function Shell({ account }: { account: Account }): VNode {
             </a>
           ))}
         </nav>
+        {watch.error !== undefined && (
+          <span class="badge warn" role="status" title={watch.error}>
+            No connection: this may be out of date
+          </span>
+        )}
         <span class="note user">{account.user}</span>
         <Button look="quiet" icon="theme" label="Switch between light and dark" onClick={switchTheme} />
         <Button look="quiet" icon="logout" label="Log out" onClick={() => leave(logOut)} />
@@ -98,7 +103,7 @@ export function Shell({ account }: { account: Account }): VNode {
       <main ref={main} tabIndex={-1}>
         <h1 class="unseen">{view?.title ?? 'Cubekiln'}</h1>
         <Failure of={leaving} />
-        {watch.error !== undefined && <Notice tone="warn">{watch.error} What is shown may be out of date.</Notice>}
+
         {isMissing ? (
           <Empty title={`There is no database '${databaseName ?? ''}'`}>
             <a href={linkTo(viewName ?? '')}>Show another</a>

@@ -5,7 +5,7 @@ import { sortMessages, type KeyError } from './keyErrors.ts';
 
 const twoLines = (first: string, second?: string): VNode => (
   <>
-    <div>{first}</div>
+    <div class="lead">{first}</div>
     <small>{second}</small>
   </>
 );

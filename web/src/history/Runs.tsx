@@ -6,7 +6,7 @@ import { countOf, formatCount, formatDuration, formatTime, includesText } from '
 import { useLoad, useRevision } from '../lib/load.ts';
 import { useStore } from '../lib/store.ts';
 import { loadDetails, loadRuns } from '../model/loaders.ts';
-import type { Run } from '../model/runs.ts';
+import { mostSteps, mostWarnings, type Run } from '../model/runs.ts';
 import { Search } from '../ui/controls.tsx';
 import { Await, Badge, Empty, Panel, Warnings } from '../ui/layout.tsx';
 import { List } from '../ui/List.tsx';
@@ -35,7 +35,7 @@ function RunPanel({ run }: { run: Run }): VNode {
     [isRunning],
     () => (isRunning ? 1000 : undefined),
   );
-  const isCut = run.stepCount > 2000 || run.warningCount > 100;
+  const isCut = run.stepCount > mostSteps || run.warningCount > mostWarnings;
   const whole = `It had ${countOf(run.stepCount, 'step')} and ${countOf(run.warningCount, 'warning')}. The history lists the first.`;
   return (
     <Panel

@@ -50,7 +50,7 @@ function ScheduleEditor({ existing, onSave, onClose }: EditorProps): VNode {
       <TextField label="Retries" type="number" placeholder="3" {...field('retries')} />
       <TextField
         label="Readiness query"
-        hint="Optional SQL. The refresh waits until it gives true, or a number other than 0."
+        hint="Optional SQL. The refresh waits until it gives true or 1."
         {...field('readyQuery')}
       />
     </Dialog>

@@ -30,7 +30,7 @@ const examinations: Examination[] = [
     help: 'Reads the whole source, and compares rows and totals. It also finds gaps and overlaps between partitions.',
     columns: [
       badgeColumn('Status', 'STATUS'),
-      textColumn('Object', 'OBJECT'),
+      { title: 'Object', show: (row) => <div class="lead">{row.OBJECT}</div> },
       countColumn('Stored rows', 'STORED_ROWS'),
       countColumn('Source rows', 'SOURCE_ROWS'),
       { title: 'Detail', show: (row) => [row.DETAIL, row.EXAMPLE].filter(Boolean).join('\n') },

@@ -18,6 +18,8 @@ export interface Verdict {
 /** What a refresh would have done at some time. */
 export interface Comparison {
   at: number;
+  /** The time of the refresh before it. The browser's clock may differ from the server's. */
+  follows?: number;
   /** By key: when each object had last been processed, and why it would be loaded again, if it would. */
   findings: Map<string, { processedAt?: number; reason?: string }>;
   /** The plan's steps that are about no existing object, such as new partitions. */
@@ -33,7 +35,8 @@ export interface Evidence {
 }
 
 const putsBack = (run: Run): boolean => /^(rollback|restore|synchronize|attach)/i.test(run.command);
-const isWholeRefresh = (run: Run): boolean => /^refreshChanges( full\S*)?$/.test(run.command);
+const isWholeRefresh = (run: Run): boolean =>
+  /^refreshChanges( (full|maxParallelism|allowDataLoss|skipChecks)=\S+)*$/.test(run.command);
 
 /** The runs that still bear on the data, and the refresh that they follow. */
 export function recentOf(runs: Run[]): { since: Run[]; refreshedAt?: number } {
@@ -66,19 +69,19 @@ function sumUp(item: Item, parts: Verdict[]): Verdict {
   if (item.state.endsWith('Error')) return { health: 'failed', reason: item.row.ERROR };
   const has = (health: Health): boolean => parts.some((part) => part.health === health);
   if (!has('failed') && item.state === 'CalculationNeeded') return { health: 'stale', reason: 'calculation needed' };
-  // A few empty parts are no fault of the whole.
+  if (!has('failed') && /^(PartiallyProcessed|Incomplete)$/.test(item.state)) {
+    return { health: 'stale', reason: 'some of it is not processed' };
+  }
+  // Parts that were loaded and have no rows are no fault of the whole.
   return { health: healths.find((health) => health !== 'empty' && has(health)) ?? 'empty' };
 }
 
 export function assess({ items }: Inventory, evidence: Evidence, comparison?: Comparison): Map<Item, Verdict> {
   const verdicts = new Map<Item, Verdict>();
-  const isOutdated = comparison !== undefined && comparison.at < (evidence.refreshedAt ?? 0);
+
   for (const item of items.toReversed()) {
     const parts = item.children.flatMap((child) => verdicts.get(child) ?? []);
-    verdicts.set(
-      item,
-      parts.length > 0 ? sumUp(item, parts) : judge(item, evidence, isOutdated ? undefined : comparison),
-    );
+    verdicts.set(item, parts.length > 0 ? sumUp(item, parts) : judge(item, evidence, comparison));
   }
   return verdicts;
 }

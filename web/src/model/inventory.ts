@@ -1,6 +1,7 @@
 // A database's objects, as CUBEKILN_OBJECTS lists them.
 
 import { numberOf, timeOf, type Row } from '../api/results.ts';
+import { inWords } from '../lib/format.ts';
 
 export type Kind = 'Database' | 'Dimension' | 'Cube' | 'MeasureGroup' | 'Table' | 'Partition';
 
@@ -74,8 +75,7 @@ export const pathOf = (item: Item): string =>
     .map((step) => step.name)
     .join('/');
 
-export const nounOf = (item: Item): string =>
-  item.kind === 'MeasureGroup' ? 'measure group' : item.kind.toLowerCase();
+export const nounOf = (item: Item): string => inWords(item.kind).toLowerCase();
 
 /** As plans, the history and errors name it: "partition '2024' of measure group 'Sales'". */
 export function describe(item: Item): string {

@@ -29,11 +29,11 @@ export function pickedItems({ items }: Inventory, keys: ReadonlySet<string>): It
 }
 
 /** Asks for the plan of a refresh. */
-export async function compare(database: string, signal: AbortSignal): Promise<Comparison> {
+export async function compare(database: string, follows: number | undefined, signal: AbortSignal): Promise<Comparison> {
   const at = Date.now();
   const { items } = await loadInventory(database, signal);
   const findings: Comparison['findings'] = new Map(items.map(({ key, processedAt }) => [key, { processedAt }]));
-  const comparison: Comparison = { at, findings, otherSteps: 0, warnings: [] };
+  const comparison: Comparison = { at, follows, findings, otherSteps: 0, warnings: [] };
   // A plan does not name a partition's cube, so where that leaves doubt each cube is asked for by itself.
   const groups = items.filter((item) => item.kind === 'MeasureGroup').map((item) => item.name);
   const cubes = new Set(groups).size < groups.length ? items.filter((item) => item.kind === 'Cube') : [undefined];
@@ -65,6 +65,8 @@ export interface Overview {
   inventory: Inventory;
   verdicts: Map<Item, Verdict>;
   refreshedAt?: number;
+  /** Unless a refresh has come since. */
+  comparison?: Comparison;
   lastRun?: Run;
 }
 
@@ -80,13 +82,14 @@ export function useOverview(database: Database): Loaded<Overview> {
     [revision],
     (data) => (data?.runs[0]?.outcome === 'Running' ? 2000 : 10_000),
   );
-  const comparison = useStore(comparisonOf(name)).data;
+  const latest = useStore(comparisonOf(name)).data;
+  const comparison = (history.data?.evidence.refreshedAt ?? 0) > (latest?.follows ?? 0) ? undefined : latest;
   const [lastRun] = history.data?.runs ?? [];
   const data = useMemo(() => {
     if (!inventory.data || !history.data) return undefined;
     const { evidence } = history.data;
     const verdicts = assess(inventory.data, evidence, comparison);
-    return { inventory: inventory.data, verdicts, refreshedAt: evidence.refreshedAt, lastRun };
+    return { inventory: inventory.data, verdicts, refreshedAt: evidence.refreshedAt, comparison, lastRun };
   }, [inventory.data, comparison, JSON.stringify([history.data?.evidence, lastRun?.id, lastRun?.outcome])]);
   const retry = (): void => {
     inventory.retry();

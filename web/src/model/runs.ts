@@ -2,6 +2,10 @@
 
 import { numberOf, timeOf, type Row } from '../api/results.ts';
 
+/** What the history lists of one run. */
+export const mostSteps = 2000;
+export const mostWarnings = 100;
+
 export interface Run {
   id: number;
   requestId?: string;

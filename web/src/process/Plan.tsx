@@ -16,7 +16,7 @@ function RefreshPlan({ rows }: { rows: Row[] }): VNode {
       <Figures
         figures={[
           ['Steps', changes.length === 0 ? 'Nothing to do' : formatCount(changes.length)],
-          ['Rows after loading', loads.length > 0 && formatCount(total(loads, 'ROWS_AFTER'))],
+          ['Rows in what is loaded', loads.length > 0 && formatCount(total(loads, 'ROWS_AFTER'))],
           ['Change in rows', loads.length > 0 && `${growth > 0 ? '+' : ''}${formatCount(growth)}`],
           ['Finding out took', countOf(total(rows, 'SOURCE_QUERIES'), 'query', 'queries')],
         ]}

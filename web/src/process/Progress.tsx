@@ -6,6 +6,7 @@ import { Messages } from '../history/Messages.tsx';
 import { countOf, formatDuration } from '../lib/format.ts';
 import { useLoad, useNow, useTask } from '../lib/load.ts';
 import { loadDetails, loadRuns } from '../model/loaders.ts';
+import { mostSteps } from '../model/runs.ts';
 import { Button } from '../ui/controls.tsx';
 import { Badge, Empty, Failure, Panel, Waiting } from '../ui/layout.tsx';
 import { workOf, type Work } from './work.ts';
@@ -29,7 +30,10 @@ export function Progress({ database, work }: { database: Database; work: Work })
   const done = steps.filter((step) => step.duration !== undefined).length;
   const facts = [
     formatDuration(ending && run ? run.duration : (work.endedAt ?? now) - work.startedAt),
-    run && `${countOf(done, 'step')} done`,
+    run &&
+      (run.stepCount > mostSteps
+        ? `${countOf(run.stepCount, 'step')}, the first listed`
+        : `${countOf(done, 'step')} done`),
     run?.version !== undefined && `version ${run.version}`,
     !ending && (work.isJob ? 'goes on if you close this page' : 'keep this page open'),
   ];

@@ -40,7 +40,7 @@ async function track(database: string, work: Work, ended: Promise<Ending>): Prom
 
 async function endingOf(database: string, first: Job): Promise<Ending> {
   let job = first;
-  for (let pause = 100; isRunning(job); pause = Math.min(pause * 1.5, 2000)) {
+  for (let pause = 100; isRunning(job); pause = Math.min(pause * 1.2, 1000)) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     // The job goes on while the network is away, so only a refusal ends the wait.
     job = await pollJob(database, job.refreshId).catch((error: unknown) => {
@@ -53,15 +53,15 @@ async function endingOf(database: string, first: Job): Promise<Ending> {
   return { outcome: error?.code === 'Refused' ? 'Refused' : job.status, error: error?.message, warnings };
 }
 
-export function followJob(database: string, job: Job): void {
-  const { refreshId: requestId, startTime } = job;
+export function followJob(database: string, job: Job, startedAt = Date.parse(job.startTime)): void {
+  const requestId = job.refreshId;
   if (workOf(database).value?.requestId === requestId) return;
   const cancel = (): Promise<Job> => cancelJob(database, requestId);
-  void track(database, { requestId, startedAt: Date.parse(startTime), isJob: true, cancel }, endingOf(database, job));
+  void track(database, { requestId, startedAt, isJob: true, cancel }, endingOf(database, job));
 }
 
 export async function startRefresh(database: string, options: object): Promise<void> {
-  followJob(database, await startJob(database, { type: 'refreshChanges', ...options }));
+  followJob(database, await startJob(database, { type: 'refreshChanges', ...options }), Date.now());
 }
 
 export function startCommand(database: string, command: string): void {

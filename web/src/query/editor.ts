@@ -38,11 +38,27 @@ const look = EditorView.theme({
   '.cm-tooltip-autocomplete > ul > li': { padding: '3px 8px !important', borderRadius: '4px' },
   '.cm-tooltip-autocomplete > ul > li[aria-selected]': { background: 'var(--accent-soft)', color: 'var(--text)' },
   '.cm-completionDetail': { color: 'var(--muted)', fontStyle: 'normal', marginLeft: '12px' },
+  // CodeMirror's own marks are inline images, which the page forbids.
+  '.cm-lintRange-error': {
+    backgroundImage: 'none',
+    textDecoration: 'underline wavy var(--bad)',
+    textUnderlineOffset: '3px',
+  },
+  '.cm-lint-marker-error': { content: 'normal', background: 'var(--bad)', borderRadius: '50%', scale: '0.6' },
   '.cm-panels': { background: 'var(--sunken)', color: 'var(--text)' },
   '.cm-button, .cm-textfield': {
     background: 'var(--panel) !important',
     color: 'var(--text)',
     border: '1px solid var(--border)',
+  },
+});
+
+/** Left to itself, Chromium would keep the colour of text that is typed over in an inline style. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
   },
 });
 
@@ -75,6 +91,7 @@ export class Editor {
       syntaxOf(language),
       syntaxHighlighting(colours),
       look,
+      typingOver,
       // Only Tab takes a completion, so that Enter after a whole word begins a line. Otherwise Tab leaves the editor.
       Prec.highest(
         keymap.of([

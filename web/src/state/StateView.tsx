@@ -62,7 +62,7 @@ function Pointed({ database, overview, store }: PointedProps): VNode {
 
 function Condition({ database, overview }: { database: Database; overview: Overview }): VNode {
   const { name } = database;
-  const { inventory, verdicts, refreshedAt, lastRun } = overview;
+  const { inventory, verdicts, refreshedAt, comparison: compared, lastRun } = overview;
   const [comparison, start] = useTask(comparisonOf(name));
   const picked = useStore(selectionOf(name));
   const [pointed] = useState(() => new Store<string | undefined>(undefined));
@@ -73,7 +73,6 @@ function Condition({ database, overview }: { database: Database; overview: Overv
     return Map.groupBy(parts, (item: Item) => verdicts.get(item)?.health);
   }, [overview]);
 
-  const compared = comparison.data && comparison.data.at > (refreshedAt ?? 0) ? comparison.data : undefined;
   let note = refreshedAt === undefined ? 'Not compared with the source' : `As of the refresh ${formatAge(refreshedAt)}`;
   if (compared) note = `Compared with the source ${formatAge(compared.at)}`;
   if (compared?.otherSteps) note += `. A refresh has ${countOf(compared.otherSteps, 'further step')}`;
@@ -94,7 +93,7 @@ function Condition({ database, overview }: { database: Database; overview: Overv
       {may(database, 'process') && (
         <Button
           icon={comparison.cancel ? 'stop' : 'process'}
-          onClick={comparison.cancel ?? (() => start((signal) => compare(name, signal)))}
+          onClick={comparison.cancel ?? (() => start((signal) => compare(name, refreshedAt, signal)))}
         >
           {comparison.cancel ? 'Stop comparing' : 'Compare with source'}
         </Button>

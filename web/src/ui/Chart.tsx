@@ -28,14 +28,17 @@ function colourOf(holder: HTMLElement, variable: string): string {
   return color;
 }
 
+// eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- uPlot's enums exist only as types.
+const inScale: uPlot.Series.BarsPathBuilderFacetUnit = 1;
+
 /** The bars of one category stand side by side, and take at most this share of its width. */
 function barsOf(place: number, { categories, series }: ChartData): uPlot.Series.PathBuilder | undefined {
   const share = Math.min(0.76, 0.08 * categories.length * series.length);
   const width = share / series.length;
   return uPlot.paths.bars?.({
     disp: {
-      x0: { unit: 1, values: () => categories.map((_, index) => index - share / 2 + place * width) },
-      size: { unit: 1, values: () => categories.map(() => width * 0.92) },
+      x0: { unit: inScale, values: () => categories.map((_, index) => index - share / 2 + place * width) },
+      size: { unit: inScale, values: () => categories.map(() => width * 0.92) },
     },
   });
 }

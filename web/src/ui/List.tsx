@@ -35,6 +35,13 @@ export function List<T>({ label, columns, rows, onPick, isPicked, tree, followsE
     if (followsEnd && isAtEnd.current) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, [rows]);
 
+  const pick = (index: number): void => {
+    setPlace(index);
+    onPick?.(rows[index] as T);
+    // What a pick shows may leave the list less room.
+    requestAnimationFrame(() => document.getElementById(`${id}-${index}`)?.scrollIntoView({ block: 'nearest' }));
+  };
+
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows[active];
     if (row === undefined || event.target !== scroller.current) return;
@@ -43,7 +50,7 @@ export function List<T>({ label, columns, rows, onPick, isPicked, tree, followsE
       setPlace(next);
       virtual.scrollToIndex(next);
     } else if (event.key === 'Enter' || event.key === ' ') {
-      onPick?.(row);
+      pick(active);
     } else if (tree && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) {
       tree.open(row, event.key === 'ArrowRight');
     } else {
@@ -98,10 +105,7 @@ export function List<T>({ label, columns, rows, onPick, isPicked, tree, followsE
               aria-selected={isPicked?.(row)}
               aria-level={tree && tree.depth(row) + 1}
               aria-expanded={tree?.isOpen(row)}
-              onClick={() => {
-                setPlace(index);
-                onPick?.(row);
-              }}
+              onClick={() => pick(index)}
             >
               {columns.map((column) => cell(column, row))}
             </div>

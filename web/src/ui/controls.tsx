@@ -54,7 +54,7 @@ export function TextField({ label, onChange, hint, type = 'text', autoComplete =
         <span>{label}</span>
         <input
           {...rest}
-          type={type as 'text'}
+          type={type}
           min={type === 'number' ? 0 : undefined}
           autocomplete={autoComplete}
           spellcheck={false}
