@@ -53,8 +53,11 @@ add_suite(fuzz ck_fuzz)
 add_executable(cubekiln-fuzz fuzz/driver/main.cpp)
 target_link_libraries(cubekiln-fuzz PRIVATE ck_fuzz ${CUBEKILN_FUZZER_LIBRARY})
 
-add_test(NAME console COMMAND ${NPM_PROGRAM} test --silent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
-set_tests_properties(console PROPERTIES ENVIRONMENT CUBEKILN_PROGRAM=$<TARGET_FILE:cubekiln>)
+foreach(part units browser)
+  add_test(NAME console.${part} COMMAND node --test ${PROJECT_SOURCE_DIR}/web/tests/${part}.test.ts)
+endforeach()
+set_tests_properties(console.browser PROPERTIES ENVIRONMENT CUBEKILN_PROGRAM=$<TARGET_FILE:cubekiln>
+  SKIP_REGULAR_EXPRESSION "Skipping the browser's tests")
 
 # The longest start first, so that no core idles at the end.
 set_tests_properties(scripts.odbc scripts.postgresql PROPERTIES COST 1000)

@@ -2,7 +2,7 @@
 
 import type { Page } from 'playwright-core';
 import { deployDaily } from './daily.ts';
-import { putField, see, Site } from './site.ts';
+import { button, putField, see, Site } from './site.ts';
 
 const runs = 7;
 
@@ -73,15 +73,18 @@ try {
   await measure('First view', () => firstView('Demo'));
   await measure(`First view of ${days.length} partitions`, () => firstView('Daily'));
 
-  const counted = site.exec(
+  // The day and product of some sale, each with two measures.
+  const counted = site.cli(
+    ['exec', '-', '--database', 'Demo', '--format', 'csv'],
     'WITH MEMBER N AS NonEmpty([Date].[Day].Members * [Product].[Product].Members, [Measures].[Sales]).Count SELECT N ON 0 FROM Retail',
   );
-  const cells = `${Number(counted.trim().split('\n')[1]).toLocaleString('en-US')} cells`;
+  const cells = `${(2 * Number(counted.trim().split('\n')[1])).toLocaleString('en-US')} cells`;
   await measure(`Pivot of ${cells}`, async () => {
     const page = await site.visit();
     await page.goto(`${site.url}#/pivot/Demo`);
     await putField(page, 'Product', 'columns');
-    await see(page, '145 cells');
+    await button(page, 'Cost').click();
+    await see(page, '290 cells');
     await page.evaluate(watch, ['[role=rowheader]', cells] as const);
     await putField(page, 'Day', 'rows');
     return page;

@@ -38,8 +38,8 @@ export class Site {
     return execFileSync(program, [...words, '--data', this.folder], { input, encoding: 'utf8', stdio: 'pipe' });
   }
 
-  exec(command: string | object): string {
-    return this.cli(['exec', '-', '--format', 'csv'], typeof command === 'string' ? command : JSON.stringify(command));
+  operate(command: object): void {
+    this.cli(['exec', '-'], JSON.stringify(command));
   }
 
   async start(): Promise<void> {

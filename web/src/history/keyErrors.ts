@@ -13,7 +13,7 @@ export interface KeyError {
 }
 
 const inCube =
-  /(?<problem>Key not found|Duplicate key|Null key converted to the unknown member|Null key not allowed): table '(?<table>.*?)', (?<keys>column '.*?),? (?:is no member of|has more than one name, value or parent in|for) attribute '(?<attribute>.*?)' of dimension '(?<dimension>.*?)'\.(?: It was met in (?<object>.*')\. (?<outcome>.*))?/s;
+  /(?<problem>Key not found|Duplicate key|Null key converted to the unknown member|Null key not allowed): table '(?<table>.*?)', (?<keys>column '.*?),? (?:is no member of|has more than one name, value or parent in|for) attribute '(?<attribute>.*?)' of dimension '(?<dimension>.*?)'\.(?:.*? It was met in (?<object>.*')\. (?<outcome>.*))?/s;
 const oneKey = /column '(?<column>.*?)', value (?:NULL|'(?<value>.*?)')(?:; (?=column ')|$)/gs;
 const inTable =
   /The column (?<table>.*?)\[(?<column>.*?)\] has (?:blank values|the duplicate value '(?<value>.*)'), which it may not: (?<reason>.*?)\. Correct/s;

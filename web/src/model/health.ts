@@ -67,13 +67,15 @@ function judge(item: Item, evidence: Evidence, comparison?: Comparison): Verdict
 
 function sumUp(item: Item, parts: Verdict[]): Verdict {
   if (item.state.endsWith('Error')) return { health: 'failed', reason: item.row.ERROR };
+  if (parts.length === 1 && parts[0]?.health === 'failed') return parts[0];
   const has = (health: Health): boolean => parts.some((part) => part.health === health);
   if (!has('failed') && item.state === 'CalculationNeeded') return { health: 'stale', reason: 'calculation needed' };
   if (!has('failed') && /^(PartiallyProcessed|Incomplete)$/.test(item.state)) {
     return { health: 'stale', reason: 'some of it is not processed' };
   }
   // Parts that were loaded and have no rows are no fault of the whole.
-  return { health: healths.find((health) => health !== 'empty' && has(health)) ?? 'empty' };
+  const health = healths.find((one) => one !== 'empty' && has(one)) ?? 'empty';
+  return { health, reason: parts.length === 1 ? parts[0]?.reason : undefined };
 }
 
 export function assess({ items }: Inventory, evidence: Evidence, comparison?: Comparison): Map<Item, Verdict> {

@@ -19,7 +19,9 @@ const mostOpen = 40;
 
 export function FieldList({ fields, design, onChange }: FieldListProps): VNode {
   const [search, setSearch] = useState('');
-  const found = fields.filter((field) => includesText(`${field.group} ${field.caption}`, search));
+  const found = fields.filter((field) =>
+    search.split(' ').every((word) => includesText(`${field.group} ${field.caption}`, word)),
+  );
   const groups = Map.groupBy(found, (field) => `${field.kind === 'measure' ? 'Σ ' : ''}${field.group}`);
   const entry = (field: Field): VNode => {
     const isUsed = zoneOf(design, field) !== undefined;

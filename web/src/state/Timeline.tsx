@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useId, useMemo, useRef, useState } from 'preact/hooks';
 import { countOf } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
-import { pathOf, type Item } from '../model/inventory.ts';
+import type { Item } from '../model/inventory.ts';
 import { select, selectionOf, type Overview } from '../model/overview.ts';
 import { moved } from '../ui/virtual.ts';
 import { layOut } from './layout.ts';
@@ -10,6 +10,7 @@ import { layOut } from './layout.ts';
 interface LaneProps {
   database: string;
   title: string;
+  note?: string;
   items: Item[];
   verdicts: Overview['verdicts'];
   /** Hears of the item that the pointer or the keyboard is on. */
@@ -18,7 +19,7 @@ interface LaneProps {
 
 const percent = (share: number): string => `${(share * 100).toFixed(4)}%`;
 
-function Lane({ database, title, items, verdicts, onPoint }: LaneProps): VNode {
+function Lane({ database, title, note, items, verdicts, onPoint }: LaneProps): VNode {
   const id = useId();
   const picked = useStore(selectionOf(database));
   const anchor = useRef(0);
@@ -93,7 +94,7 @@ function Lane({ database, title, items, verdicts, onPoint }: LaneProps): VNode {
     <div class="lane">
       <h3>
         {title}
-        {items[0]?.parent?.depth !== 0 && items.length > 1 && <small>{countOf(items.length, 'partition')}</small>}
+        {note && <small>{note}</small>}
       </h3>
       <div
         class={`strips ${strips.length > 4 ? 'dense' : ''}`}
@@ -141,12 +142,19 @@ interface TimelineProps extends Pick<LaneProps, 'database' | 'onPoint'> {
 /** A lane for each measure group or partitioned table, and one for all that is loaded whole. */
 export function Timeline({ overview: { inventory, verdicts }, ...shared }: TimelineProps): VNode {
   const lanes = useMemo(() => {
-    const { items, isTabular } = inventory;
-    const isLane = (item: Item): boolean =>
-      item.children.length > (isTabular ? 1 : 0) && item.children[0]?.kind === 'Partition';
-    const whole = items.filter((item) => (item.kind === 'Dimension' || item.kind === 'Table') && !isLane(item));
-    const parted = items.filter(isLane).map((item) => ({ key: item.key, title: pathOf(item), items: item.children }));
-    return [...parted, { key: '', title: isTabular ? 'Whole tables' : 'Dimensions', items: whole }];
+    const isLane = (item: Item): boolean => item.children.length > 1 && item.children[0]?.kind === 'Partition';
+    const parted = inventory.items.filter(isLane).map(({ key, name, parent, children }) => {
+      const note = [parent?.kind === 'Cube' && parent.name, countOf(children.length, 'partition')].filter(Boolean);
+      return { key, title: name, note: note.join(' · '), items: children };
+    });
+    const whole = Object.entries({ MeasureGroup: 'Whole groups', Table: 'Whole tables', Dimension: 'Dimensions' }).map(
+      ([kind, title]) => ({
+        key: kind,
+        title,
+        items: inventory.items.filter((item) => item.kind === kind && !isLane(item)),
+      }),
+    );
+    return [...parted, ...whole];
   }, [inventory]);
   return (
     <div class="timeline">

@@ -60,7 +60,8 @@ function stack<T>(label: string, tiles: Tile<T>[]): Strip<T>[] {
 }
 
 function inOrder<T>(label: string, items: T[]): Strip<T>[] {
-  const across = Math.min(Math.max(items.length, 6), mostAcross);
+  // Up to four strips, tiles stay wide enough for their names.
+  const across = items.length <= 40 ? Math.min(Math.max(items.length, 6), 10) : Math.min(items.length, mostAcross);
   const rows = Map.groupBy(items, (_, place) => Math.floor(place / across));
   return [...rows].map(([row, members]) => ({
     label: row === 0 ? label : '',
