@@ -54,7 +54,8 @@ export function TextField({ label, onChange, hint, type = 'text', autoComplete =
         <span>{label}</span>
         <input
           {...rest}
-          type={type}
+          // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- Preact's types take no union.
+          type={type as 'text'}
           min={type === 'number' ? 0 : undefined}
           autocomplete={autoComplete}
           spellcheck={false}
