@@ -213,8 +213,8 @@ std::vector<std::string> ask(runner::Player& player, const std::string& query) {
   return lines;
 }
 
-void compare_routes(bool has_items) {
-  runner::Player fast(runner::kModes[0]);
+void compare_routes(bool has_items, std::string_view mode = "default") {
+  runner::Player fast(*std::ranges::find(runner::kModes, mode, &runner::Mode::name));
   runner::Player plain(*std::ranges::find(runner::kModes, "cell-by-cell", &runner::Mode::name));
   const std::string set_up = ck::format("{}{}refresh full", kModel, has_items ? kItems : "");
   ASSERT_THAT(fast.play(set_up, "set-up").failures, testing::IsEmpty());
@@ -234,6 +234,11 @@ void compare_routes(bool has_items) {
 TEST(Routes, ShortCutsChangeNoAnswer) { compare_routes(false); }
 
 TEST(Routes, ShortCutsChangeNoAnswerUnderCalculationItems) { compare_routes(true); }
+
+TEST(Routes, DirectQueryChangesNoAnswer) {
+  compare_routes(false, "live");
+  compare_routes(true, "live-duckdb");
+}
 
 // Each measure uses the last three times, so this also needs their results to be remembered.
 TEST(Routes, LongChainsDoNotOverflowTheStack) {

@@ -46,9 +46,11 @@ struct Choice {
 
 class RandomCube {
  public:
-  RandomCube(unsigned seed, const Settings& settings) : random_(seed) {
+  /// `changes` are merged into the sketch.
+  RandomCube(unsigned seed, const Settings& settings, std::string_view changes = "") : random_(seed) {
     std::string sketch = make_dimensions();
     sketch += make_facts();
+    sketch += changes;
     for (const auto& table : duck_.query("SHOW TABLES")) {
       duck_.run(
           ck::format("COPY {} TO {}", table[0].text(), tools::sql_text(source_.path(table[0].text() + ".parquet"))));
@@ -223,9 +225,13 @@ class RandomCube {
   std::unique_ptr<engine::Connection> connection_;
 };
 
-TEST(RandomQueries, EqualSql) {
+unsigned first_seed() {
   const char* given = std::getenv("CUBEKILN_SEED");
-  const unsigned first = given != nullptr ? std::stoul(given) : 1;
+  return given != nullptr ? std::stoul(given) : 1;
+}
+
+TEST(RandomQueries, EqualSql) {
+  const unsigned first = first_seed();
   for (unsigned seed = first; seed < first + 3; ++seed) {
     hwy::DisableTargets(seed % 3 == 0 ? ~HWY_STATIC_TARGET : 0);
     RandomCube cube(seed, seed % 3 == 1 ? Settings{.segment_rows = 1000} : Settings{});
@@ -233,6 +239,19 @@ TEST(RandomQueries, EqualSql) {
       const std::string fault = cube.ask();
       ASSERT_TRUE(fault.empty()) << "Seed " << seed << ": " << fault;
     }
+  }
+}
+
+TEST(RandomQueries, EqualSqlWhenFactsStayInTheSource) {
+  constexpr std::string_view kStorage[] = {"cube C StorageMode=Rolap", "cube C StorageMode=Holap",
+                                           "cube C\n  group F\n    partition B StorageMode=Rolap"};
+  for (unsigned seed = first_seed(); const std::string_view storage : kStorage) {
+    RandomCube cube(seed, seed % 2 == 0 ? Settings{.live_keys = 0} : Settings{}, storage);
+    for (int question = 0; question < 25; ++question) {
+      const std::string fault = cube.ask();
+      ASSERT_TRUE(fault.empty()) << "Seed " << seed << ", " << storage << ": " << fault;
+    }
+    ++seed;
   }
 }
 

@@ -59,8 +59,7 @@ bool is_about_storage(const Step& step) {
 /// The live modes are for the scripts about queries. Others change the source to see when that shows.
 bool asks_queries(const std::string& path) {
   constexpr std::string_view kFolders[] = {"/mdx/", "/dax/", "/drillthrough/", "/presentation/", "/roles/"};
-  return std::ranges::any_of(kFolders, [&](std::string_view folder) { return path.contains(folder); }) ||
-         std::getenv("CK_ALL");
+  return std::ranges::any_of(kFolders, [&](std::string_view folder) { return path.contains(folder); });
 }
 
 Settings changed(Settings settings, const tools::Word& word) {

@@ -40,6 +40,7 @@ constexpr Field kColumns[] = {
     {"ERROR"},
     {"DATABASE_TYPE"},
     {"COMPATIBILITY_LEVEL", Long},
+    {"STORAGE_MODE"},
 };
 constexpr Restriction kRestrictions[] = {{"DATABASE_NAME"}, {"DATABASE_ID"}, {"OBJECT_TYPE"}, {"CUBE_ID"}};
 
@@ -52,6 +53,7 @@ struct Entry {
   std::size_t missing_aggregations = 0;
   std::size_t missing_indexes = 0;
   std::size_t rebound = 0;
+  std::optional<star::Storage> storage;  ///< Of a dimension or partition.
 
   void include(const Entry& part) {
     loads += part.loads;
@@ -66,8 +68,11 @@ std::vector<Entry> entries_of(const Status& database, const data::Snapshot& snap
   std::vector<Entry> entries = {{&database}};
   const std::size_t dimensions = snapshot.schema().dimensions.size();
   for (std::size_t i = 0; i < dimensions; ++i) {
+    const star::DimensionId id(i);
     entries.push_back(
-        {.object = &database.children[i], .rebound = snapshot.is_rebound(star::DimensionId(i)) ? 1U : 0U});
+        {.object = &database.children[i],
+         .rebound = snapshot.is_rebound(id) ? 1U : 0U,
+         .storage = snapshot.schema().dimensions[id].is_live ? star::Storage::Rolap : star::Storage::Molap});
     entries.front().include(entries.back());
   }
   for (std::size_t c = 0; c < snapshot.model()->cubes.size(); ++c) {
@@ -80,6 +85,7 @@ std::vector<Entry> entries_of(const Status& database, const data::Snapshot& snap
       entries.push_back({&group, &cube, &group});
       for (std::size_t p = 0; p < group.children.size(); ++p) {
         Entry& entry = entries.emplace_back(&group.children[p], &cube, &group);
+        entry.storage = snapshot.schema().facts[fact].partitions[p].storage;
         const auto& stored = snapshot.partitions(fact)[p];
         if (!stored) continue;
         const process::Indexes missing = process::missing_indexes(snapshot.schema(), {fact, p}, *stored, settings);
@@ -95,6 +101,7 @@ std::vector<Entry> entries_of(const Status& database, const data::Snapshot& snap
 }
 
 void add_row(Answer& answer, const Entry& entry) {
+  constexpr std::string_view kModes[] = {"Molap", "Rolap", "Holap"};
   const Status& object = *entry.object;
   const auto text = [](const Status* owner, std::string_view Status::* field) {
     return owner == nullptr ? Value() : Value(owner->*field);
@@ -121,7 +128,8 @@ void add_row(Answer& answer, const Entry& entry) {
               {"LOADS", figure(entry.loads)},
               {"MISSING_AGGREGATIONS", figure(entry.missing_aggregations)},
               {"MISSING_INDEXES", figure(entry.missing_indexes)},
-              {"REBOUND", figure(entry.rebound)}});
+              {"REBOUND", figure(entry.rebound)},
+              {"STORAGE_MODE", entry.storage ? Value(kModes[std::to_underlying(*entry.storage)]) : Value()}});
 }
 
 struct Named {
@@ -136,7 +144,8 @@ Named named(const Object& object) {
 }
 
 void add_row(Answer& answer, std::string_view type, const Named& table, const Named& object, const Condition& condition,
-             std::optional<std::uint64_t> orphaned_rows) {
+             std::optional<std::uint64_t> orphaned_rows, const tabular::Partition* partition = nullptr) {
+  constexpr std::string_view kModes[] = {"Import", "Dual", "DirectQuery", "Sample"};
   const data::Report report = condition.report.value_or(data::Report());
   const auto figure = [&](std::uint64_t number) {
     return condition.report ? Value(static_cast<std::int64_t>(number)) : Value();
@@ -154,7 +163,8 @@ void add_row(Answer& answer, std::string_view type, const Named& table, const Na
               {"AGGREGATIONS", figure(report.aggregations)},
               {"LOADS", figure(condition.loads)},
               {"REBOUND", figure(condition.rebound)},
-              {"ERROR", optional_text(condition.error)}});
+              {"ERROR", optional_text(condition.error)},
+              {"STORAGE_MODE", partition != nullptr ? Value(kModes[std::to_underlying(partition->mode)]) : Value()}});
 }
 
 /// A failed calculation quotes values.
@@ -177,7 +187,8 @@ void add_model(Answer& answer, const DatabaseState& database) {
     const tabular::Table& table = tables.model().tables[t];
     add_row(answer, "Table", named(table), named(table), whole.children[t], orphaned[t]);
     for (std::size_t p = 0; p < table.partitions.size(); ++p) {
-      add_row(answer, "Partition", named(table), named(table.partitions[p]), whole.children[t].children[p], {});
+      add_row(answer, "Partition", named(table), named(table.partitions[p]), whole.children[t].children[p], {},
+              &table.partitions[p]);
     }
   }
 }
