@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "live/arithmetic.h"
 #include "live/conditions.h"
@@ -37,6 +38,23 @@ scan::Totals totals_of(const ColumnView& values, const Total& total) {
   return totals;
 }
 
+bool needs_spellings(const Test& test) {
+  return !test.listed && std::set(std::from_range, test.key.columns).size() == test.key.columns.size();
+}
+
+/// Asks for all at once, since each is mostly a wait. The conversation keeps the answers.
+void ask_spellings(const Question& question, const Conversation& conversation) {
+  constexpr std::size_t kMostAtOnce = 4;
+  std::vector<const Key*> keys;
+  for (const Test& test : question.tests) {
+    if (needs_spellings(test)) keys.push_back(&test.key);
+  }
+  if (keys.size() < 2) return;
+  parallel_for(keys.size(), std::min(keys.size(), kMostAtOnce), [&](std::size_t, std::size_t k) {
+    distinct_rows(question.table(keys[k]->table), keys[k]->columns, conversation);
+  });
+}
+
 }  // namespace
 
 std::span<const source::Batch> distinct_rows(const Rows& rows, std::span<const std::size_t> columns,
@@ -52,6 +70,7 @@ Statement::Statement(const Question& question, Form form, const Conversation& co
   for (std::size_t j = 0; j < question.joins.size(); ++j) tables_[j + 1].is_inner = question.joins[j].is_inner;
   for (const Test& test : question.tests) tables_[test.key.table].is_inner |= !test.admits(test.key.absent);
   for (const Key& key : question.groups) members_.push_back(group_by(key));
+  ask_spellings(question, conversation);
   for (const Test& test : question.tests) add_test(test, conversation);
   for (const Total& total : question.totals) {
     const bool is_open = total.function == Function::DistinctCount && form == Form::Open;
@@ -94,7 +113,7 @@ void Statement::add_test(const Test& test, const Conversation& conversation) {
   std::optional<std::string> condition;
   if (test.listed) {
     condition = condition_by_list(test, column(key.table, key.columns.front()), speech_);
-  } else if (std::set(std::from_range, key.columns).size() == key.columns.size()) {
+  } else if (needs_spellings(test)) {
     std::vector<Operand> columns;
     for (const std::size_t place : key.columns) columns.push_back(speech_.delivered(column(key.table, place)));
     condition = condition_by_spellings(test, columns,
@@ -170,9 +189,15 @@ std::string Statement::joined(std::size_t table) {
 }
 
 std::string Statement::select() {
+  // Engines keep an outer join in its place, so those that drop rows go before it.
+  std::vector<bool> narrows{true};
+  for (const Join& one : question_.joins) narrows.push_back(tables_[narrows.size()].is_inner && narrows[one.parent]);
   std::string joins;
+  std::string outer_joins;
   // From the last, since a join uses columns of earlier ones.
-  for (std::size_t table = tables_.size(); table-- > 1;) joins.insert(0, joined(table));
+  for (std::size_t table = tables_.size(); table-- > 1;)
+    (narrows[table] ? joins : outer_joins).insert(0, joined(table));
+  joins += outer_joins;
   std::vector<std::string> items;
   for (const std::string& item : items_) items.push_back(format("{} AS a{}", item, items.size()));
   const source::Relation& rows = question_.rows.relation;
