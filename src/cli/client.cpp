@@ -88,6 +88,15 @@ void Client::plan(engine::Request request) {
   request.properties.set("ImpactAnalysis", "true");
   const engine::Response response = send(request);
   const engine::Rowset& impacts = response.rowset();
+  // The commands of engine/operations.h may answer a plan in a form of their own.
+  const auto has = [&](std::string_view name) {
+    return std::ranges::contains(impacts.columns, name, &engine::Rowset::Column::name);
+  };
+  if (has("SCRIPT")) return print_script(impacts);
+  if (!has("Impact")) {
+    print(table_of(impacts), format_);
+    return report("Nothing was changed.");
+  }
   // Most of what a deployment changes has no state to show.
   const bool states = format_ != Format::Table || !std::holds_alternative<engine::Deploy>(request.body);
   Table steps;
@@ -115,6 +124,11 @@ engine::Rowset Client::operate(std::string name, json::Value arguments, bool is_
 
 void Client::report(std::string_view line) const {
   if (format_ == Format::Table) say(line);
+}
+
+void print_script(const engine::Rowset& plan) {
+  for (const engine::Rowset::Row& row : plan.rows) print(to_text(row[0]) + "\n");
+  if (plan.rows.empty()) tell("There is nothing to do.");
 }
 
 }  // namespace ck::cli

@@ -50,4 +50,7 @@ class Client {
   std::unique_ptr<engine::Connection> connection_;
 };
 
+/// Prints the answer of `refreshChanges` with `script`, so that `exec` can run it.
+void print_script(const engine::Rowset& plan);
+
 }  // namespace ck::cli

@@ -108,11 +108,7 @@ class Steps {
 void refresh(Client& client, const RefreshOptions& options) {
   const Stopwatch stopwatch;
   const engine::Rowset rowset = client.operate("refreshChanges", arguments_of(options), options.plan);
-  if (options.script) {
-    for (const engine::Rowset::Row& row : rowset.rows) print(to_text(row[0]) + "\n");
-    if (rowset.rows.empty()) tell("There is nothing to do.");
-    return;
-  }
+  if (options.script) return print_script(rowset);
   if (client.format() != Format::Table) return print(table_of(rowset), client.format());
   const Steps steps(rowset);
   if (!rowset.rows.empty()) print(steps.table(options.plan), Format::Table);

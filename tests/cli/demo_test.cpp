@@ -51,6 +51,12 @@ TEST_F(Demo, ShowsTheTotalsOfItsFilesAndKeepsTheReadersChanges) {
   EXPECT_EQ(read_file(sales), rows);
 }
 
+TEST_F(Demo, RunsInAFolderThatExistsAndIsEmpty) {
+  const Scratch empty;
+  EXPECT_THAT(done({"demo", "--data", empty.path()}), HasSubstr("Austria"));
+  EXPECT_THAT(done({"status", "--data", empty.path()}), HasSubstr("Retail"));
+}
+
 TEST_F(Demo, LeavesAnotherDatabaseOfItsNameAlone) {
   done({"deploy", home_.write("own.asdatabase", xml::to_string(tools::Sketch("database demo").assl()))});
   EXPECT_THAT(failed({"demo"}), HasSubstr("already has a database named 'Demo'"));

@@ -101,8 +101,8 @@ void build_and_query(const fs::path& folder) {
   const fs::path model = folder / "demo" / "Demo.asdatabase";
   const fs::path tabular_model = folder / "demo" / "Tabular.bim";
   const fs::path warehouse = folder / "demo" / "warehouse";
-  // The engine makes the data folder, with the rights that it needs.
-  if (!fs::exists(folder)) const engine::Engine created({.folder = folder});
+  // The engine makes the data folder, with the rights that it needs, unless a server already has it.
+  engine::Engine::try_open({.folder = folder}).reset();
   refuse_others_database(kDatabase, folder, model);
   refuse_others_database(kTabularDatabase, folder, tabular_model);
   const bool is_first_run = !fs::exists(model);
