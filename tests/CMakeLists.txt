@@ -87,3 +87,7 @@ add_test(NAME bench.trino COMMAND cubekiln-strict $<TARGET_FILE:cubekiln-bench> 
 set_tests_properties(bench.trino PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
 
 add_dependencies(tests cubekiln cubekiln-scripts cubekiln-conformance cubekiln-bench cubekiln-strict)
+
+if(NOT CUBEKILN_SANITIZE)
+  add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/packaging/check ${PROJECT_BINARY_DIR})
+endif()

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/configuration.h"
 #include "cli/design.h"
 #include "cli/export.h"
@@ -89,6 +90,10 @@ class CommandLine {
   }
 
   int run(int argc, char** argv) {
+    if (argc > 1 && argv[1] == kCompleteCommand) {
+      for (const std::string& offer : completions(app_, std::vector<std::string>(argv + 2, argv + argc))) say(offer);
+      return 0;
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

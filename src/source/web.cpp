@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/text.h"
 
@@ -121,6 +122,9 @@ Answer Client::send(const Url& url, const Request& request, const Cancellation& 
   if (!request.authorities.empty()) {
     set(CURLOPT_CAINFO, request.authorities.c_str());
     curl_easy_setopt(handle.get(), CURLOPT_CAPATH, nullptr);
+  } else if (const char* authorities = std::getenv("SSL_CERT_FILE")) {
+    // The other connectors follow this variable through OpenSSL, but libcurl has a default of its own.
+    set(CURLOPT_CAINFO, authorities);
   }
   if (request.deletes) set(CURLOPT_CUSTOMREQUEST, "DELETE");
   if (request.content) {

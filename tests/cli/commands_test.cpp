@@ -280,6 +280,27 @@ TEST_F(Commands, ExecPlansACommand) {
   EXPECT_THAT(failed({"exec", "--plan", "-c", kTotal}), HasSubstr("--plan is for commands"));
 }
 
+TEST_F(Commands, ExecPlansARefreshAsAScriptThatItCanRun) {
+  done({"deploy", "shop.asdatabase", "--source", "rows"});
+  const Words plan{"exec", "--plan", "-c", R"({"refreshChanges": {"database": "Shop", "script": true}})"};
+  const std::string script = done(plan);
+  EXPECT_EQ(script, done({"refresh", "Shop", "--plan", "--script"}));
+  EXPECT_THAT(state_of("Old"), HasSubstr("Unprocessed"));
+  done({"exec", "-"}, {.input = script});
+  EXPECT_THAT(state_of("Old"), HasSubstr(" Processed"));
+}
+
+TEST_F(Commands, CompletionOffersCommandsOptionsAndChoices) {
+  EXPECT_EQ(done({"__complete", "pro"}), "process\n");
+  EXPECT_EQ(done({"__complete", "source", ""}), "test\n");
+  EXPECT_EQ(done({"__complete", "serve", "--tls"}), "--tls-certificate\n--tls-key\n");
+  EXPECT_EQ(done({"__complete", "source", "test", "--format", ""}), "table\ncsv\njson\n");
+  EXPECT_EQ(done({"__complete", "serve", "--log-level", "=", "w"}), "warning\n");
+  EXPECT_EQ(done({"__complete", "process", "status", "--plan", "--aff"}), "--affected\n");
+  EXPECT_EQ(done({"__complete", "deploy", "--data", ""}), "");
+  EXPECT_EQ(done({"__complete"}), "");
+}
+
 TEST_F(Commands, NoOutputRepeatsThePasswordOfASource) {
   for (const std::string url : {"postgresql://etl:s3cret@127.0.0.1/dw", "sqlserver://etl:s3cret@127.0.0.1?database=dw",
                                 "odbc:DSN=dw;UID=etl;PWD=s3cret"}) {

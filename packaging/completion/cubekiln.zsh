@@ -1,0 +1,4 @@
+#compdef cubekiln
+local -a offers
+offers=(${(f)"$(${~words[1]} __complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+if (($#offers)); then compadd -a offers; else _files; fi
