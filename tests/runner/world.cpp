@@ -39,6 +39,7 @@ void World::restart(const Settings& settings) {
   session_ids_.clear();
   settings_ = settings;
   engine::Options options{.folder = data_folder(), .settings = settings_, .file_system = &files};
+  options.queries.live_rows = 100'000;  // Low enough for a script to pass it.
   if (mode_.over_http) options.allowed_folders = {warehouse_.folder()};
   engine_ = std::make_unique<engine::Engine>(options);
   if (mode_.over_http) front_ = std::make_unique<Front>(*engine_);

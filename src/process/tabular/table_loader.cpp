@@ -24,7 +24,7 @@ using Steps = std::vector<const RefreshStep*>;
 void limit(Reading& reading, std::size_t most) {
   reading.encode = [encode = reading.encode, most, rows = std::make_shared<std::atomic<std::size_t>>()](
                        const source::Batch& batch, SegmentBuilder& out) {
-    if ((*rows += batch.rows) <= most) return encode(batch, out);
+    if (rows->fetch_add(batch.rows) + batch.rows <= most) return encode(batch, out);
     fail(ErrorKind::Limit,
          "The query goes through the rows of a DirectQuery table one by one, and there are more than {}, which "
          "--max-live-rows sets. Aggregate its columns instead, or import it.",
