@@ -92,7 +92,7 @@ std::shared_ptr<const View> LiveState::with_dimension(const DatabaseState& datab
   std::unique_lock turn(reading_, std::defer_lock);
   while (!turn.try_lock_for(std::chrono::milliseconds(20))) job.cancellation.poll();
   // Another query may have read it meanwhile.
-  const std::shared_ptr<const View> latest = view(database, catalog, true);
+  std::shared_ptr<const View> latest = view(database, catalog, true);
   if (!latest->unread.contains(id)) return latest;
   // If the cache is cleared again and again, a query must still get all its dimensions.
   const std::shared_ptr<const View> base = latest->unread.size() <= earlier->unread.size() ? latest : earlier;
