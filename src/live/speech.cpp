@@ -73,9 +73,9 @@ Operand Speech::converted(const Operand& value, DataType type) const {
     if (from.is_number() && !is_sql_server) return {format("({} <> 0)", value.sql), sql::kBit};
     return cast(value, is_sql_server ? "bit" : "BOOLEAN", sql::kBit);
   }
-  const Operand number = from.is(Kind::Bit)     ? cast(value, "INTEGER", sql::kInt)
-                         : from.is(Kind::Money) ? delivered(value)
-                                                : value;
+  Operand number = from.is(Kind::Bit)     ? cast(value, "INTEGER", sql::kInt)
+                   : from.is(Kind::Money) ? delivered(value)
+                                          : value;
   if (type == DataType::Double) return as_double(number);
   if (number.type.is(Kind::Integer)) return number;
   if (type == DataType::Integer) return cast(rounded(number, 0), "BIGINT", sql::kBigInt);

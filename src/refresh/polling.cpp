@@ -25,7 +25,7 @@ const star::Partition* polling_partition(const Part& part, const model::Database
 std::string literal(const Value& value, sql::Dialect dialect) {
   if (value.is_null()) return "NULL";
   if (value.is_number()) return format("({})", to_text(value));
-  const std::string text = sql::text_literal(to_text(value));
+  std::string text = sql::text_literal(to_text(value));
   if (value.type() != DataType::DateTime) return text;
   if (dialect != sql::Dialect::TransactSql) return format("CAST({} AS timestamp)", text);
   // SQL Server's `datetime` has thirds of a millisecond, which only its own type gives back.

@@ -149,7 +149,7 @@ class Planner {
       test.passes.back() = 1;
     }
     if (test.passes.size() <= 1) {
-      test.listed.emplace();
+      test.listed = {.pass = true};
     } else {
       test.list(table_of(spots.front().column).domain(spots.front().column)->values(), {});
     }
