@@ -23,7 +23,7 @@ dependencies:
   - krb5=1.22
   - libabseil=20260526
   - libadbc-driver-manager=1.10
-  - libarchive=3.8
+  - libarchive=3.8.*=lgpl*
   - libcurl=8
   - libduckdb=1.5.1
   - libhwy=1.4
