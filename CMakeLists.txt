@@ -15,6 +15,7 @@ find_package(absl REQUIRED)
 find_package(AdbcDriverManager REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(expat CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(GTest CONFIG REQUIRED)
@@ -53,7 +54,11 @@ add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUC
 
 add_layer(model ON source USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 
-add_layer(data ON model store USES absl::flat_hash_map)
+add_layer(mining ON model store USES absl::flat_hash_map Eigen3::Eigen)
+
+add_layer(dmx ON mining USES absl::flat_hash_map)
+
+add_layer(data ON mining USES absl::flat_hash_map)
 
 add_layer(scan ON data)
 
@@ -63,7 +68,7 @@ add_layer(mdx ON semantic)
 
 add_layer(dax ON semantic)
 
-add_layer(process ON scan)
+add_layer(process ON scan dmx)
 
 add_layer(refresh ON process)
 
@@ -105,7 +110,7 @@ add_subdirectory(tools EXCLUDE_FROM_ALL)
 enable_testing()
 add_custom_target(tests)
 add_suite(store ck_store hwy::hwy)
-foreach(layer base sql source model data scan semantic mdx dax process refresh)
+foreach(layer base sql source model mining dmx data scan semantic mdx dax process refresh)
   add_suite(${layer} ck_${layer})
 endforeach()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

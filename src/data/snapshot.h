@@ -21,6 +21,7 @@ class Dictionaries;
 class Dimension;
 class Directory;
 class Keys;
+class Mining;
 class Partition;
 class Tables;
 struct Signature;
@@ -71,6 +72,8 @@ class Snapshot {
   }
   /// Null unless the model is tabular.
   const std::shared_ptr<const Tables>& tables() const { return tables_; }
+  /// Null if the model has no mining structures.
+  const std::shared_ptr<const Mining>& mining() const { return mining_; }
   std::optional<Opening> opening(const model::Cube& cube) const;
 
   std::optional<Report> report(star::DimensionId dimension) const;
@@ -106,6 +109,7 @@ class Snapshot {
   std::vector<std::shared_ptr<const Dimension>> dimensions_;
   std::vector<FactData> facts_;
   std::shared_ptr<const Tables> tables_;
+  std::shared_ptr<const Mining> mining_;
 };
 
 void put_opening(const model::Cube& cube, const Opening& opening, store::Transaction& transaction);

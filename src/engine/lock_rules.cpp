@@ -33,6 +33,9 @@ class Rules {
     }
   }
 
+  /// Its models go with it, since each depends on the cases.
+  void structure(std::size_t index) { locks_.add(objects_.structure_path(index), LockMode::Write); }
+
  private:
   const Objects& objects_;
   const model::Database& model_;
@@ -67,6 +70,8 @@ LockSet locks_for(const process::Plan& plan, const Objects& objects, const model
     switch (step.target()) {
       case process::Step::Target::Dimension: rules.dimension(step.dimension); break;
       case process::Step::Target::Partition: rules.partition(step.partition); break;
+      case process::Step::Target::Structure:
+      case process::Step::Target::Model: rules.structure(step.model.structure); break;
       case process::Step::Target::Cube:
         rules.cube(step.cube, step.action != Action::OpenCube && step.action != Action::CheckScript);
         break;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/mining.h"
 
 namespace ck::engine {
 namespace {
@@ -144,11 +145,21 @@ assl::Path Objects::cube_path(std::size_t cube) const {
   return {{{Kind::Database, model_.id}, {Kind::Cube, model_.cubes[cube].id}}};
 }
 
+assl::Path Objects::structure_path(std::size_t structure) const {
+  return {{{Kind::Database, model_.id}, {Kind::MiningStructure, mining::structures_of(model_)[structure].id}}};
+}
+
+assl::Path Objects::path(star::MiningModelRef model) const {
+  return structure_path(model.structure).child(Kind::MiningModel, mining::model_of(model_, model).id);
+}
+
 assl::Path Objects::path(const process::Step& step) const {
   switch (step.target()) {
     case process::Step::Target::Cube: return cube_path(step.cube);
     case process::Step::Target::Dimension: return path(step.dimension);
     case process::Step::Target::Partition: return path(step.partition);
+    case process::Step::Target::Structure: return structure_path(step.model.structure);
+    case process::Step::Target::Model: return path(step.model);
   }
   std::unreachable();
 }

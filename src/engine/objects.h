@@ -37,6 +37,8 @@ class Objects {
   assl::Path path(star::DimensionId dimension) const;
   assl::Path path(process::PartitionRef partition) const;
   assl::Path cube_path(std::size_t cube) const;
+  assl::Path structure_path(std::size_t structure) const;
+  assl::Path path(star::MiningModelRef model) const;
   assl::Path path(const process::Step& step) const;
 
  private:

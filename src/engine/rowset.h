@@ -28,12 +28,14 @@ struct Rowset {
     Variant,  ///< Each cell has a type of its own.
     Xml,      ///< Text that is one well-formed element. It is sent as markup.
     List,     ///< An integer, the position of the cell's items in `lists`.
+    Table,    ///< Likewise, of rows that have the `nested` columns.
   };
   struct Column {
     std::string name;  ///< Any text.
     Type type = Type::String;
     /// Of a list: the names of each item's text fields. With none, an item is one text and the column repeats.
     std::vector<std::string> fields;
+    std::vector<Column> nested;
   };
   using Row = std::vector<Value>;
 

@@ -30,6 +30,7 @@ struct Process {
   bool allow_repeated_add = false;
   std::optional<process::Refresh::Type> refresh;  ///< What the type means for a tabular database, if anything.
   std::string_view tabular_type;                  ///< The type's name, if it means nothing for others.
+  std::shared_ptr<const mining::Feed> feed;       ///< In place of a mining structure's own source.
 };
 
 /// Commands that share one plan.

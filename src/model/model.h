@@ -11,6 +11,9 @@
 
 #include "model/star.h"
 
+namespace ck::mining {
+struct Structure;
+}
 namespace ck::tabular {
 struct Model;
 }
@@ -165,6 +168,8 @@ struct Database {
   std::vector<std::string> notices;
   /// For `ByAccount`: each name and alias of an account type, and how it aggregates along time.
   std::vector<std::pair<std::string, Aggregation>> account_types;
+  /// Null if there are none. See model/mining.h.
+  std::shared_ptr<const std::vector<mining::Structure>> mining_structures;
 };
 
 }  // namespace ck::model

@@ -26,6 +26,7 @@ struct Permission {
   bool read = false;
   bool read_definition = false;
   bool drillthrough = false;
+  bool browse = false;  ///< The content of a mining model.
 };
 
 /// Which members of an attribute a role sees. Each text is MDX, and is empty if the role does not give it.
@@ -79,6 +80,9 @@ struct Role {
   // In ASSL only, by `ascii_lower` of the ID:
   std::map<std::string, Permission> cubes;
   std::map<std::string, Permission> dimensions;
+  std::map<std::string, Permission> data_sources;
+  std::map<std::string, Permission> mining_structures;
+  std::map<std::string, std::map<std::string, Permission>> mining_models;  ///< By structure, then model.
 
   std::vector<CubeRules> cube_rules;  ///< By position in `Database::cubes`.
   TableRules table_rules;

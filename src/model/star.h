@@ -83,6 +83,13 @@ struct ErrorPolicy {
 
 struct Caching;  // See model/caching.h.
 
+/// A position in `model::Database::mining_structures`, and one among that structure's models.
+struct MiningModelRef {
+  std::size_t structure = 0;
+  std::size_t index = 0;
+  auto operator<=>(const MiningModelRef&) const = default;
+};
+
 struct Attribute {
   enum class Order : std::uint8_t { Key, Name, RelatedKey, RelatedName };
   enum class Discretization : std::uint8_t { None, EqualAreas, Clusters };
@@ -133,6 +140,7 @@ struct Dimension {
   std::string unsupported;  ///< If set, the message with which processing is refused. Likewise below.
   bool is_live = false;     ///< ROLAP: queries see its members as the source has them, not as they were processed.
   std::shared_ptr<const Caching> caching;  ///< Null unless it is proactive. Likewise below.
+  std::optional<MiningModelRef> mined;     ///< The model whose nodes are its members.
 
   /// The attributes from `from` to `to`, both included, along the longest chain of relationships. Empty if `from` does
   /// not determine `to`. All roll-ups follow this one path, so totals agree even where the source contradicts itself.
@@ -231,6 +239,9 @@ struct Fact {
   std::vector<AggregationDesign> designs;
   std::string unsupported;
   bool may_be_live = false;  ///< Whether queries may read one of its partitions in the source.
+  /// Set if the model does not declare it: it is the bridge from a mining model's cases to the nodes that they fall in.
+  /// Its links are to those two, and it comes after the measure groups of its cube.
+  std::optional<MiningModelRef> mined;
 
   /// Null if the role is unrelated.
   const Link* link(RoleId role) const;

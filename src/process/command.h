@@ -8,6 +8,9 @@
 
 #include "model/star.h"
 
+namespace ck::mining {
+struct Feed;
+}
 namespace ck::star {
 struct Overrides;
 }
@@ -33,15 +36,19 @@ struct Command {
     Add,
     Structure,
     ScriptCache,
+    ClearStructureOnly,
   };
-  enum class Object : std::uint8_t { Database, Dimension, Cube, MeasureGroup, Partition };
+  enum class Object : std::uint8_t { Database, Dimension, Cube, MeasureGroup, Partition, MiningStructure, MiningModel };
 
   Type type = Type::Full;
   Object object = Object::Partition;
   std::vector<star::DimensionId> dimensions;  ///< The one named, or all of a database.
   std::vector<std::size_t> cubes;             ///< The one that is or holds the object, or all of a database.
   std::vector<PartitionRef> partitions;
-  std::optional<star::ErrorPolicy> errors;  ///< Overrides the objects' own.
+  std::vector<std::size_t> structures;  ///< The mining structure that is or holds the object, or all of a database.
+  std::vector<star::MiningModelRef> models;
+  std::shared_ptr<const mining::Feed> feed;  ///< In place of the structure's own source.
+  std::optional<star::ErrorPolicy> errors;   ///< Overrides the objects' own.
   std::shared_ptr<const star::Overrides> overrides;
   bool allow_repeated_add = false;
   bool is_mended = false;    ///< Of an update: the caller will build the indexes that it outdates, before the commit.

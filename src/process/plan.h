@@ -15,6 +15,8 @@ struct Step {
   enum class Action : std::uint8_t {
     ClearCube,  ///< Takes it offline.
     ClearDimension,
+    ClearStructure,
+    ClearModel,
     ClearPartition,
     DropIndexes,  ///< Of a partition. Here and below, indexes are bitmap indexes and aggregations.
     LoadDimension,
@@ -23,17 +25,22 @@ struct Step {
     ReviewIndexes,    ///< Drops those of a partition that an update turns out to have outdated.
     LoadPartition,
     AppendRows,
-    BuildIndexes,   ///< Those that a partition then lacks.
+    BuildIndexes,  ///< Those that a partition then lacks.
+    LoadStructure,
+    TrainModel,  ///< The steps that fill mining dimensions and their bridges follow this.
+    DropCases,
     OpenCube,       ///< Lets it answer.
     OpenEmptyCube,  ///< Lets it answer even from measure groups that have no data: `ProcessStructure`.
     CheckScript,    ///< For the caller, who knows MDX.
   };
-  enum class Target : std::uint8_t { Cube, Dimension, Partition };
+  enum class Target : std::uint8_t { Cube, Dimension, Partition, Structure, Model };
 
   Action action = Action::LoadDimension;
   std::size_t cube = 0;
   star::DimensionId dimension;
   PartitionRef partition;
+  star::MiningModelRef model;  ///< Or only its structure.
+  std::shared_ptr<const mining::Feed> feed;
   bool side_effect = false;  ///< No command asked for this loss: a dimension's processing causes it.
   star::ErrorPolicy errors;
   std::shared_ptr<const star::Overrides> overrides;
@@ -41,7 +48,7 @@ struct Step {
   bool is_mended = false;  ///< As in the command; also set on the reviews of its update.
   bool may_decline = false;
 
-  /// Which of `cube`, `dimension` and `partition` the step changes. A review also names the updated dimension.
+  /// Which of `cube`, `dimension`, `partition` and `model` the step changes. A review also names the updated dimension.
   Target target() const;
   bool reads_source() const;
   /// Whether its partition reads other rows than the model gives it.

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/mining.h"
 #include "model/overrides.h"
 #include "process/indexes.h"
 #include "process/plan.h"
@@ -25,6 +26,8 @@ struct ActionInfo {
 constexpr auto kActions = std::to_array<ActionInfo>({
     {"Take offline", Target::Cube},
     {"Clear", Target::Dimension},
+    {"Clear", Target::Structure},
+    {"Clear", Target::Model},
     {"Clear", Target::Partition},
     {"Drop the aggregations and indexes of", Target::Partition},
     {"Load", Target::Dimension, true},
@@ -34,6 +37,9 @@ constexpr auto kActions = std::to_array<ActionInfo>({
     {"Load", Target::Partition, true},
     {"Add rows to", Target::Partition, true},
     {"Build the missing aggregations and indexes of", Target::Partition},
+    {"Load", Target::Structure, true},
+    {"Train", Target::Model},
+    {"Drop the cases of", Target::Structure},
     {"Bring online", Target::Cube},
     {"Bring online, with no facts,", Target::Cube},
     {"Check the script of", Target::Cube},
@@ -64,7 +70,12 @@ bool Step::is_overridden() const {
 std::string describe_object(const Step& step, const model::Database& model) {
   if (step.target() == Target::Cube) return format("cube '{}'", model.cubes[step.cube].label.name);
   if (step.target() == Target::Dimension) return format("dimension '{}'", model.schema.dimensions[step.dimension].name);
+  if (step.target() == Target::Model) return format("mining model '{}'", mining::model_of(model, step.model).name);
+  if (step.target() == Target::Structure) {
+    return format("mining structure '{}'", mining::structures_of(model)[step.model.structure].name);
+  }
   const star::Fact& fact = model.schema.facts[step.partition.fact];
+  if (fact.mined) return format("cases of '{}' in cube '{}'", fact.name, fact.cube_id);
   return format("partition '{}' of measure group '{}'", fact.partitions[step.partition.index].name, fact.name);
 }
 

@@ -12,6 +12,9 @@
 namespace ck::assl {
 struct Path;
 }
+namespace ck::model {
+struct Permission;
+}
 namespace ck::engine {
 class DatabaseState;
 }
@@ -82,6 +85,8 @@ class Rights {
   /// With only the roles that may drill through the cube, so that none lends its rows to another's permission.
   /// Nothing if there is no such role.
   std::optional<Rights> for_drillthrough(const DatabaseState& database, std::size_t cube) const;
+  /// Of a mining structure, a mining model or a data source: whether one role may read it and has this right on it.
+  bool may_use(const DatabaseState& database, const assl::Path& object, bool model::Permission::* right) const;
   /// By a permission on the object or above it.
   bool may_process(const DatabaseState& database, const assl::Path& object) const;
   bool may_read_definition(const DatabaseState& database, const assl::Path& object) const;
