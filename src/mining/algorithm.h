@@ -51,6 +51,11 @@ std::span<const Algorithm> algorithms();
 /// Without regard to case. Fails on any other name, and lists the names.
 const Algorithm& algorithm_named(std::string_view name);
 
+/// A parameter of the model's algorithm, as the model sets it, or its default.
+std::string parameter_text(const Model& model, std::string_view name);
+/// Fails unless it is within its range.
+double parameter_number(const Model& model, std::string_view name);
+
 /// Fails, naming the column or parameter and what to do, unless the model suits its algorithm. Returns warnings.
 std::vector<std::string> check_model(const Structure& structure, const Model& model);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/events.h"
@@ -16,6 +17,10 @@ namespace ck::mining {
 using State = std::uint32_t;
 /// Also what a value counts as that training never saw. Other states count from 1.
 inline constexpr State kMissing = 0;
+
+inline constexpr std::size_t kMaxAttributes = 100'000;
+inline constexpr std::size_t kMaxStates = 100'000;         ///< Of one column.
+inline constexpr std::size_t kMaxModelStates = 2'000'000;  ///< Of all attributes together.
 
 /// A column of the cases, or for one key of a nested table, that row's presence or one of its columns.
 struct Attribute {
@@ -41,6 +46,10 @@ struct Attribute {
   std::size_t state_count() const { return states.size() + 1; }
   /// `Missing`, `Existing`, `M`, `< 40`, `40 - 52`.
   std::string describe(State state) const;
+
+  auto members(this auto& self) {
+    return std::tie(self.kind, self.column, self.key, self.is_input, self.is_predicted, self.states, self.edges);
+  }
 };
 
 /// The values of one attribute. A date's number is its days since 1970.
@@ -65,6 +74,10 @@ struct Dataset {
 std::vector<Attribute> find_attributes(const Structure& structure, const Model& model, const Cases& cases,
                                        const Job& job);
 
+/// Gives them the names that the model's columns now have.
+void name_attributes(const Model& model, std::span<Attribute> attributes);
+
+/// Steps that are missing, or that training never saw, are left out of a sequence.
 Dataset encode(const Structure& structure, const Model& model, std::span<const Attribute> attributes,
                const Cases& cases, const Job& job);
 
