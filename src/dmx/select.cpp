@@ -110,13 +110,13 @@ struct Choice {
   }
 };
 
-Term bind_order(const Expression& key, const Select& select, const Scope& scope) {
+/// A name given with `AS` hides a column's.
+Term bind_order(const Expression& key, const Select& select, const Relation& result, const Scope& scope) {
   if (key.kind == Expression::Kind::Literal) unsupported(key.position, "ORDER BY a position or a constant");
-  const bool is_name = key.kind == Expression::Kind::Path && key.words.size() == 1;
-  for (const auto& [expression, alias] : select.items) {
-    if (is_name && !alias.empty() && same_name(alias, key.words[0])) return bind_scalar(expression, scope);
-  }
-  return bind_scalar(key, scope);
+  const bool is_alias =
+      key.kind == Expression::Kind::Path && key.words.size() == 1 &&
+      std::ranges::any_of(select.items, [&](const auto& item) { return same_name(item.alias, key.words[0]); });
+  return bind_scalar(key, is_alias ? scope.within(result) : scope);
 }
 
 Relation bind_one(const Select& select, const Scope& outer) {
@@ -130,7 +130,7 @@ Relation bind_one(const Select& select, const Scope& outer) {
   if (select.where) choice->where = bind_condition(*select.where, scope);
   if (select.top) choice->top = bind_count(*select.top, outer);
   for (const auto& [key, descending] : select.order) {
-    choice->keys.push_back(bind_order(key, select, scope));
+    choice->keys.push_back(bind_order(key, select, result, scope));
     choice->descending.push_back(descending);
   }
   return result;

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/polling.h"
+#include "base/stack.h"
 #include "dmx/select.h"
 #include "dmx/values.h"
 
@@ -91,6 +92,7 @@ Relation remembering(Relation relation) {
   };
   for (std::size_t i = 0; i < relation.columns.size(); ++i) {
     relation.columns[i].get = [memory, i] {
+      if (stack_is_low()) fail(ErrorKind::Limit, "The queries within this one nest too deeply. Merge some of them.");
       std::optional<Cell>& cell = memory->cells[i];
       if (!cell) cell = memory->columns[i].get();
       return *cell;

@@ -5,6 +5,8 @@
 #include "dmx/feed.h"
 #include "dmx/names.h"
 #include "dmx/parser.h"
+#include "dmx/query.h"
+#include "mining/algorithm.h"
 
 namespace ck::dmx {
 namespace {
@@ -15,6 +17,12 @@ Change change_of(Action action, const Object& object) {
   return {.action = action,
           .structure_id = object.structure->id,
           .model_id = object.model != nullptr ? object.model->id : std::string()};
+}
+
+void check_new(const mining::Structure& structure, mining::Model& model) {
+  model.algorithm = mining::algorithm_named(model.algorithm).name;
+  mining::check_model(structure, model);
+  check_filters(structure, model);
 }
 
 class ChangeReader {
@@ -87,6 +95,7 @@ class ChangeReader {
       mining::Model model{.id = name.text, .name = name.text};
       read_structure_columns(tokens_, text_, structure, &model);
       read_algorithm(tokens_, text_, model);
+      check_new(structure, model);
       structure.models.push_back(std::move(model));
     } else {
       read_structure_columns(tokens_, text_, structure, nullptr);
@@ -99,6 +108,7 @@ class ChangeReader {
   }
 
   static Change add_model(const mining::Structure& structure, mining::Model model) {
+    check_new(structure, model);
     model.id = free_id(model.name, structure.models);
     return {.action = Action::AddModel,
             .structure_id = structure.id,
