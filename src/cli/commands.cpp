@@ -58,7 +58,8 @@ std::string arrears(const Inventory& inventory, const Inventory::Item& item) {
     return value.is_null() ? 0 : value.integer();
   };
   if (const std::int64_t rebound = count("REBOUND")) {
-    const bool itself = item.is_dimension() || item.path.kind() == assl::Kind::Partition;
+    const bool itself = item.is_dimension() || item.path.kind() == assl::Kind::Partition ||
+                        item.path.kind() == assl::Kind::MiningStructure;
     notes.push_back(itself ? "rebound" : with_commas(rebound) + " rebound");
   }
   if (const std::int64_t missing = count("MISSING_AGGREGATIONS")) {

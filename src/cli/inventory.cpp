@@ -33,6 +33,7 @@ Item read_item(const engine::Rowset& rowset, std::size_t row) {
   } else {
     if (info->kind == Kind::MeasureGroup || info->kind == Kind::Partition) add(Kind::Cube, "CUBE");
     if (info->kind == Kind::Partition) add(Kind::MeasureGroup, "MEASUREGROUP");
+    if (info->kind == Kind::MiningModel) add(Kind::MiningStructure, "STRUCTURE");
   }
   add(info->kind, "OBJECT");
   return item;
@@ -63,7 +64,7 @@ std::vector<std::string> spellings_of(const Item& item) {
 
 }  // namespace
 
-std::string_view word_for(const Item& item) { return item.path.kind() == Kind::MeasureGroup ? "group" : item.noun(); }
+std::string_view word_for(const Item& item) { return item.noun().substr(item.noun().rfind(' ') + 1); }
 
 std::string reference_to(const Item& item) {
   return ck::format("{}:{}", word_for(item), join(std::span(item.names).subspan(1), "/"));

@@ -34,6 +34,7 @@ constexpr auto kTypes = std::to_array<ProcessType>({
     {"update", "ProcessUpdate", Kind::Dimension, "Updated"},
     {"add", "ProcessAdd", Kind::Database, "Added to", "add"},
     {"structure", "ProcessStructure", Kind::Cube, "Processed the structure of"},
+    {"clear-cases", "ProcessClearStructureOnly", Kind::MiningStructure, "Dropped the cases of"},
     {"script-cache", "ProcessScriptCache", Kind::Cube, "Checked the script of"},
     {"calculate", "ProcessRecalc", Kind::Database, "Calculated", "calculate"},
     {"defragment", "ProcessDefrag", Kind::Database, "Defragmented", "defragment"},
@@ -138,7 +139,9 @@ engine::Command assl_command(Client& client, std::vector<Item> objects, const Pr
 /// ": 1,200 rows, 50 more than before"
 std::string size_change(const Value& before, const Value& after, const Item& item) {
   if (after.is_null()) return "";
-  const std::string noun = item.is_dimension() ? "member" : "row";
+  const std::string noun = item.is_dimension()                           ? "member"
+                           : item.path.id(Kind::MiningStructure).empty() ? "row"
+                                                                         : "case";
   std::string text = ck::format(": {} {}{}", with_commas(after.integer()), noun, after.integer() == 1 ? "" : "s");
   if (before.is_null() || before == after) return text;
   const std::int64_t change = after.integer() - before.integer();

@@ -123,6 +123,18 @@ std::string list_text(const std::vector<engine::Rowset::Row>& items) {
   return join(parts, ", ");
 }
 
+/// `(a, b), (c, d)`
+std::string nested_text(const engine::Rowset& rowset, const engine::Rowset::Column& column, const Value& cell) {
+  if (column.nested.empty() || cell.is_null()) return to_text(cell);
+  std::vector<std::string> rows;
+  for (const engine::Rowset::Row& row : rowset.lists[cell.integer()]) {
+    std::vector<std::string> cells;
+    for (std::size_t i = 0; i < row.size(); ++i) cells.push_back(nested_text(rowset, column.nested[i], row[i]));
+    rows.push_back(row.size() == 1 ? cells.front() : ck::format("({})", join(cells, ", ")));
+  }
+  return join(rows, ", ");
+}
+
 }  // namespace
 
 Table table_of(const engine::Rowset& rowset) {
@@ -134,6 +146,8 @@ Table table_of(const engine::Rowset& rowset) {
       if (rowset.columns[index].type == engine::Rowset::Type::List && !value.is_null()) {
         value = list_text(rowset.lists[value.integer()]);
       }
+      if (rowset.columns[index].type == engine::Rowset::Type::Table)
+        value = nested_text(rowset, rowset.columns[index], value);
       column.right_aligned |= value.is_number();
     }
   }

@@ -1,18 +1,33 @@
 #include "data/directory.h"
+#include "data/mining.h"
 
 namespace ck::data {
 
 Directory::Directory(const model::Database& model) {
   const star::Schema& schema = model.schema;
   for (const model::Cube& cube : model.cubes) places_[cube_entry(cube)] = {};
+  std::vector<std::vector<std::uint64_t>> models;  // By mining structure.
+  for (const mining::Structure& structure : mining::structures_of(model)) {
+    const Signature own = signature(model, structure);
+    places_[structure_entry(structure)] = {own.structure};
+    models.emplace_back();
+    for (const mining::Model& mined : structure.models) {
+      places_[model_entry(structure, mined)] = {models.back().emplace_back(signature(own, mined).structure)};
+    }
+  }
+  // What is made from a mining model goes with it.
+  const auto following = [&](Signature own, std::optional<star::MiningModelRef> mined) {
+    if (mined) own.structure += models[mined->structure][mined->index];
+    return own;
+  };
   for (std::size_t d = 0; d < schema.dimensions.size(); ++d) {
-    dimensions.push_back(signature(schema, star::DimensionId(d)));
+    dimensions.push_back(following(signature(schema, star::DimensionId(d)), schema.dimensions[d].mined));
     places_[dimension_entry(schema.dimensions[d])] = {dimensions.back().structure};
   }
   for (std::size_t f = 0; f < schema.facts.size(); ++f) {
     const star::FactId id(f);
     const star::Fact& definition = schema.facts[id];
-    Fact& fact = facts.emplace_back(signature(schema, id));
+    Fact& fact = facts.emplace_back(following(signature(schema, id), definition.mined));
     if (definition.unsupported.empty()) fact.layout = std::make_shared<const Layout>(schema, id);
     for (std::size_t column = 0; fact.layout && column < fact.layout->keys.size(); ++column) {
       places_[keys_entry(definition, column)] = {fact.signature.structure};

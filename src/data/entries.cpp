@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/mining.h"
 #include "data/selection.h"
 #include "store/blocks.h"
 
@@ -185,6 +186,50 @@ Signature signature(Signature of_fact, const star::Schema& schema, const star::P
     signer.binding.add(column.name, plain_spacing(column.expression), column.stored_name);
   }
   return {of_fact.structure + std::to_underlying(partition.storage), signer.binding.finish()};
+}
+
+std::string structure_entry(const mining::Structure& structure) { return "data/structure/" + path_part(structure.id); }
+
+std::string model_entry(const mining::Structure& structure, const mining::Model& model) {
+  return "data/model/" + path_part(structure.id) + path_part(model.id);
+}
+
+Signature signature(const model::Database& database, const mining::Structure& structure) {
+  const star::Schema& schema = database.schema;
+  Signer signer(schema);
+  signer.structure.add(structure.collation.description(), structure.holdout_percent, structure.holdout_cases,
+                       structure.holdout_seed, structure.unsupported.empty());
+  for (const mining::StructureColumn& column : structure.columns) {
+    signer.structure.add(ascii_lower(column.id), column.content, column.type, column.table.value_or(SIZE_MAX),
+                         column.discretization, column.buckets, column.not_null);
+    for (const star::Item& item : column.items) {
+      signer.add_table(item.table);
+      signer.add_item(item.table, item);
+    }
+    if (const auto& field = column.field) {
+      const star::Attribute& attribute = schema.dimension_of(field->role).attributes[field->attribute];
+      signer.structure.add(schema.roles[field->role].id, attribute.id, column.reads_name);
+      for (const star::Item& key : attribute.keys) signer.structure.add(key.type);
+    }
+    if (column.measure) signer.structure.add(schema.facts[column.measure->first].measures[column.measure->second].id);
+    if (column.fact) signer.structure.add(schema.facts[*column.fact].id);
+  }
+  if (structure.origin == mining::Structure::Origin::Cube) signer.binding.add(database.cubes[structure.cube].id);
+  for (const mining::Feed::Rows& rows : structure.feed.rows) {
+    signer.binding.add(rows.source, plain_spacing(rows.query), join(rows.targets, "\n"), rows.table, rows.case_column,
+                       rows.own_column);
+  }
+  return signer.finish();
+}
+
+Signature signature(Signature of_structure, const mining::Model& model) {
+  Checksum sum;
+  sum.add(of_structure.structure, ascii_lower(model.algorithm), plain_spacing(model.filter), model.parameters.size());
+  for (const auto& [name, value] : model.parameters) sum.add(ascii_lower(name), value);
+  for (const mining::ModelColumn& column : model.columns) {
+    sum.add(column.source, column.usage, column.regressor, column.existence_only, plain_spacing(column.filter));
+  }
+  return {sum.finish()};
 }
 
 void write_signature(Signature signature, store::RecordWriter& record) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "data/dictionary.h"
 #include "data/directory.h"
+#include "data/mining.h"
 #include "data/partition.h"
 #include "data/tabular/tables.h"
 #include "store/store.h"
@@ -33,6 +34,8 @@ Snapshot::Snapshot(std::shared_ptr<const model::Database> model, std::shared_ptr
   read_partitions(previous);
   read_dimensions(previous);
   read_keys(previous);
+  if (model_->mining_structures)
+    mining_ = std::make_shared<const Mining>(model_, version_, previous != nullptr ? previous->mining_.get() : nullptr);
   if (!model_->tabular) return;
   tables_ = std::make_shared<const Tables>(model_->tabular, version_,
                                            previous != nullptr ? previous->tables_.get() : nullptr);

@@ -19,9 +19,10 @@ Change change_of(Action action, const Object& object) {
           .model_id = object.model != nullptr ? object.model->id : std::string()};
 }
 
+/// A model that does not suit its algorithm is still created, so that a job which makes many goes on. Training refuses
+/// it.
 void check_new(const mining::Structure& structure, mining::Model& model) {
   model.algorithm = mining::algorithm_named(model.algorithm).name;
-  mining::check_model(structure, model);
   check_filters(structure, model);
 }
 

@@ -8,6 +8,7 @@
 #include "base/xml_access.h"
 #include "engine/objects.h"
 #include "engine/request.h"
+#include "model/cube/feed.h"
 #include "model/cube/lower.h"
 #include "model/cube/out_of_line.h"
 
@@ -23,12 +24,10 @@ std::string listed(Names names) { return join(std::vector<std::string>(names.beg
 
 assl::Path read_object(const xml::Element& command) {
   assl::Path path = assl::read_path(required_child(command, "Object"));
-  if (path.kind() == Kind::MiningStructure || path.kind() == Kind::MiningModel) {
-    fail(ErrorKind::Unsupported, "{} is not supported on {}: data mining is not implemented.", command.name,
-         assl::describe(path));
-  }
   if (!processed_as(path.kind())) {
-    fail(ErrorKind::Invalid, "{} at line {} must name a database, dimension, cube, measure group or partition.",
+    fail(ErrorKind::Invalid,
+         "{} at line {} must name a database, dimension, cube, measure group, partition, mining structure or mining "
+         "model.",
          command.name, command.line);
   }
   return path;
@@ -200,7 +199,7 @@ Process read_options(const xml::Element& element, Process inherited) {
 Process read_process(const xml::Element& command, const Process& inherited) {
   allow_attributes(command, {"ProcessAffectedObjects"});
   allow_children(command, {"Type", "Object", "Bindings", "DataSource", "DataSourceView", "ErrorConfiguration",
-                           "WriteBackTableCreation"});
+                           "WriteBackTableCreation", "Feed"});
   // It concerns only writeback partitions, and every generated script holds it.
   if (!command.child_text("WriteBackTableCreation").empty()) {
     read_choice(*command.child("WriteBackTableCreation"), {"UseExisting", "Create", "CreateAlways"});
@@ -208,6 +207,12 @@ Process read_process(const xml::Element& command, const Process& inherited) {
   Process process = read_options(command, inherited);
   process.object = read_object(command);
   read_type(trim(required_child(command, "Type").text), process);
+  if (const xml::Element* feed = command.child("Feed")) {
+    if (process.object.id(Kind::MiningStructure).empty() || process.type != process::Command::Type::Default) {
+      fail(ErrorKind::Invalid, "The Feed at line {} is for ProcessDefault on a mining structure or model.", feed->line);
+    }
+    process.feed = std::make_shared<const mining::Feed>(assl::read_feed(feed->text));
+  }
   return process;
 }
 

@@ -198,14 +198,14 @@ void require_closed(const Script& script) {
        "BeginTransaction needs a session that outlasts the request. Begin one, or send the commands in one Batch.");
 }
 
-}  // namespace
-
 Response run_script(const Script& script, const CommandContext& context) {
   if (!context.session_lasts) require_closed(script);
   Runner runner(context, script.command_count);
   runner.run(script);
   return std::move(runner).finish(script.is_batch ? Response::Shape::Batch : Response::Shape::Single);
 }
+
+}  // namespace
 
 Response run_command(const xml::Element& command, const CommandContext& context) {
   return run_script(read_script(command, context.allow_repeated_add), context);

@@ -9,8 +9,6 @@
 
 namespace ck::engine {
 
-struct Script;
-
 struct CommandContext {
   Catalog& catalog;
   SessionWork& session;
@@ -27,8 +25,6 @@ struct CommandContext {
 // These throw if the command cannot start. Later errors are in the response, and have rolled their transaction back.
 Response run_command(const xml::Element& command, const CommandContext& context);
 Response run_command(const json::Value& command, const CommandContext& context);
-/// For DMX, whose statements come to tasks.
-Response run_script(const Script& script, const CommandContext& context);
 Response run_deployment(const Deploy& deployment, const Caller& caller, const CommandContext& context);
 
 }  // namespace ck::engine

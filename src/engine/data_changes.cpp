@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "data/mining.h"
 #include "data/partition.h"
 #include "engine/tabular/changes.h"
 #include "store/version.h"
@@ -19,7 +20,7 @@ using Effect = DataChange::Effect;
 template <typename Item>
 class Successors {
  public:
-  explicit Successors(const std::vector<Item>& items) : items_(items) {}
+  explicit Successors(std::span<const Item> items) : items_(items) {}
 
   std::optional<std::size_t> find(const std::string& id) {
     if (next_ < items_.size() && items_[next_].id == id) return next_++;
@@ -31,13 +32,13 @@ class Successors {
   }
 
  private:
-  const std::vector<Item>& items_;
+  std::span<const Item> items_;
   std::size_t next_ = 0;
   std::unordered_map<std::string, std::size_t> positions_;
 };
 
 void compare_dimensions(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
-  Successors successors(after.schema().dimensions);
+  Successors<star::Dimension> successors(after.schema().dimensions);
   for (std::size_t position = 0; position < before.schema().dimensions.size(); ++position) {
     const star::DimensionId old(position);
     const std::string& id = before.schema().dimensions[old].id;
@@ -64,6 +65,7 @@ void compare_dimensions(const data::Snapshot& before, const data::Snapshot& afte
 void compare_partitions(const data::Snapshot& before, star::FactId old, const data::Snapshot& after,
                         std::vector<DataChange>& changes) {
   const star::Fact& fact = before.schema().facts[old];
+  if (fact.mined) return;  // It follows its dimensions.
   const std::vector<star::Fact>& facts = after.schema().facts;
   const auto twin = std::ranges::find_if(facts, [&](const star::Fact& other) {
     return equals_ignoring_case(other.id, fact.id) && equals_ignoring_case(other.cube_id, fact.cube_id);
@@ -71,7 +73,7 @@ void compare_partitions(const data::Snapshot& before, star::FactId old, const da
   const star::FactId now(twin - facts.begin());
   const assl::NamedPath group = path_of(*before.model(), old);
   const std::vector<star::Partition> none;
-  Successors successors(twin == facts.end() ? none : twin->partitions);
+  Successors<star::Partition> successors(twin == facts.end() ? none : twin->partitions);
   for (std::size_t i = 0; i < fact.partitions.size(); ++i) {
     const auto& stored = before.partitions(old)[i];
     const auto add = [&](Effect effect, bool restructured = false) {
@@ -93,7 +95,7 @@ void compare_partitions(const data::Snapshot& before, star::FactId old, const da
 }
 
 void compare_cubes(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
-  Successors successors(after.model()->cubes);
+  Successors<model::Cube> successors(after.model()->cubes);
   for (const model::Cube& cube : before.model()->cubes) {
     const auto found = successors.find(cube.id);
     if (!found || before.state(cube) == data::State::Unprocessed) continue;
@@ -107,6 +109,32 @@ void compare_cubes(const data::Snapshot& before, const data::Snapshot& after, st
     if (std::ranges::any_of(after.model()->cubes[*found].dimensions, is_new_and_empty)) {
       changes.push_back({Effect::Closed, path_of(*before.model()).child(Kind::Cube, cube.id, cube.label.name)});
     }
+  }
+}
+
+void compare_mining(const data::Snapshot& before, const data::Snapshot& after, std::vector<DataChange>& changes) {
+  const std::span<const mining::Structure> later = mining::structures_of(*after.model());
+  Successors<mining::Structure> successors(later);
+  for (std::size_t s = 0; const mining::Structure& structure : mining::structures_of(*before.model())) {
+    const assl::NamedPath path = path_of(*before.model()).child(Kind::MiningStructure, structure.id, structure.name);
+    const auto now = successors.find(structure.id);
+    if (const auto& stored = before.mining()->structure(s)) {
+      if (!now || !after.mining()->structure(*now)) {
+        changes.push_back({now ? Effect::Dropped : Effect::Deleted, path, stored->report.rows,
+                           now && after.mining()->signature(*now).structure != stored->signature.structure});
+      } else if (after.mining()->is_rebound(*now) && before.mining()->signature(s) != after.mining()->signature(*now)) {
+        changes.push_back({Effect::Rebound, path, stored->report.rows});
+      }
+    }
+    Successors<mining::Model> models(now ? later[*now].models : std::span<const mining::Model>());
+    for (std::size_t m = 0; const mining::Model& model : structure.models) {
+      const auto& stored = before.mining()->model({s, m++});
+      const auto twin = models.find(model.id);
+      if (!stored || (twin && after.mining()->model({*now, *twin}))) continue;
+      changes.push_back({twin ? Effect::Dropped : Effect::Deleted, path.child(Kind::MiningModel, model.id, model.name),
+                         stored->report.rows, twin && after.mining()->signature({*now, *twin}) != stored->signature});
+    }
+    ++s;
   }
 }
 
@@ -130,7 +158,11 @@ assl::NamedPath path_of(const model::Database& model, star::FactId fact) {
 std::string DataChange::subject() const {
   std::string name = part.empty() ? object.describe() : part;
   if (!rows) return name;
-  return format("{} ({})", name, count_of(*rows, object.kind() == Kind::Dimension ? "member" : "row"));
+  const bool has_cases = !object.ids.id(Kind::MiningStructure).empty();
+  return format("{} ({})", name,
+                count_of(*rows, has_cases                          ? "case"
+                                : object.kind() == Kind::Dimension ? "member"
+                                                                   : "row"));
 }
 
 Impact DataChange::impact() const {
@@ -162,6 +194,7 @@ std::vector<DataChange> data_changes(const data::Snapshot& before, const data::S
     compare_partitions(before, star::FactId(fact), *after, changes);
   }
   compare_cubes(before, *after, changes);
+  compare_mining(before, *after, changes);
   return changes;
 }
 

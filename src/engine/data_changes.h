@@ -28,7 +28,7 @@ struct DataChange {
   };
 
   Effect effect = Effect::Deleted;
-  assl::NamedPath object;             ///< A dimension, a partition or a cube; or a tabular database.
+  assl::NamedPath object;  ///< A dimension, partition, cube, mining structure or model; or a tabular database.
   std::optional<std::uint64_t> rows;  ///< That it had. Absent if it was unprocessed.
   bool restructured = false;          ///< Its new definition rules the old data out.
   std::string part;                   ///< In a tabular database, what is meant: "partition 'P' of table 'T'".

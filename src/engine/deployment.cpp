@@ -96,6 +96,7 @@ struct Holdings {
     }
     for (std::size_t id = 0; id < schema.facts.size(); ++id) {
       const star::Fact& fact = schema.facts[id];
+      if (fact.mined) continue;
       const assl::NamedPath group = path_of(*snapshot.model(), star::FactId(id));
       std::uint64_t rows = 0;
       std::size_t partitions = 0;

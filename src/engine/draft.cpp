@@ -11,6 +11,8 @@
 #include "engine/data_changes.h"
 #include "engine/data_folder.h"
 #include "engine/deployment.h"
+#include "engine/mining/cube_cells.h"
+#include "engine/mining/notices.h"
 #include "engine/read_only.h"
 #include "engine/slice.h"
 #include "engine/source_environment.h"
@@ -33,6 +35,8 @@ void tell_notices(const model::Database& model, const model::Database* known, co
   std::vector<std::string> notices = model.notices;
   if (model.tabular) notices.append_range(flaws_of(*model.tabular));
   if (known != nullptr && known->tabular) told.insert_range(flaws_of(*known->tabular));
+  notices.append_range(mining_notices(model));
+  if (known != nullptr) told.insert_range(mining_notices(*known));
   for (const model::Cube& cube : model.cubes) {
     const model::Cube* old = nullptr;
     if (known != nullptr) {
@@ -352,6 +356,7 @@ process::Environment Draft::environment(std::size_t max_parallel) const {
     return std::make_unique<live::Facts>(std::move(snapshot), connections);
   };
   environment.read_slice = SliceReader();
+  environment.read_cells = std::bind_front(read_cube_cells, options.settings, environment.remote);
   return environment;
 }
 

@@ -17,6 +17,7 @@
 #include "engine/history/recorder.h"
 #include "engine/jobs/jobs.h"
 #include "engine/lazy_builder.h"
+#include "engine/mining/changes.h"
 #include "engine/monitor/metrics.h"
 #include "engine/monitor/monitor.h"
 #include "engine/monitor/observation.h"
@@ -87,6 +88,17 @@ Options resolved(Options options) {
   if (!options.sessions.clock) options.sessions.clock = now_utc;
   if (options.file_system == nullptr) options.file_system = &store::local_file_system();
   return options;
+}
+
+/// One statement has one result, however many commands it came to.
+Response as_one_result(Response batch) {
+  if (batch.shape != Response::Shape::Batch) return batch;
+  Result result;
+  for (Result& part : batch.results) {
+    if (part.error) result.error = std::move(part.error);
+    result.warnings.append_range(part.warnings);
+  }
+  return {.results = {std::move(result)}};
 }
 
 /// One request on its way through the engine.
@@ -184,7 +196,8 @@ class Execution {
     if (const auto* command = std::get_if<Command>(&request_.body)) return record(command->element);
     if (const auto* deployment = std::get_if<Deploy>(&request_.body)) return record(*deployment);
     const std::string_view text = trim(std::get<Statement>(request_.body).text);
-    text.starts_with('<') ? record(parse_request(text)) : record(json::parse(text));
+    if (text.starts_with('<')) return record(parse_request(text));
+    if (json::is_json(text)) record(json::parse(text));
   }
 
   Response run_until_timeout(Watchdog& watchdog) {
@@ -290,6 +303,9 @@ class Execution {
       record(command);
       if (is_operation(command)) return operate(command);
       return run_command(command, command_context());
+    }
+    if (const std::optional<Command> change = statement.is_command() ? mining_command(text, view()) : std::nullopt) {
+      return as_one_result(answer(*change));
     }
     if (!text.empty()) {
       visit_->describe(outline(word(statement).text));

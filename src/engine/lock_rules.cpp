@@ -28,6 +28,7 @@ class Rules {
 
   void dimension(star::DimensionId id) {
     locks_.add(objects_.path(id), LockMode::Write);
+    if (const auto mined = model_.schema.dimensions[id].mined) structure(mined->structure);
     for (std::size_t i = 0; i < model_.cubes.size(); ++i) {
       if (std::ranges::contains(objects_.dimensions_of(i), id)) cube(i, true);
     }
@@ -51,6 +52,7 @@ void foresee_locks(const process::Command& command, const Objects& objects, cons
   const bool holds_cubes = command.object == Object::Database || command.object == Object::Cube;
   const bool keeps_members = type == Type::Indexes || type == Type::ClearIndexes || type == Type::ScriptCache;
   for (const star::DimensionId dimension : command.dimensions) rules.dimension(dimension);
+  for (const std::size_t structure : command.structures) rules.structure(structure);
   for (const std::size_t cube : command.cubes) {
     rules.cube(cube, holds_cubes && type != Type::ScriptCache);
     if (keeps_members || type == Type::Clear) continue;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/xml_access.h"
+#include "dmx/statement.h"
 #include "engine/connection.h"
 #include "engine/request.h"
 #include "engine/response.h"
@@ -42,7 +43,9 @@ std::size_t Rowset::column(std::string_view name) const {
   return found - columns.begin();
 }
 
-bool Statement::is_command() const { return trim(text).starts_with('<') || json::is_json(text); }
+bool Statement::is_command() const {
+  return trim(text).starts_with('<') || json::is_json(text) || dmx::classify(text, {}) == dmx::Kind::Change;
+}
 
 bool Command::only_discovers() const {
   const auto discovers = [](const xml::Element& child) { return child.name == "Discover"; };

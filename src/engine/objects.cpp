@@ -12,10 +12,10 @@ namespace {
 using assl::Kind;
 
 /// The position of the item with the ID that the path gives for this kind.
-template <typename Item>
-std::optional<std::size_t> with_id(const std::vector<Item>& items, const assl::Path& path, Kind kind) {
+template <typename Items>
+std::optional<std::size_t> with_id(const Items& items, const assl::Path& path, Kind kind) {
   const auto found =
-      std::ranges::find_if(items, [&](const Item& item) { return equals_ignoring_case(item.id, path.id(kind)); });
+      std::ranges::find_if(items, [&](const auto& item) { return equals_ignoring_case(item.id, path.id(kind)); });
   return found == items.end() ? std::nullopt : std::optional<std::size_t>(found - items.begin());
 }
 
@@ -29,6 +29,8 @@ std::optional<process::Command::Object> processed_as(Kind kind) {
     case Kind::Cube: return Object::Cube;
     case Kind::MeasureGroup: return Object::MeasureGroup;
     case Kind::Partition: return Object::Partition;
+    case Kind::MiningStructure: return Object::MiningStructure;
+    case Kind::MiningModel: return Object::MiningModel;
     default: return std::nullopt;
   }
 }
@@ -45,6 +47,13 @@ std::string key_of(const assl::Path& path) {
 
 assl::Path database_path(std::string_view id) { return assl::Path().child(Kind::Database, id); }
 
+xml::Element process_command(const assl::Path& object, std::string_view type) {
+  xml::Element command{.space = std::string(assl::kSpace), .name = "Process"};
+  command.children.push_back(assl::write_path(object));
+  assl::set_property(command, "Type", type);
+  return command;
+}
+
 Objects::Objects(const model::Database& model) : model_(model) {
   for (const star::Fact& fact : model_.schema.facts) {
     cubes_.push_back(std::ranges::find(model_.cubes, fact.cube_id, &model::Cube::id) - model_.cubes.begin());
@@ -56,7 +65,7 @@ Objects::Objects(const model::Database& model) : model_(model) {
 std::optional<star::FactId> Objects::fact(const assl::Path& path) const {
   const std::vector<star::Fact>& facts = model_.schema.facts;
   const auto found = std::ranges::find_if(facts, [&](const star::Fact& fact) {
-    return equals_ignoring_case(fact.id, path.id(Kind::MeasureGroup)) &&
+    return !fact.mined && equals_ignoring_case(fact.id, path.id(Kind::MeasureGroup)) &&
            equals_ignoring_case(fact.cube_id, path.id(Kind::Cube));
   });
   return found == facts.end() ? std::nullopt : std::optional(star::FactId(found - facts.begin()));
@@ -92,13 +101,27 @@ std::optional<process::Command> Objects::find(const assl::Path& path) const {
   const auto add_cube = [&](std::size_t cube) {
     command.cubes.push_back(cube);
     for (std::size_t i = 0; i < cubes_.size(); ++i) {
-      if (cubes_[i] == cube) add_group(star::FactId(i));
+      if (cubes_[i] == cube && !schema.facts[i].mined) add_group(star::FactId(i));
     }
+  };
+  const std::span<const mining::Structure> structures = mining::structures_of(model_);
+  const auto add_structure = [&](std::size_t structure) {
+    command.structures.push_back(structure);
+    for (std::size_t i = 0; i < structures[structure].models.size(); ++i) command.models.push_back({structure, i});
   };
 
   if (path.kind() == Kind::Database) {
     for (std::size_t i = 0; i < schema.dimensions.size(); ++i) command.dimensions.emplace_back(i);
     for (std::size_t i = 0; i < model_.cubes.size(); ++i) add_cube(i);
+    for (std::size_t i = 0; i < structures.size(); ++i) add_structure(i);
+  } else if (path.kind() == Kind::MiningStructure || path.kind() == Kind::MiningModel) {
+    const auto structure = with_id(structures, path, Kind::MiningStructure);
+    if (!structure) return std::nullopt;
+    add_structure(*structure);
+    if (path.kind() == Kind::MiningStructure) return command;
+    const auto model = with_id(structures[*structure].models, path, Kind::MiningModel);
+    if (!model) return std::nullopt;
+    command.models = {{*structure, *model}};
   } else if (path.kind() == Kind::Dimension) {
     const auto dimension = with_id(schema.dimensions, path, Kind::Dimension);
     if (!dimension) return std::nullopt;

@@ -18,6 +18,8 @@ std::optional<process::Command::Object> processed_as(assl::Kind kind);
 /// Equal for paths to the same object. An object's key begins with that of its parent.
 std::string key_of(const assl::Path& path);
 assl::Path database_path(std::string_view id);
+/// A `Process` element.
+xml::Element process_command(const assl::Path& object, std::string_view type);
 
 /// Finds what the paths in commands stand for in one model, which outlives this. No look-up walks the partitions.
 class Objects {

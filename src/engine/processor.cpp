@@ -6,6 +6,7 @@
 #include "engine/live/reading.h"
 #include "engine/lock_rules.h"
 #include "engine/merge.h"
+#include "engine/mining/notices.h"
 #include "mdx/prepared_cube.h"
 #include "model/cube/annotations.h"
 
@@ -41,6 +42,7 @@ process::Command Processor::resolve(const Process& command, const Job& job) {
          draft_.name());
   }
   found->type = command.type;
+  found->feed = command.feed;
   found->errors = command.errors;
   found->is_mended = command.affected_objects;
   if (command.bindings) found->overrides = command.bindings->resolve(definition);
@@ -73,10 +75,7 @@ void Processor::run_group(std::span<const Process> commands, std::size_t max_par
     if (appends_rows(command)) appends.push_back(resolved.back());
     if (command.affected_objects && !resolved.back().dimensions.empty()) affecting.push_back(command);
     if (command.bindings) use = &command.bindings->use();
-    if (command.object.kind() == assl::Kind::Database && command.type != Type::Clear &&
-        !draft_.definition()->assl.items("MiningStructures").empty()) {
-      job.emit({.text = "The mining structures were not processed: data mining is not implemented."});
-    }
+    warn_of_mining(resolved.back(), *draft_.definition()->model, job);
   }
   if (std::ranges::any_of(commands, builds_on_partitions)) repair(job, appends);
   if (!affecting.empty()) repair_parallel_ = max_parallel;
@@ -121,6 +120,9 @@ void Processor::run(std::span<const process::Command> commands, std::span<const 
     for (const process::PartitionRef partition : command.partitions) note_lazy(partition, false);
   }
   for (const process::Step& step : plan) {
+    const bool is_on_bridge =
+        step.target() == process::Step::Target::Partition && before->schema().facts[step.partition.fact].mined;
+    if (is_on_bridge) continue;
     if (impacts_ != nullptr)
       impacts_->push_back({objects.path(step), !step.clears(), process::describe(step, *before)});
     if (use != nullptr && step.overrides && step.reads_source()) use->note_loaded(objects.path(step));

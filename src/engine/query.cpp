@@ -9,6 +9,7 @@
 #include "engine/cube_names.h"
 #include "engine/dmv/dmv.h"
 #include "engine/live/reading.h"
+#include "engine/mining/queries.h"
 #include "engine/rowsets/discover.h"
 #include "engine/rowsets/info.h"
 #include "engine/session_cubes.h"
@@ -164,6 +165,7 @@ Result run_other(const Statement& statement, const ServerView& server) {
     query.emplace(statement.text);
   } catch (const Error&) {
     // Looking only now keeps a second reading of the text off the path of every good query.
+    if (std::optional<Rowset> rows = run_mining_query(statement, server)) return {.rowset = std::move(rows)};
     if (dmv::is_meant(statement.text)) return {.rowset = dmv::run(statement, server)};
     if (const auto drillthrough = mdx::Drillthrough::parse(statement.text))
       return {.rowset =

@@ -10,8 +10,8 @@ struct QueryOptions;
 
 namespace ck::engine {
 
-/// Answers MDX from the current database, as a cellset or with `Format=Tabular` as a rowset; a DMV query as a rowset;
-/// and DAX as a rowset for each `EVALUATE`. There is at least one result.
+/// Answers MDX from the current database, as a cellset or with `Format=Tabular` as a rowset; a DMV or DMX query as a
+/// rowset; and DAX as a rowset for each `EVALUATE`. There is at least one result.
 std::vector<Result> run_query(const Statement& statement, const ServerView& server);
 
 /// What the request's properties and sender, and the statement's parameters, mean to MDX.

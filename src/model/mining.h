@@ -34,7 +34,7 @@ struct StructureColumn {
   std::string description;
 
   // Where its values come from, if the structure is bound.
-  std::vector<star::Item> items;     ///< From a view: a scalar's one column, or a table's foreign key.
+  std::vector<star::Item> items;     ///< From a view: the value, then what identifies a key; or a table's foreign key.
   std::optional<star::Field> field;  ///< From a cube: an attribute,
   bool reads_name = false;           ///< of which it takes the members' names rather than their keys;
   std::optional<std::pair<star::FactId, star::MeasureId>> measure;  ///< or a measure;

@@ -67,6 +67,7 @@ class AsslReader {
     for (std::size_t d = 0; d < dimensions_.size(); ++d) read_dimension(d);
     const std::vector<Object> cubes = database_.items("Cubes", "cube");
     for (std::size_t c = 0; c < cubes.size(); ++c) read_cube(cubes[c], c);
+    read_mining();
     if (!model_.tabular) return;
     // Its one cube is all that there is to read.
     role_.database.read &= std::ranges::any_of(role_.cubes, [](const auto& cube) { return cube.second.read; });
@@ -125,6 +126,30 @@ class AsslReader {
     if (!model_.tabular) permission->reject("only a tabular model has an AllowedRowsExpression.");
     role_.table_rules.filters.emplace_back(tabular::TableId(index),
                                            std::string(permission->text("AllowedRowsExpression")));
+  }
+
+  void read_mining() {
+    const auto read = [](const Object& object) {
+      expect_only(object, {"AllowDrillThrough", "AllowBrowsing"});
+      Permission permission = permission_of(object);
+      permission.drillthrough = permission.read && object.flag("AllowDrillThrough", false);
+      permission.browse = permission.read && object.flag("AllowBrowsing", true);
+      return permission;
+    };
+    for (const Object& source : database_.items("DataSources", "data source")) {
+      if (const auto permission = own(source, "DataSourcePermissions")) {
+        role_.data_sources[ascii_lower(source.id())].read = allows(*permission, "Read");
+      }
+    }
+    for (const Object& structure : database_.items("MiningStructures", "mining structure")) {
+      const std::string id = ascii_lower(structure.id());
+      if (const auto permission = own(structure, "MiningStructurePermissions"))
+        role_.mining_structures[id] = read(*permission);
+      for (const Object& model : structure.items("MiningModels", "mining model")) {
+        if (const auto permission = own(model, "MiningModelPermissions"))
+          role_.mining_models[id][ascii_lower(model.id())] = read(*permission);
+      }
+    }
   }
 
   void read_cube(const Object& cube, std::size_t index) {

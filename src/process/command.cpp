@@ -15,25 +15,26 @@ using Type = Command::Type;
 
 struct TypeInfo {
   std::string_view name;
-  std::array<bool, 5> applies;  ///< By `Object`.
+  std::array<bool, 7> applies;  ///< By `Object`.
 };
 
-// By `Type`. The columns are database, dimension, cube, measure group and partition.
+// By `Type`. The columns are database, dimension, cube, measure group, partition, mining structure and mining model.
 constexpr auto kTypes = std::to_array<TypeInfo>({
-    {"ProcessFull", {true, true, true, true, true}},
-    {"ProcessDefault", {true, true, true, true, true}},
-    {"ProcessClear", {true, true, true, true, true}},
-    {"ProcessData", {false, true, true, true, true}},
-    {"ProcessIndexes", {false, true, true, true, true}},
-    {"ProcessClearIndexes", {true, true, true, true, true}},
-    {"ProcessUpdate", {false, true, false, false, false}},
-    {"ProcessAdd", {false, true, false, true, true}},
-    {"ProcessStructure", {false, false, true, false, false}},
-    {"ProcessScriptCache", {false, false, true, false, false}},
+    {"ProcessFull", {true, true, true, true, true, true, true}},
+    {"ProcessDefault", {true, true, true, true, true, true, true}},
+    {"ProcessClear", {true, true, true, true, true, true, true}},
+    {"ProcessData", {false, true, true, true, true, false, false}},
+    {"ProcessIndexes", {false, true, true, true, true, false, false}},
+    {"ProcessClearIndexes", {true, true, true, true, true, false, false}},
+    {"ProcessUpdate", {false, true, false, false, false, false, false}},
+    {"ProcessAdd", {false, true, false, true, true, false, false}},
+    {"ProcessStructure", {false, false, true, false, false, true, false}},
+    {"ProcessScriptCache", {false, false, true, false, false, false, false}},
+    {"ProcessClearStructureOnly", {false, false, false, false, false, true, false}},
 });
 
-constexpr auto kObjects =
-    std::to_array<std::string_view>({"database", "dimension", "cube", "measure group", "partition"});
+constexpr auto kObjects = std::to_array<std::string_view>(
+    {"database", "dimension", "cube", "measure group", "partition", "mining structure", "mining model"});
 
 /// What dialogs and articles call the types.
 constexpr auto kMisnomers = std::to_array<std::pair<std::string_view, Type>>({
@@ -71,9 +72,6 @@ Type type_named(std::string_view name) {
     if (bare(misnomer) == bare(name)) meant = type;
   }
   if (meant) fail(ErrorKind::Invalid, "'{:.100}' is not a type of processing. Write {}.", name, type_name(*meant));
-  if (name == "ProcessClearStructureOnly") {
-    fail(ErrorKind::Unsupported, "{} is for mining structures, which are not supported.", name);
-  }
   fail(ErrorKind::Invalid, "'{:.100}' is not a type of processing. The types are {}.", name, names_for({}));
 }
 

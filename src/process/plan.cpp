@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "model/overrides.h"
 #include "process/indexes.h"
+#include "process/mining/plan.h"
 
 namespace ck::process {
 namespace {
@@ -101,7 +102,7 @@ class Planner {
       fail(ErrorKind::Unsupported, "{} A cube that does not use it can be processed by itself.", dimension.unsupported);
     }
     refuse_if_unsupported(dimension.unsupported);
-    if (!will_have(id)) action = Action::LoadDimension;
+    if (!will_have(id) || dimension.mined) action = Action::LoadDimension;
     const auto earlier = dimensions_.find(id);
     Step step = reading(action, command, dimension.errors);
     step.dimension = id;
@@ -162,7 +163,11 @@ class Planner {
   void plan_side_effects() {
     if (dimensions_.empty()) return;
     for (std::size_t c = 0; c < model_.cubes.size(); ++c) {
-      const auto loses = [&](const auto& shown) { return is_replaced(schema_.roles[shown.role].dimension); };
+      // No facts depend on the members of a mining dimension, so only their absence matters.
+      const auto loses = [&](const auto& shown) {
+        const star::DimensionId id = schema_.roles[shown.role].dimension;
+        return is_replaced(id) && !(schema_.dimensions[id].mined && will_have(id));
+      };
       if (snapshot_.opening(model_.cubes[c]) && std::ranges::any_of(model_.cubes[c].dimensions, loses)) {
         cubes_[c] = {.action = Action::ClearCube, .cube = c, .side_effect = true};
       }
@@ -175,7 +180,8 @@ class Planner {
         continue;
       }
       for (PartitionRef id{fact}; id.index < schema_.facts[f].partitions.size(); ++id.index) {
-        if (stored(id) != nullptr) rows_[id] = {.action = Action::ClearPartition, .partition = id, .side_effect = true};
+        if (stored(id) == nullptr) continue;
+        rows_[id] = {.action = Action::ClearPartition, .partition = id, .side_effect = !schema_.facts[f].mined};
       }
     }
   }
@@ -320,7 +326,8 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const data::Snapshot& snapshot, std::span<const Command> commands, const Settings& settings) {
-  return Planner(snapshot, commands, settings).finish();
+  const auto plan_cubes = [&](std::span<const Command> all) { return Planner(snapshot, all, settings).finish(); };
+  return snapshot.mining() ? plan_with_mining(snapshot, commands, plan_cubes) : plan_cubes(commands);
 }
 
 }  // namespace ck::process

@@ -6,6 +6,7 @@
 #include "data/dimension_writer.h"
 #include "process/bookkeeping.h"
 #include "process/indexes.h"
+#include "process/mining/run.h"
 #include "store/store.h"
 
 namespace ck::process {
@@ -50,6 +51,7 @@ Outcome rehearse(const Plan& plan, std::shared_ptr<const data::Snapshot> snapsho
   }
   for (const auto& [id, partition] : partitions) workshop.put(id, partition);
   open_cubes(plan, workshop);
+  process_mining(plan, workshop, true);
   return {workshop.snapshot(), {outdated.begin(), outdated.end()}};
 }
 

@@ -8,6 +8,8 @@
 #include "process/compaction.h"
 #include "process/dimension_loader.h"
 #include "process/index_builder.h"
+#include "process/mining/plan.h"
+#include "process/mining/run.h"
 #include "process/orphans.h"
 #include "process/partition_loader.h"
 #include "process/review.h"
@@ -138,9 +140,18 @@ Outcome run(const Plan& plan, std::shared_ptr<const data::Snapshot> snapshot, co
   Workshop workshop(std::move(snapshot), environment, transaction, job);
   erase_old_data(plan, workshop);
   std::map<star::DimensionId, std::string> declined;
-  std::set<PartitionRef> outdated = process_dimensions(plan, workshop, declined);
-  process_partitions(plan, workshop);
-  open_cubes(plan, workshop);
+  Plan own, mined;
+  std::ranges::partition_copy(plan, std::back_inserter(mined), std::back_inserter(own),
+                              [&](const Step& step) { return follows_training(step, workshop.schema); });
+  std::set<PartitionRef> outdated = process_dimensions(own, workshop, declined);
+  process_partitions(own, workshop);
+  open_cubes(own, workshop);
+  process_mining(own, workshop, false);
+  if (!mined.empty()) {
+    process_dimensions(mined, workshop, declined);
+    process_partitions(mined, workshop);
+    workshop.refresh();
+  }
 
   for (const Step& step : plan) {
     if (step.action == Action::BuildIndexes) outdated.erase(step.partition);

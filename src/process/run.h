@@ -18,6 +18,12 @@ class Remote;
 
 namespace ck::process {
 
+/// Cells of a cube, each of which has a member of every field.
+struct CubeCells {
+  std::vector<star::Field> fields;
+  std::vector<std::vector<star::Member>> members;  ///< By field, then by cell.
+};
+
 struct Environment {
   Settings settings;
   source::Access access;
@@ -28,6 +34,10 @@ struct Environment {
   /// The filters that a partition's slice stands for, on a snapshot in which its dimensions are processed.
   std::function<std::vector<scan::Filter>(const std::shared_ptr<const data::Snapshot>&, PartitionRef, const Job&)>
       read_slice;
+  /// A measure's values as queries see them, on a snapshot in which its cube is processed.
+  std::function<std::vector<Value>(const std::shared_ptr<const data::Snapshot>&,
+                                   std::pair<star::FactId, star::MeasureId>, const CubeCells&, const Job&)>
+      read_cells;
 
   /// How the aggregations of HOLAP partitions are computed, on a snapshot in which their dimensions are processed.
   std::function<std::unique_ptr<scan::Remote>(std::shared_ptr<const data::Snapshot>)> remote;
@@ -48,6 +58,7 @@ struct Outcome {
 // dropped. Transactions may run together if the caller gives each, until it ends:
 // - for a step on a partition, that partition alone, and a share of its cube;
 // - for a step on a dimension, that dimension and every cube that uses it alone;
+// - for a step on a mining structure, one of its models or a mining dimension, that structure alone;
 // - for `OpenCube` and `CheckScript` a share of the cube, and for other steps on a cube, the cube alone.
 // It then joins them to what others have committed with `data::rebase`.
 

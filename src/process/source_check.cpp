@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "process/mining/case_rows.h"
 #include "process/source_queries.h"
 #include "process/tabular/source_queries.h"
 #include "source/m/query.h"
@@ -165,6 +166,7 @@ std::vector<Finding> check_sources(const model::Database& model, const Environme
   if (model.tabular) check_tables(*model.tabular, environment, job, checker);
   for (std::size_t d = 0; d < schema.dimensions.size(); ++d) {
     const star::Dimension& dimension = schema.dimensions[d];
+    if (dimension.mined) continue;
     const star::TableId table = dimension.attributes[dimension.key].keys.front().table;
     checker.check("Dimension", dimension.name, schema.tables[table].source, dimension.unsupported,
                   [&] { return source_queries(schema, star::DimensionId(d)); });
@@ -178,6 +180,15 @@ std::vector<Finding> check_sources(const model::Database& model, const Environme
                       [&] { return std::vector{source_query(schema, group.fact, partition)}; });
       }
     }
+  }
+  for (const mining::Structure& structure : mining::structures_of(model)) {
+    if (structure.origin != mining::Structure::Origin::View) continue;
+    checker.check("MiningStructure", structure.name, star::SourceId(0), structure.unsupported, [&] {
+      std::vector<SourceQuery> queries;
+      for (CaseQuery& query : case_queries(schema, structure, nullptr, {}, job))
+        queries.push_back(std::move(query.asked));
+      return queries;
+    });
   }
   return checker.finish();
 }

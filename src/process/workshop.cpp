@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "data/partition.h"
 #include "model/overrides.h"
+#include "process/mining/mined_source.h"
+#include "process/mining/plan.h"
 #include "store/store.h"
 
 namespace ck::process {
@@ -48,6 +50,11 @@ const star::Schema& Workshop::source_schema(const Step& step) const {
 }
 
 source::Source& Workshop::source(const Step& step, star::SourceId id) const {
+  if (follows_training(step, schema)) {
+    const std::size_t object =
+        step.target() == Step::Target::Dimension ? std::size_t{step.dimension} : step.partition.fact;
+    return *mined_sources_.get({step.target(), object}, [&] { return mined_source(*snapshot_, step); });
+  }
   const star::Overrides* overrides = step.overrides && step.overrides->schema ? step.overrides.get() : nullptr;
   return *sources_.get({overrides, id}, [&] {
     return source::connect(environment.locate(source_schema(step), id, overrides), environment.access);

@@ -41,6 +41,7 @@ class Workshop {
  private:
   std::shared_ptr<const data::Snapshot> snapshot_;
   Memo<std::pair<const star::Overrides*, star::SourceId>, std::unique_ptr<source::Source>> sources_;
+  Memo<std::pair<Step::Target, std::size_t>, std::unique_ptr<source::Source>> mined_sources_;
   std::mutex failing_;
   std::exception_ptr first_error_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "process/mining/case_rows.h"
 #include "process/source_queries.h"
 #include "process/tabular/source_queries.h"
 
@@ -45,18 +46,7 @@ m::Evaluator& Sources::evaluator() const {
   });
 }
 
-star::SourceId Sources::find(std::string_view name) const {
-  const std::vector<star::DataSource>& all = model.schema.sources;
-  std::vector<std::string> names;
-  for (std::size_t s = 0; s < all.size(); ++s) {
-    const bool is_it = Collation().equal(all[s].name, name) || equals_ignoring_case(all[s].id, name);
-    if (name.empty() ? all.size() == 1 : is_it) return star::SourceId(s);
-    names.push_back(format("'{}'", all[s].name));
-  }
-  if (all.empty()) fail(ErrorKind::NotFound, "Database '{}' has no data source to send SQL to.", model.label.name);
-  if (name.empty()) fail(ErrorKind::Invalid, "Name one of the data sources: {}.", join(names, ", "));
-  fail(ErrorKind::NotFound, "There is no data source '{:.200}'. The database has {}.", name, join(names, ", "));
-}
+star::SourceId Sources::find(std::string_view name) const { return process::source_named(model.schema, name); }
 
 Sources::Rows Sources::read(star::SourceId id, const source::Query& query) const {
   return {source(id).read(query, job), source(id).concurrency()};
@@ -64,6 +54,13 @@ Sources::Rows Sources::read(star::SourceId id, const source::Query& query) const
 
 std::vector<Sources::Rows> Sources::open(const Part& part) const {
   std::vector<Rows> all;
+  if (part.table->kind == Kind::MiningStructure) {
+    const auto connect = [&](star::SourceId id) -> source::Source& { return source(id); };
+    for (const auto& query :
+         process::case_queries(model.schema, mining::structures_of(model)[part.table->index], nullptr, connect, job))
+      all.push_back(read(query.asked.source, query.asked.query));
+    return all;
+  }
   if (part.table->kind != Kind::Dimension) {
     all.push_back(open(*part.table, origin_of(model, part)));
     return all;

@@ -23,6 +23,7 @@ namespace {
 using Kind = Table::Kind;
 
 std::string_view noun_of(Kind kind) {
+  if (kind == Kind::MiningStructure) return "mining structure";
   return kind == Kind::Dimension ? "dimension" : kind == Kind::MeasureGroup ? "measure group" : "table";
 }
 
@@ -109,7 +110,8 @@ Annotations annotations_of(const xml::Element& database, const tmsl::Object* tre
 }
 
 std::string Part::describe() const {
-  return table->kind == Kind::Dimension ? table->describe() : format("partition '{}' of {}", name, table->describe());
+  const bool is_whole = table->kind == Kind::Dimension || table->kind == Kind::MiningStructure;
+  return is_whole ? table->describe() : format("partition '{}' of {}", name, table->describe());
 }
 
 std::string Part::path() const { return table->kind == Kind::Dimension ? name : format("{}/{}", table->path(), name); }
@@ -164,6 +166,7 @@ void Subject::add_dimensions(const xml::Element& database) {
                            .name = dimension.name,
                            .entry = data::dimension_entry(dimension),
                            .annotations = table.annotations,
+                           .is_mined = dimension.mined.has_value(),
                            .report = snapshot_->report(id),
                            .is_rebound = snapshot_->is_rebound(id)});
   }

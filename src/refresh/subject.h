@@ -56,6 +56,7 @@ struct Part {
   bool is_frozen = false;
   bool is_live = false;          ///< Its rows stay in the source.
   bool is_holap = false;         ///< It is live, but has stored aggregations, and the fingerprint of their rows.
+  bool is_mined = false;         ///< A mining dimension, which follows its model and has no source.
   bool is_policy_range = false;  ///< A `refreshPolicy` gives it its rows.
 
   std::optional<data::Report> report;       ///< Absent while it is unprocessed.
@@ -76,7 +77,8 @@ struct Part {
 
 /// Calculated tables are none of these, since they have no source, nor are DirectQuery tables that store nothing.
 struct Table {
-  enum class Kind : std::uint8_t { Dimension, MeasureGroup, Tabular };
+  /// A mining structure is a table only to be surveyed, and is not among those of a `Subject`.
+  enum class Kind : std::uint8_t { Dimension, MeasureGroup, Tabular, MiningStructure };
 
   Kind kind = Kind::Tabular;
   std::size_t index = 0;  ///< Its `star::DimensionId`, `star::FactId` or `tabular::TableId`.

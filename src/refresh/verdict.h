@@ -35,7 +35,7 @@ struct Step {
   std::optional<std::uint64_t> rows_before;
   std::optional<std::uint64_t> rows_after;  ///< In a plan, as expected.
   Cost cost;
-  std::string command;             ///< Of a change to the definition: the XMLA element or TMSL operation that makes it.
+  std::string command;             ///< Of a change to the definition, or of mining: the XMLA or TMSL that makes it.
   std::vector<const Part*> parts;  ///< Of a step for several.
 };
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <algorithm>
 #include "base/xml_access.h"
 
 namespace ck::xmla {
@@ -19,9 +20,9 @@ constexpr std::string_view kSchemaStart =
     R"(<xsd:complexType name="xmlDocument"><xsd:sequence><xsd:any/></xsd:sequence></xsd:complexType>)"
     R"(<xsd:complexType name="row"><xsd:sequence>)";
 
-std::vector<std::string> element_names(const Rowset& rowset) {
+std::vector<std::string> element_names(std::span<const Rowset::Column> columns) {
   ElementNames names;
-  for (const Rowset::Column& column : rowset.columns) names.add(column.name);
+  for (const Rowset::Column& column : columns) names.add(column.name);
   return std::move(names.list);
 }
 
@@ -63,9 +64,15 @@ Rowset::Column read_column(const xml::Element& declaration) {
   Rowset::Column column{std::string(attribute_text(declaration, "field")),
                         column_type(attribute_text(declaration, "type"))};
   if (attribute_text(declaration, "maxOccurs") == "unbounded") column.type = Rowset::Type::List;
-  if (const xml::Element* nested = declaration.child("complexType")) {
-    for (const xml::Element& field : nested->items("sequence"))
-      column.fields.emplace_back(attribute_text(field, "field"));
+  if (declaration.attribute("relation") != nullptr) column.type = Rowset::Type::Table;
+  if (const xml::Element* inner = declaration.child("complexType")) {
+    for (const xml::Element& field : inner->items("sequence")) {
+      if (column.type == Rowset::Type::Table) {
+        column.nested.push_back(read_column(field));
+      } else {
+        column.fields.emplace_back(attribute_text(field, "field"));
+      }
+    }
   }
   return column;
 }
@@ -80,49 +87,97 @@ Rowset::Row read_list_item(const Rowset::Column& column, const xml::Element& ele
   return item;
 }
 
-}  // namespace
+void read_cell(const xml::Element& cell, const Rowset::Column& column, Value& value, Rowset& rowset) {
+  if (column.type < Rowset::Type::List) {
+    value = read_value(cell, column.type);
+    return;
+  }
+  Rowset::Row item(column.nested.size());
+  if (column.type == Rowset::Type::List) item = read_list_item(column, cell);
+  const std::vector<std::string> elements = element_names(column.nested);
+  for (const xml::Element& inner : cell.children) {
+    const std::size_t i = std::ranges::find(elements, inner.name) - elements.begin();
+    if (i < elements.size()) read_cell(inner, column.nested[i], item[i], rowset);
+  }
+  if (value.is_null()) {
+    value = static_cast<std::int64_t>(rowset.lists.size());
+    rowset.lists.emplace_back();
+  }
+  rowset.lists[value.integer()].push_back(std::move(item));
+}
 
-void write_schema(const Rowset& rowset, Output& out) {
-  out.raw(kSchemaStart);
-  const std::vector<std::string> elements = element_names(rowset);
+void declare_columns(const Rowset& rowset, std::span<const Rowset::Column> columns, Output& out) {
+  const std::vector<std::string> elements = element_names(columns);
   for (std::size_t i = 0; i < elements.size(); ++i) {
-    const Rowset::Column& column = rowset.columns[i];
+    const Rowset::Column& column = columns[i];
     const bool is_list = column.type == Rowset::Type::List;
     declare(column.name, elements[i], is_list && column.fields.empty() ? "xsd:string" : type_name(column.type), out);
-    if (is_list) out.raw(" maxOccurs=\"unbounded\"");
-    if (column.fields.empty()) {
+    if (column.type >= Rowset::Type::List) out.raw(" maxOccurs=\"unbounded\"");
+    if (column.type == Rowset::Type::Table) out.attribute("sql:relation", column.name);
+    if (column.fields.empty() && column.nested.empty()) {
       out.raw("/>");
       continue;
     }
     out.raw("><xsd:complexType><xsd:sequence>");
+    declare_columns(rowset, column.nested, out);
     for (std::size_t place = 0; const std::string& field : column.fields) {
       declare(field, xml::encode_name(field), field_type(rowset, i, place++), out);
       out.raw("/>");
     }
     out.raw("</xsd:sequence></xsd:complexType></xsd:element>");
   }
+}
+
+/// Writes the rows of the rowset itself, or of one of its nested tables.
+class RowWriter {
+ public:
+  RowWriter(const Rowset& rowset, std::span<const Rowset::Column> columns, const std::string& element)
+      : rowset_(rowset), columns_(columns), elements_(element_names(columns)), own_(tags_of(element)) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      tags_.push_back(tags_of(elements_[i]));
+      nested_.emplace_back(rowset, columns[i].nested, elements_[i]);
+    }
+  }
+
+  void write(std::span<const Rowset::Row> rows, Output& out) const {
+    for (const Rowset::Row& row : rows) {
+      check(row.size() == columns_.size(), "a row has a value for each column");
+      out.raw(own_.first);
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        if (row[i].is_null()) continue;
+        switch (const Rowset::Column& column = columns_[i]; column.type) {
+          case Rowset::Type::Variant: out.typed_element(elements_[i], row[i]); break;
+          case Rowset::Type::Xml: out.raw(tags_[i].first, row[i].text(), tags_[i].second); break;
+          case Rowset::Type::List: write_list(column, elements_[i], rowset_.lists.at(row[i].integer()), out); break;
+          case Rowset::Type::Table: nested_[i].write(rowset_.lists.at(row[i].integer()), out); break;
+          default: out.raw(tags_[i].first).value(row[i]).raw(tags_[i].second);
+        }
+      }
+      out.raw(own_.second).guard_size();
+    }
+  }
+
+ private:
+  using Tags = std::pair<std::string, std::string>;
+  static Tags tags_of(const std::string& element) { return {'<' + element + '>', "</" + element + '>'}; }
+
+  const Rowset& rowset_;
+  std::span<const Rowset::Column> columns_;
+  std::vector<std::string> elements_;
+  Tags own_;
+  std::vector<Tags> tags_;
+  std::vector<RowWriter> nested_;
+};
+
+}  // namespace
+
+void write_schema(const Rowset& rowset, Output& out) {
+  out.raw(kSchemaStart);
+  declare_columns(rowset, rowset.columns, out);
   out.raw("</xsd:sequence></xsd:complexType></xsd:schema>");
 }
 
-void write_data(const Rowset& rowset, Output& out) {
-  const std::vector<std::string> elements = element_names(rowset);
-  std::vector<std::pair<std::string, std::string>> tags;
-  for (const std::string& element : elements) tags.emplace_back('<' + element + '>', "</" + element + '>');
-  for (const Rowset::Row& row : rowset.rows) {
-    check(row.size() == elements.size(), "a row has a value for each column");
-    out.raw("<row>");
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (row[i].is_null()) continue;
-      switch (const Rowset::Column& column = rowset.columns[i]; column.type) {
-        case Rowset::Type::Variant: out.typed_element(elements[i], row[i]); break;
-        case Rowset::Type::Xml: out.raw(tags[i].first, row[i].text(), tags[i].second); break;
-        case Rowset::Type::List: write_list(column, elements[i], rowset.lists.at(row[i].integer()), out); break;
-        default: out.raw(tags[i].first).value(row[i]).raw(tags[i].second);
-      }
-    }
-    out.raw("</row>").guard_size();
-  }
-}
+void write_data(const Rowset& rowset, Output& out) { RowWriter(rowset, rowset.columns, "row").write(rowset.rows, out); }
 
 Rowset read_rowset(const xml::Element& root) {
   Rowset rowset;
@@ -138,17 +193,7 @@ Rowset read_rowset(const xml::Element& root) {
       const auto [found, is_new] = positions.try_emplace(cell.name, rowset.columns.size());
       if (is_new) rowset.columns.push_back({xml::decode_name(cell.name), Rowset::Type::Variant});
       row.resize(rowset.columns.size());
-      const Rowset::Column& column = rowset.columns[found->second];
-      Value& value = row[found->second];
-      if (column.type != Rowset::Type::List) {
-        value = read_value(cell, column.type);
-        continue;
-      }
-      if (value.is_null()) {
-        value = static_cast<std::int64_t>(rowset.lists.size());
-        rowset.lists.emplace_back();
-      }
-      rowset.lists[value.integer()].push_back(read_list_item(column, cell));
+      read_cell(cell, rowset.columns[found->second], row[found->second], rowset);
     }
   }
   for (Rowset::Row& row : rowset.rows) row.resize(rowset.columns.size());

@@ -48,7 +48,7 @@ const auto& find_or_first(const Table& table, const Key& key, Projection project
 }  // namespace
 
 std::string_view type_name(Type type) {
-  return type == Type::Variant || type == Type::List ? "" : find_or_first(kTypes, type, &TypeName::column).name;
+  return type == Type::Variant || type >= Type::List ? "" : find_or_first(kTypes, type, &TypeName::column).name;
 }
 
 Type column_type(std::string_view name) {

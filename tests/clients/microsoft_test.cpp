@@ -25,6 +25,8 @@ TEST_F(Microsoft, AmoRunsAPackageStepByStep) {
 
 TEST_F(Microsoft, AmoHearsATrace) { EXPECT_EQ(run("Trace.ps1"), std::nullopt); }
 
+TEST_F(Microsoft, AdomdAndAmoMine) { EXPECT_EQ(run("Mining.ps1"), std::nullopt); }
+
 TEST_F(Microsoft, TomBuildsAndChangesAModel) { EXPECT_EQ(run("Model.ps1", {shop.path("source")}), std::nullopt); }
 
 TEST_F(Microsoft, TomReadsBackTheModelsThatItSaves) {

@@ -152,9 +152,8 @@ TEST_F(Corpus, NamesWithSpacesAreDecoded) {
 
 TEST_F(Corpus, AdventureWorksNamesWhatIsNotImplemented) {
   const model::Database database = lowered("adventureworks-multidimensional");
-  for (const char* feature : {"Mining dimensions", "Mining structures", "Linked measure groups"}) {
-    EXPECT_THAT(database.notices, Contains(HasSubstr(feature)));
-  }
+  EXPECT_THAT(database.notices, Contains(HasSubstr("Linked measure groups")));
+  EXPECT_THAT(database.notices, Not(Contains(HasSubstr("Mining"))));
   const model::Cube& cube = named(database.cubes, "Adventure Works");
   for (const model::Measure& measure : cube.measures) EXPECT_EQ(measure.unsupported, "");
   EXPECT_EQ(named(database.schema.dimensions, "Internet Sales Order Details").unsupported, "");

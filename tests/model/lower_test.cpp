@@ -277,7 +277,6 @@ TEST(Lower, WhatWouldChangeAFigureIsRefusedNarrowly) {
   const std::vector<Case> cases = {
       {"measure", "<AggregateFunction>LastNonEmpty</AggregateFunction>", "Semi-additive", "m"},
       {"measure", "<MeasureExpression>[A] + [B]</MeasureExpression>", "Measure expressions", "m"},
-      {"dimension", "<MiningModelID>M</MiningModelID>", "Mining dimensions", "d"},
       {"dimension", R"(<Source xsi:type="TimeBinding"/>)", "Server time dimensions", "d"},
       {"group", "<Source><CubeID>Other</CubeID></Source>", "Linked measure groups", "pm"},
       {"partition", "<Type>Writeback</Type>", "Writeback", "p"},

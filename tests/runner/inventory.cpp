@@ -10,10 +10,9 @@ namespace {
 
 /// The database, and each object on the way down to this one.
 std::vector<const xml::Element*> descend(const xml::Element& database, const tools::ObjectPath& object) {
-  const char* const lists[] = {object.kind == "dimension" ? "Dimensions" : "Cubes", "MeasureGroups", "Partitions"};
   std::vector<const xml::Element*> way = {&database};
   for (const std::string& id : object.ids) {
-    const std::vector<xml::Element>& items = way.back()->items(lists[way.size() - 1]);
+    const std::vector<xml::Element>& items = way.back()->items(format("{}s", object.element(way.size() - 1)));
     const auto found = std::ranges::find(items, id, [](const xml::Element& item) { return item.child_text("ID"); });
     if (found == items.end()) fail(ErrorKind::NotFound, "There is no object '{}'.", id);
     way.push_back(&*found);

@@ -93,6 +93,8 @@ class CubeWriter {
     xml::Element result = typed(type, element("Dimension", {element("CubeDimensionID", statement.name())}));
     if (statement.keyword == "many") {
       set(result, "MeasureGroupID", statement.option("via"));
+    } else if (statement.keyword == "mined") {
+      set(result, "CaseCubeDimensionID", statement.option("via"));
     } else {
       result.children.push_back(granularity(statement, table));
     }
@@ -148,6 +150,7 @@ class CubeWriter {
       if (child.keyword == "fact") links.push_back(link(child, "DegenerateMeasureGroupDimension", table));
       if (child.keyword == "reference") links.push_back(link(child, "ReferenceMeasureGroupDimension", table));
       if (child.keyword == "many") links.push_back(link(child, "ManyToManyMeasureGroupDimension", table));
+      if (child.keyword == "mined") links.push_back(link(child, "DataMiningMeasureGroupDimension", table));
       if (child.keyword == "aggregation") aggregations.push_back(aggregation(child));
     }
     const bool has_design = !aggregations.empty();

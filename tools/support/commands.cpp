@@ -30,10 +30,20 @@ std::string type_name(std::string_view word) {
   return name;
 }
 
+std::vector<std::string_view> elements_of(std::string_view kind) {
+  if (kind == "dimension") return {"Dimension"};
+  if (kind == "cube") return {"Cube"};
+  if (kind == "group") return {"Cube", "MeasureGroup"};
+  if (kind == "partition") return {"Cube", "MeasureGroup", "Partition"};
+  if (kind == "structure") return {"MiningStructure"};
+  if (kind == "model") return {"MiningStructure", "MiningModel"};
+  return {};
+}
+
 std::string ids(const CommandWriter& writer, const ObjectPath& object) {
-  const char* const names[] = {object.kind == "dimension" ? "DimensionID" : "CubeID", "MeasureGroupID", "PartitionID"};
   std::string markup = wrapped("DatabaseID", escaped(writer.database));
-  for (std::size_t i = 0; i < object.ids.size(); ++i) markup += wrapped(names[i], escaped(object.ids[i]));
+  for (std::size_t i = 0; i < object.ids.size(); ++i)
+    markup += wrapped(format("{}ID", object.element(i)), escaped(object.ids[i]));
   return markup;
 }
 
@@ -108,6 +118,8 @@ std::string expand_macro(const CommandWriter& writer, std::string_view name, std
 
 }  // namespace
 
+std::string_view ObjectPath::element(std::size_t depth) const { return elements_of(kind).at(depth); }
+
 ObjectPath CommandWriter::take_object(std::string_view& text) const {
   std::string_view rest = text;
   const Word kind = trim(rest).empty() ? Word() : take_word(rest);
@@ -115,13 +127,11 @@ ObjectPath CommandWriter::take_object(std::string_view& text) const {
   ObjectPath object{kind.value};
   if (object.kind != "database") object.ids = split(take_word(rest).value, '/');
   text = rest;
-  const std::size_t depth = object.kind == "partition"                            ? 3
-                            : object.kind == "group"                              ? 2
-                            : object.kind == "cube" || object.kind == "dimension" ? 1
-                                                                                  : 0;
-  if (depth > 1 && object.ids.size() == 1 && complete) return complete(object);
+  const std::size_t depth = elements_of(object.kind).size();
+  if (object.kind != "model" && depth > 1 && object.ids.size() == 1 && complete) return complete(object);
   if (object.ids.size() != depth) {
-    fail(ErrorKind::Invalid, "The object must be database, dimension D, cube C, group C/G or partition C/G/P.");
+    fail(ErrorKind::Invalid,
+         "The object must be database, dimension D, cube C, group C/G, partition C/G/P, structure S or model S/M.");
   }
   return object;
 }

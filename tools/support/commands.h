@@ -9,10 +9,13 @@
 
 namespace ck::tools {
 
-/// `database`, `dimension D`, `cube C`, `group C/G` or `partition C/G/P`.
+/// `database`, `dimension D`, `cube C`, `group C/G`, `partition C/G/P`, `structure S` or `model S/M`.
 struct ObjectPath {
   std::string kind = "database";
   std::vector<std::string> ids;
+
+  /// What ASSL calls the object that has this ID: `MeasureGroup`.
+  std::string_view element(std::size_t depth) const;
 };
 
 /// Writes commands on one database, as text without namespace declarations. Mistakes in the notation are thrown.

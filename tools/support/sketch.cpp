@@ -91,10 +91,11 @@ constexpr Rule kGrammar[] = {
     {"attribute", "name= value="},
     {"hierarchy", "level"},
     {"cube", "dimension group script"},
-    {"group", "measure link fact reference many partition aggregation"},
+    {"group", "measure link fact reference many mined partition aggregation"},
     {"link", "at="},
     {"reference", "via= at="},
     {"many", "via="},
+    {"mined", "via="},
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/access/needs.h"
+#include "engine/mining/changes.h"
 #include "engine/objects.h"
 #include "engine/operations.h"
 #include "engine/tabular/tmsl.h"
@@ -48,6 +49,7 @@ class Inspection {
   void inspect(const Statement& statement) {
     const std::string_view text = trim(statement.text);
     if (text.starts_with('<')) return inspect(Command{parse_request(text)});
+    if (const std::optional<Command> change = mining_command(text, server_)) return inspect(*change);
     if (!json::is_json(text)) return;
     const json::Value command = json::parse(statement.text);
     is_operation(command) ? inspect_operation(command.children[0]) : inspect_script(read_script(command, false));
@@ -172,7 +174,7 @@ class Inspection {
   void check(const Parallel& parallel) {
     for (const Process& command : parallel.commands) {
       const DatabaseState& database = holder(command.object);
-      names_sources |= command.bindings != nullptr;
+      names_sources |= command.bindings || command.feed;
       if (rights_.has(Need::Administer, database)) continue;
       only_processes = true;
       if (!rights_.may_process(database, command.object)) {
@@ -180,6 +182,7 @@ class Inspection {
              assl::describe(command.object), rights_.user());
       }
       if (command.bindings) administer(database, "An out-of-line binding, data source or view");
+      if (command.feed) administer(database, "INSERT INTO with a source query");
       if (command.errors && !command.errors->log_file.empty()) administer(database, "KeyErrorLogFile");
       if (command.affected_objects && command.object.kind() == assl::Kind::Dimension) {
         rights_.require(Need::Process, database, "ProcessAffectedObjects with a dimension");

@@ -23,12 +23,21 @@ constexpr Stated kRowsets[] = {
     {"DISCOVER_LITERALS", Login},
     {"DISCOVER_PROPERTIES", Login},
     {"DISCOVER_SCHEMA_ROWSETS", Login},
+    {"DMSCHEMA_MINING_FUNCTIONS", Login},
+    {"DMSCHEMA_MINING_SERVICES", Login},
+    {"DMSCHEMA_MINING_SERVICE_PARAMETERS", Login},
     {"MDSCHEMA_FUNCTIONS", Login},
     // These keep to the caller's own databases and sessions, and to the definitions that it may read.
     {"DBSCHEMA_CATALOGS", Login},
     {"DISCOVER_COMMANDS", Login},
     {"DISCOVER_SESSIONS", Login},
     {"DISCOVER_XML_METADATA", Login},
+    // These keep to the mining objects that the caller may read or process.
+    {"DMSCHEMA_MINING_COLUMNS", Login},
+    {"DMSCHEMA_MINING_MODELS", Login},
+    {"DMSCHEMA_MINING_MODEL_CONTENT", Read},
+    {"DMSCHEMA_MINING_STRUCTURES", Login},
+    {"DMSCHEMA_MINING_STRUCTURE_COLUMNS", Login},
     // What a query could find out as well.
     {"DBSCHEMA_TABLES", Read},
     {"DISCOVER_CSDL_METADATA", Read},

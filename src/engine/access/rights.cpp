@@ -29,16 +29,25 @@ bool grants(const std::map<std::string, Permission>& objects, std::string_view i
   return !id.empty() && found != objects.end() && found->second.*right;
 }
 
+bool grants_on_model(const Role& role, const assl::Path& object, bool Permission::* right) {
+  const auto models = role.mining_models.find(ascii_lower(object.id(assl::Kind::MiningStructure)));
+  return models != role.mining_models.end() && grants(models->second, object.id(assl::Kind::MiningModel), right);
+}
+
 /// On the object, or on what holds it.
 bool grants(const Role& role, const assl::Path& object, bool Permission::* right) {
   return role.database.*right || grants(role.cubes, object.id(assl::Kind::Cube), right) ||
-         grants(role.dimensions, object.id(assl::Kind::Dimension), right);
+         grants(role.dimensions, object.id(assl::Kind::Dimension), right) ||
+         grants(role.mining_structures, object.id(assl::Kind::MiningStructure), right) ||
+         grants_on_model(role, object, right);
 }
 
 bool grants_anywhere(const Role& role, bool Permission::* right) {
   const auto has_it = [&](const auto& entry) { return entry.second.*right; };
   return role.database.*right || std::ranges::any_of(role.cubes, has_it) ||
-         std::ranges::any_of(role.dimensions, has_it);
+         std::ranges::any_of(role.dimensions, has_it) || std::ranges::any_of(role.mining_structures, has_it) ||
+         std::ranges::any_of(role.mining_models,
+                             [&](const auto& models) { return std::ranges::any_of(models.second, has_it); });
 }
 
 bool meets(const Role& role, Need need) {
@@ -185,6 +194,15 @@ std::optional<Rights> Rights::for_drillthrough(const DatabaseState& database, st
       narrowed.roles_.push_back(role->name);
   }
   return narrowed.roles_.empty() ? std::nullopt : std::optional(narrowed);
+}
+
+bool Rights::may_use(const DatabaseState& database, const assl::Path& object, bool Permission::* right) const {
+  return is_server_administrator() || standing(database).allows([&](const Role& role) {
+    if (!role.database.read) return false;
+    if (object.kind() == assl::Kind::MiningModel) return grants_on_model(role, object, right);
+    return grants(object.kind() == assl::Kind::DataSource ? role.data_sources : role.mining_structures,
+                  object.steps.back().id, right);
+  });
 }
 
 bool Rights::may_process(const DatabaseState& database, const assl::Path& object) const {

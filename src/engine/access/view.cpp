@@ -79,7 +79,8 @@ ServerView narrowed(const ServerView& server, Need need) {
 }
 
 bool names_databases(std::string_view restriction) {
-  constexpr std::string_view kNames[] = {"CATALOG_NAME", "DATABASE_NAME", "DatabaseName", "TABLE_CATALOG"};
+  constexpr std::string_view kNames[] = {"CATALOG_NAME",  "DATABASE_NAME", "DatabaseName",
+                                         "TABLE_CATALOG", "MODEL_CATALOG", "STRUCTURE_CATALOG"};
   return std::ranges::any_of(kNames, [&](std::string_view name) { return equals_ignoring_case(name, restriction); });
 }
 

@@ -125,7 +125,7 @@ class Binder {
     }
     for (Expression& operand : operands) {
       bind(operand);
-      if (operand.kind == Kind::Column && schema_->columns[operand.column].type == Rowset::Type::List) {
+      if (operand.kind == Kind::Column && schema_->columns[operand.column].type >= Rowset::Type::List) {
         reject(operand, format("{} holds a list, so it can only be selected", operand.name));
       }
     }

@@ -254,11 +254,7 @@ class AsslBatches {
     };
     xml::Element parallel = element("Parallel");
     parallel.attributes.push_back({.name = "MaxParallel", .value = std::to_string(order_.max_parallel)});
-    for (const assl::Path& object : objects) {
-      xml::Element& command = parallel.children.emplace_back(element("Process"));
-      command.children.push_back(assl::write_path(object));
-      assl::set_property(command, "Type", type_for(object));
-    }
+    for (const assl::Path& object : objects) parallel.children.push_back(process_command(object, type_for(object)));
     xml::Element batch = element("Batch");
     if (loads(order_.type)) batch.attributes.push_back({.name = "ProcessAffectedObjects", .value = "true"});
     batch.children.push_back(std::move(parallel));

@@ -6,6 +6,7 @@
 #include "base/lexer.h"
 #include "base/text.h"
 #include "dax/query.h"
+#include "dmx/statement.h"
 #include "engine/dmv/dmv.h"
 #include "engine/traces/tracer.h"
 #include "source/passwords.h"
@@ -42,6 +43,7 @@ Wording word(const Statement& query) {
   const std::string_view text = trim(query.text);
   if (dax::is_query(text)) return {"DAX", clipped(text)};
   if (!begins_as_query(text)) return {"MDX", "Text that does not begin as a query does"};
+  if (dmx::classify(text, {}) == dmx::Kind::Query) return {"DMX", masked(text)};
   return dmv::is_meant(text) ? Wording{"SQL", masked(text)} : Wording{"MDX", clipped(text)};
 }
 

@@ -35,6 +35,8 @@ Verdict first_verdict(const Part& part, const Choice* choice, bool is_recut) {
   const auto keep = [&](std::string reason) { return Verdict{&part, Action::Keep, std::move(reason)}; };
   const bool is_whole = part.table->kind == Table::Kind::Tabular || (part.report && !part.is_rebound);
   if (part.is_live && !part.is_holap && is_whole) return keep(choice != nullptr ? "its rows stay in the source" : "");
+  if (part.is_mined && part.report && !part.is_rebound)
+    return keep(choice != nullptr ? "it follows its mining model" : "");
   if (is_recut) return load(part.report ? "its range has changed" : "it is new");
   if (choice == nullptr) return {&part};
   if (part.is_frozen) return keep("frozen");

@@ -6,6 +6,7 @@
 #include "engine/refresh/loader.h"
 #include "model/overrides.h"
 #include "refresh/doubts.h"
+#include "refresh/mining.h"
 
 namespace ck::engine {
 namespace {
@@ -68,8 +69,10 @@ class CubeLoader final : public Loader {
     }
     commands.push_back(std::move(indexes));
     commands.push_back({Command::Type::Default, Command::Object::Cube, {}, {cubes.begin(), cubes.end()}});
+    std::vector<refresh::Step> mining_steps = plan_mining(commands);
     plan_ = process::make_plan(draft_.snapshot(), commands, settings_);
     add_closing_steps();
+    agenda_.closing_steps.append_range(mining_steps);
   }
 
   void load() override { draft_.run(plan_, agenda_.options.max_parallel, job_); }
@@ -85,6 +88,21 @@ class CubeLoader final : public Loader {
 
   static Command on_partition(const Part& part, Command::Type type) {
     return {.type = type, .cubes = {part.table->cube}, .partitions = {part.in_cube()}};
+  }
+
+  std::vector<refresh::Step> plan_mining(std::vector<Command>& commands) const {
+    if (!model_.mining_structures) return {};
+    const refresh::Sources sources(model_, draft_.environment(agenda_.options.max_parallel), job_);
+    std::vector<refresh::Step> steps;
+    for (auto& [structure, type, step] : judge_mining(agenda_.subject, agenda_.options, agenda_.verdicts, sources)) {
+      if (type) {
+        const assl::Path path = draft_.objects().structure_path(structure);
+        commands.emplace_back(draft_.objects().find(path).value()).type = *type;
+        step.command = xml::to_string(process_command(path, process::type_name(*type)));
+      }
+      steps.push_back(std::move(step));
+    }
+    return steps;
   }
 
   const star::Partition& definition_of(const Part& part) const {
@@ -121,7 +139,8 @@ class CubeLoader final : public Loader {
     std::vector<Command> commands;
     for (Verdict& verdict : agenda_.verdicts) {
       const Part& part = *verdict.part;
-      if (part.table->kind != Table::Kind::Dimension || verdict.action != Action::Load || !part.report) continue;
+      if (part.table->kind != Table::Kind::Dimension || verdict.action != Action::Load || !part.report || part.is_mined)
+        continue;
       if (agenda_.options.full && std::ranges::all_of(users_of(part), is_reloaded)) continue;
       verdict.action = Action::Update;
       commands.push_back(on_dimension(part, Command::Type::Update));

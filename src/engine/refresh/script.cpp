@@ -35,13 +35,14 @@ class XmlaWriter {
                          : verdict.action == Action::Append ? "ProcessAdd"
                                                             : "ProcessFull";
       (verdict.action == Action::Update ? dimensions : partitions)
-          .children.push_back(process(path_of(*verdict.part), type));
+          .children.push_back(process_command(path_of(*verdict.part), type));
       if (verdict.rows) bindings.children.push_back(binding(*verdict.part, *verdict.rows));
     }
     xml::Element closing = element("Parallel");
     for (const Step& step : agenda_.closing_steps) {
-      for (const Part* part : step.parts) closing.children.push_back(process(path_of(*part), "ProcessIndexes"));
-      if (model_.tabular) closing.children.push_back(process(database_path(model_.id), "ProcessRecalc"));
+      for (const Part* part : step.parts) closing.children.push_back(process_command(path_of(*part), "ProcessIndexes"));
+      if (!step.command.empty()) closing.children.push_back(xml::parse(step.command));
+      if (model_.tabular) closing.children.push_back(process_command(database_path(model_.id), "ProcessRecalc"));
     }
     for (xml::Element* part : {&dimensions, &partitions, &closing, &bindings}) {
       if (!part->children.empty()) batch.children.push_back(std::move(*part));
@@ -57,13 +58,6 @@ class XmlaWriter {
     const assl::Path database = database_path(model_.id);
     if (part.table->kind == refresh::Table::Kind::Dimension) return database.child(Dimension, part.id);
     return database.child(Cube, part.table->cube_id).child(MeasureGroup, part.table->id).child(Partition, part.id);
-  }
-
-  static xml::Element process(const assl::Path& object, std::string_view type) {
-    xml::Element command = element("Process");
-    command.children.push_back(assl::write_path(object));
-    assl::set_property(command, "Type", type);
-    return command;
   }
 
   xml::Element binding(const Part& part, const std::string& query) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/mining.h"
 #include "data/partition.h"
 #include "engine/objects.h"
 #include "engine/rowsets/model_status.h"
@@ -41,6 +42,8 @@ constexpr Field kColumns[] = {
     {"DATABASE_TYPE"},
     {"COMPATIBILITY_LEVEL", Long},
     {"STORAGE_MODE"},
+    {"STRUCTURE_ID"},
+    {"STRUCTURE_NAME"},
 };
 constexpr Restriction kRestrictions[] = {{"DATABASE_NAME"}, {"DATABASE_ID"}, {"OBJECT_TYPE"}, {"CUBE_ID"}};
 
@@ -49,6 +52,7 @@ struct Entry {
   const Status* object;
   const Status* cube = nullptr;
   const Status* group = nullptr;
+  const Status* structure = nullptr;
   std::size_t loads = 0;
   std::size_t missing_aggregations = 0;
   std::size_t missing_indexes = 0;
@@ -97,6 +101,13 @@ std::vector<Entry> entries_of(const Status& database, const data::Snapshot& snap
       }
     }
   }
+  for (std::size_t s = 0;
+       const Status& structure : std::span(database.children).subspan(dimensions + snapshot.model()->cubes.size())) {
+    entries.push_back(
+        {.object = &structure, .structure = &structure, .rebound = snapshot.mining()->is_rebound(s++) ? 1U : 0U});
+    entries.front().include(entries.back());
+    for (const Status& model : structure.children) entries.push_back({.object = &model, .structure = &structure});
+  }
   return entries;
 }
 
@@ -129,7 +140,9 @@ void add_row(Answer& answer, const Entry& entry) {
               {"MISSING_AGGREGATIONS", figure(entry.missing_aggregations)},
               {"MISSING_INDEXES", figure(entry.missing_indexes)},
               {"REBOUND", figure(entry.rebound)},
-              {"STORAGE_MODE", entry.storage ? Value(kModes[std::to_underlying(*entry.storage)]) : Value()}});
+              {"STORAGE_MODE", entry.storage ? Value(kModes[std::to_underlying(*entry.storage)]) : Value()},
+              {"STRUCTURE_ID", text(entry.structure, &Status::id)},
+              {"STRUCTURE_NAME", text(entry.structure, &Status::name)}});
 }
 
 struct Named {
@@ -201,7 +214,9 @@ void add_cubes(Answer& answer, const DatabaseState& database) {
   Status status = database_status(database.snapshot());
   if (!sees_all) status.report.reset();
   for (const Entry& entry : entries_of(status, database.snapshot(), answer.server().settings)) {
-    const Status& owner = entry.cube != nullptr ? *entry.cube : *entry.object;
+    const Status& owner = entry.cube != nullptr        ? *entry.cube
+                          : entry.structure != nullptr ? *entry.structure
+                                                       : *entry.object;
     if (sees_all || &owner == &status || rights.may_process(database, path.child(owner.kind, owner.id))) {
       add_row(answer, entry);
     }
@@ -239,7 +254,8 @@ void list_objects(Answer& answer) {
 
 const Schema kObjects{"CUBEKILN_OBJECTS",
                       "7B0E3C52-9A41-4F6D-8C27-5D1E64B8A903",
-                      "The state and size of each database, dimension, cube, measure group, table and partition.",
+                      "The state and size of each database, dimension, cube, measure group, table, partition, mining "
+                      "structure and model.",
                       kColumns,
                       kRestrictions,
                       list_objects};

@@ -15,10 +15,16 @@ namespace {
 
 /// Rowsets of Analysis Services that tools and scripts ask for, and that are not served.
 constexpr std::string_view kUnserved[] = {
-    "DBSCHEMA_COLUMNS",         "DBSCHEMA_PROVIDER_TYPES",     "DISCOVER_INSTANCES",
-    "DISCOVER_OBJECT_ACTIVITY", "DMSCHEMA_MINING_COLUMNS",     "DMSCHEMA_MINING_MODELS",
-    "DMSCHEMA_MINING_SERVICES", "DMSCHEMA_MINING_STRUCTURES",  "MDSCHEMA_INPUT_DATASOURCES",
-    "TMSCHEMA_COLUMN_STORAGES", "TMSCHEMA_PARTITION_STORAGES", "TMSCHEMA_TABLE_STORAGES",
+    "DBSCHEMA_COLUMNS",
+    "DBSCHEMA_PROVIDER_TYPES",
+    "DISCOVER_INSTANCES",
+    "DISCOVER_OBJECT_ACTIVITY",
+    "DMSCHEMA_MINING_MODEL_CONTENT_PMML",
+    "DMSCHEMA_MINING_MODEL_XML",
+    "MDSCHEMA_INPUT_DATASOURCES",
+    "TMSCHEMA_COLUMN_STORAGES",
+    "TMSCHEMA_PARTITION_STORAGES",
+    "TMSCHEMA_TABLE_STORAGES",
 };
 
 [[noreturn]] void fail_unknown(std::string_view name) {
@@ -39,7 +45,12 @@ constexpr std::string_view kUnserved[] = {
 
 }  // namespace
 
-Rowset::Column Field::describe() const { return {std::string(name), type, {item_fields.begin(), item_fields.end()}}; }
+Rowset::Column Field::describe() const {
+  Rowset::Column column{std::string(name), type, {item_fields.begin(), item_fields.end()}};
+  for (const Field& inner : nested != nullptr ? nested() : std::span<const Field>())
+    column.nested.push_back(inner.describe());
+  return column;
+}
 
 std::span<const Schema* const> schemas() {
   static constexpr std::array kFixed = {
@@ -87,7 +98,8 @@ std::span<const Schema* const> schemas() {
   };
   static const auto all = [] {
     std::vector<const Schema*> list(kFixed.begin(), kFixed.end());
-    for (const std::span<const Schema> group : {work_schemas(), resource_schemas(), trace_schemas()}) {
+    for (const std::span<const Schema> group :
+         {mining_schemas(), mining_service_schemas(), work_schemas(), resource_schemas(), trace_schemas()}) {
       for (const Schema& schema : group) list.push_back(&schema);
     }
     list.append_range(tabular_schemas());

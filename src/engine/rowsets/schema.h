@@ -17,6 +17,7 @@ struct Field {
   std::string_view name;
   Type type = Type::String;
   std::span<const std::string_view> item_fields;  ///< Of a list.
+  std::span<const Field> (*nested)() = nullptr;   ///< Of a table.
 
   Rowset::Column describe() const;
 };
@@ -65,6 +66,8 @@ extern const Schema kCommands, kLocks, kXmlMetadata, kPartitionStat, kPartitionD
 extern const Schema kStorageTables, kStorageColumns, kStorageSegments;
 extern const Schema kHistory, kHistoryDetails, kVersions;
 extern const Schema kObjects, kLoads, kQueryLog, kSourceChecks, kDefinition;
+std::span<const Schema> mining_schemas();
+std::span<const Schema> mining_service_schemas();
 /// The `TMSCHEMA` rowsets, which last as long as the program.
 std::vector<const Schema*> tabular_schemas();
 

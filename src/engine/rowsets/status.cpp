@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "data/mining.h"
 #include "data/partition.h"
 
 namespace ck::engine::rowsets {
@@ -17,7 +18,8 @@ Status leaf(Kind kind, std::string_view id, std::string_view name, const std::op
 
 void adopt(Status& parent, Status child) {
   add_report(parent.report, child.report);
-  if (child.report && child.kind == Kind::Dimension) parent.report->rows -= child.report->rows;
+  if (child.report && child.kind != Kind::Cube && child.kind != Kind::MeasureGroup && child.kind != Kind::Partition)
+    parent.report->rows -= child.report->rows;
   parent.children.push_back(std::move(child));
 }
 
@@ -62,6 +64,20 @@ Status cube_status(const data::Snapshot& snapshot, const model::Cube& cube) {
   return status;
 }
 
+Status structure_status(const data::Snapshot& snapshot, std::size_t index) {
+  const mining::Structure& structure = mining::structures_of(*snapshot.model())[index];
+  const auto report_of = [](const auto& stored) { return stored ? std::optional(stored->report) : std::nullopt; };
+  Status status =
+      leaf(Kind::MiningStructure, structure.id, structure.name, report_of(snapshot.mining()->structure(index)));
+  for (const mining::Model& model : structure.models) {
+    const auto report = report_of(snapshot.mining()->model({index, status.children.size()}));
+    if (status.report && report) status.report->bytes += report->bytes;
+    if (status.report && !report) status.state = State::PartiallyProcessed;
+    status.children.push_back(leaf(Kind::MiningModel, model.id, model.name, report));
+  }
+  return status;
+}
+
 std::optional<DateTime> last_data_update(const data::Snapshot& snapshot, const model::Cube& cube) {
   if (snapshot.state(cube) == State::Unprocessed) return {};
   // Clearing a partition renews the opening, as it has no time of its own.
@@ -85,6 +101,7 @@ Status database_status(const data::Snapshot& snapshot) {
     adopt(status, dimension_status(snapshot, star::DimensionId(i)));
   }
   for (const model::Cube& cube : database.cubes) adopt(status, cube_status(snapshot, cube));
+  for (std::size_t i = 0; i < mining::structures_of(database).size(); ++i) adopt(status, structure_status(snapshot, i));
   if (status.report) {
     const bool whole =
         std::ranges::all_of(status.children, [](const Status& child) { return child.state == State::Processed; });

@@ -18,7 +18,8 @@ struct Status {
   /// Absent while nothing in the object has data. A container has its children's sums and their latest time; its
   /// `rows` are fact rows only.
   std::optional<data::Report> report;
-  std::vector<Status> children;  ///< In the order of the definition. A database has its dimensions, then its cubes.
+  std::vector<Status>
+      children;  ///< In the order of the definition. A database has dimensions, cubes, then mining structures.
 };
 
 /// Adds up the figures, and keeps the later time.
@@ -27,6 +28,8 @@ void add_report(std::optional<data::Report>& total, const std::optional<data::Re
 Status database_status(const data::Snapshot& snapshot);
 Status dimension_status(const data::Snapshot& snapshot, star::DimensionId dimension);
 Status cube_status(const data::Snapshot& snapshot, const model::Cube& cube);
+/// Its `rows` are its cases.
+Status structure_status(const data::Snapshot& snapshot, std::size_t index);
 Status group_status(const data::Snapshot& snapshot, star::FactId fact);
 Status partition_status(const data::Snapshot& snapshot, star::FactId fact, std::size_t partition);
 

@@ -173,6 +173,9 @@ class Describer {
       case Kind::Cube: return cube_status(snapshot_, definition_.model->cubes[position_of(path)]);
       case Kind::MeasureGroup: return group_status(snapshot_, fact_of(path));
       case Kind::Partition: return partition_status(snapshot_, fact_of(path.parent()), position_of(path));
+      case Kind::MiningStructure: return structure_status(snapshot_, position_of(path));
+      case Kind::MiningModel:
+        return structure_status(snapshot_, position_of(path.parent())).children[position_of(path)];
       default: return {};
     }
   }
@@ -218,12 +221,12 @@ class Describer {
                            std::vector<xml::Element>& out) const {
     out.push_back(element("CreatedTimestamp", to_iso(definition_.created_at)));
     out.push_back(element("LastSchemaUpdate", to_iso(definition_.updated_at)));
-    if (kind == Kind::MiningStructure || kind == Kind::MiningModel) out.push_back(element("State", "Unprocessed"));
     if (status == nullptr) return;
     if (status->report) out.push_back(element("LastProcessed", to_iso(status->report->processed_at)));
     out.push_back(element("State", state_name(status->state)));
     if (kind == Kind::Database) out.push_back(element("LastUpdate", to_iso(snapshot_.version()->committed_at)));
-    if (!expansion.properties || !status->report || kind == Kind::Dimension) return;
+    const bool has_size = kind != Kind::Dimension && kind != Kind::MiningStructure && kind != Kind::MiningModel;
+    if (!expansion.properties || !status->report || !has_size) return;
     if (kind != Kind::Cube) out.push_back(element("EstimatedSize", std::to_string(status->report->bytes)));
     // The estimate that was deployed serves until every row is counted.
     if (kind != Kind::Database && status->state == data::State::Processed) {

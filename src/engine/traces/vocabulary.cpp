@@ -51,7 +51,7 @@ constexpr ColumnInfo kColumns[] = {
 static_assert(std::size(kColumns) == kColumnCount);
 
 constexpr Subclass kSteps[] = {{1, "Process"}, {25, "ExecuteSQL"}, {40, "Build Processing Schedule"}};
-constexpr Subclass kLanguages[] = {{0, "MDX"}, {2, "SQL"}, {3, "DAX"}};
+constexpr Subclass kLanguages[] = {{0, "MDX"}, {1, "DMX"}, {2, "SQL"}, {3, "DAX"}};
 constexpr Subclass kScans[] = {{1, "Cache data"}, {2, "Non-cache data"}};
 constexpr Subclass kCaches[] = {{1, "Get data from measure group cache"}};
 constexpr Subclass kCommands[] = {

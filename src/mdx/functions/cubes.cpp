@@ -212,9 +212,10 @@ constexpr FunctionRecord kFunctions[] = {
     {"SetToArray(set, [each Value]) -> value", kArray, array},
     {"SetToArray(set, set, [each Value]) -> value", kArray, array, bind_array},
     {"SetToArray(set, set, set, [each Value]) -> value", kArray, array, bind_array},
-    {"Predict(value Model, value Text) -> value", "Not implemented: it needs a mining model.", array,
+    {"Predict(value Model, value Text) -> value", "Not implemented. DMX has the predictions.", array,
      +[](Binder&, Expression& call) {
-       fail_at(ErrorKind::Unsupported, call.position, "Predict is not implemented, because mining models are not.");
+       fail_at(ErrorKind::Unsupported, call.position,
+               "Predict is not implemented in MDX. Query the mining model with DMX.");
      }},
 };
 

@@ -57,11 +57,6 @@ void check_stored_objects(const Object& object, Kind parent, const Index& roles)
   }
 }
 
-void note_database_gaps(const Object& database, Gaps& gaps) {
-  if (database.has("MiningStructures")) gaps.note("Mining structures", database);
-  if (database.has("Assemblies")) gaps.note("Assemblies", database);
-}
-
 }  // namespace
 
 star::ErrorPolicy read_error_policy(const xml::Element& configuration) {
@@ -110,7 +105,7 @@ model::Database lower(const xml::Element& database) {
       object.integer("CompatibilityLevel", result.compatibility_level, 0), std::numeric_limits<int>::max()));
   result.schema.collation = object.collation(Collation());
 
-  Lowering lowering{result, Bindings(object, result.schema)};
+  Lowering lowering{database, result, Bindings(object, result.schema)};
   const std::vector<Object> dimensions = object.items("Dimensions", "dimension");
   lowering.dimension_ids = Index(dimensions);
   for (const Object& dimension : dimensions) lower_dimension(dimension, lowering);
@@ -119,7 +114,9 @@ model::Database lower(const xml::Element& database) {
     lower_cube(cube, lowering);
     lower_finishing(cube, lowering);
   }
-  note_database_gaps(object, lowering.gaps);
+  lower_mining(object, lowering);
+  lower_mining_links(lowering);
+  if (object.has("Assemblies")) lowering.gaps.note("Assemblies", object);
   result.notices = lowering.gaps.notices();
   note_masked_passwords(result);
   return result;

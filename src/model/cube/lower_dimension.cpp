@@ -2,6 +2,7 @@
 #include <limits>
 #include <ranges>
 
+#include "base/text.h"
 #include "model/cube/lowering.h"
 
 namespace ck::assl {
@@ -12,7 +13,6 @@ using Order = star::Attribute::Order;
 
 /// The feature, if any, by which the members come from somewhere other than a data source view.
 std::string_view foreign_origin(const Object& dimension) {
-  if (dimension.has("MiningModelID")) return "Mining dimensions";
   const std::string_view binding = binding_type(dimension);
   if (binding == "TimeBinding") return "Server time dimensions";
   if (binding == "DimensionBinding" || binding == "CubeDimensionBinding") return "Linked dimensions";
@@ -80,9 +80,22 @@ class DimensionLowering {
     for (std::size_t id = 0; id < attributes_.size(); ++id) set_order(AttributeId(id));
     add_hierarchies();
     for (std::size_t id = 0; id < attributes_.size(); ++id) add_companions(AttributeId(id));
+    if (object_.has("MiningModelID")) bind_to_mining_model();
   }
 
  private:
+  /// Its rows are then the model's `DIMENSION_CONTENT`, so its view may ask for nothing else.
+  void bind_to_mining_model() {
+    dimension_.mined = find_mining_model(object_, lowering_.definition);
+    dimension_.is_live = false;
+    const std::vector<star::Item>& keys = dimension_.attributes[dimension_.key].keys;
+    const std::string query = ascii_upper(trim(lowering_.database.schema.tables[keys.front().table].definition.query));
+    if (keys.size() > 1 || keys.front().column != "NODE_UNIQUE_NAME" || !query.ends_with("DIMENSION_CONTENT")) {
+      lowering_.gaps.refuse_processing("Mining dimensions that are not all of DIMENSION_CONTENT by NODE_UNIQUE_NAME",
+                                       object_, dimension_.unsupported);
+    }
+  }
+
   star::Item column(const Object& item) {
     if (view_) return lowering_.bindings.column(*view_, item, collation_);
     return {.table = lowering_.bindings.no_table(), .type = read_data_type(item).value_or(DataType::Text)};

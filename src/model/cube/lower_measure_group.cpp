@@ -91,6 +91,7 @@ class LinkLowering {
     std::vector<bool> used(scope_.cube.dimensions.size());
     std::vector<Object> references;
     std::vector<Object> bridges;
+    std::vector<Object> mined;
     for (const Object& object : group_.items("Dimensions", "dimension")) {
       const star::RoleId role = scope_.role(object);
       if (used[role - scope_.first_role]) object.reject("the measure group lists it twice.");
@@ -102,7 +103,7 @@ class LinkLowering {
       } else if (type == "ManyToManyMeasureGroupDimension") {
         bridges.push_back(object);
       } else if (type == "DataMiningMeasureGroupDimension") {
-        lowering_.gaps.refuse_processing("Mining dimensions", group_, fact_.unsupported);
+        mined.push_back(object);
       } else if (type == "DegenerateMeasureGroupDimension") {
         add_direct(object, role);
         scope_.cube.measure_groups[id_ - scope_.first_fact].fact_dimensions.push_back(role);
@@ -114,6 +115,7 @@ class LinkLowering {
     }
     add_references(references);
     add_bridges(bridges);
+    for (const Object& object : mined) add_mined(object);
   }
 
  private:
@@ -216,6 +218,16 @@ class LinkLowering {
                                                                                        object.text("DirectSlice"));
       }
     }
+  }
+
+  void add_mined(const Object& object) {
+    const MiningLink link{id_, scope_.role(object), scope_.role(object, "CaseCubeDimensionID")};
+    if (!schema_.dimension_of(link.role).mined) object.reject("its dimension has no MiningModelID.");
+    const star::Link* cases = fact_.link(link.case_role);
+    if (cases == nullptr || cases->kind == LinkKind::Bridge) {
+      object.reject("its case dimension is not a regular, fact or reference dimension of the measure group.");
+    }
+    lowering_.mining_links.push_back(link);
   }
 
   const Object& group_;

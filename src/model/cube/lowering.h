@@ -9,6 +9,7 @@
 #include "model/cube/bindings.h"
 #include "model/cube/gaps.h"
 #include "model/cube/object.h"
+#include "model/mining.h"
 #include "model/model.h"
 
 namespace ck::assl {
@@ -25,13 +26,22 @@ struct DimensionFacts {
   std::vector<bool> not_optimized;  ///< By `star::AttributeId`.
 };
 
+/// How a measure group reaches a mining dimension. It waits for the mining structures, which wait for the cubes.
+struct MiningLink {
+  star::FactId fact;
+  star::RoleId role;
+  star::RoleId case_role;
+};
+
 struct Lowering {
+  const xml::Element& definition;
   model::Database& database;
   Bindings bindings;
   Gaps gaps;
   Index dimension_ids;
   std::vector<DimensionFacts> dimensions;  ///< By `star::DimensionId`.
   std::string_view unsupported_accounts;   ///< The feature, if any, for which `ByAccount` measures are refused.
+  std::vector<MiningLink> mining_links;
 };
 
 /// The cube whose measure groups are being lowered. Its roles and its fact tables are consecutive in the schema.
@@ -83,6 +93,15 @@ void lower_links(const Object& group, CubeScope& scope, Lowering& lowering, star
 /// Runs once all the cube's groups have their links.
 void check_bridges(const Object& group, CubeScope& scope, Lowering& lowering, star::FactId id);
 void lower_partitions(const Object& group, const CubeScope& scope, Lowering& lowering, star::FactId id);
+
+/// Follows all cubes.
+void lower_mining(const Object& database, Lowering& lowering);
+mining::Model lower_mining_model(const Object& object, const mining::Structure& structure);
+/// Fails if the column has a flag that is not known.
+bool has_modeling_flag(const Object& column, std::string_view flag);
+/// The one that a dimension's `MiningModelID` names.
+star::MiningModelRef find_mining_model(const Object& dimension, const xml::Element& database);
+void lower_mining_links(Lowering& lowering);
 
 /// The attribute of the role's dimension that a property names.
 star::AttributeId resolve_attribute(const Object& referrer, std::string_view property, star::RoleId role,

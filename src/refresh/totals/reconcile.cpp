@@ -85,6 +85,7 @@ class Reconciler {
   bool is_dimension() const { return table_.kind == Table::Kind::Dimension; }
 
   void survey_dimension() {
+    if (parts_.front()->is_mined) return;
     const Question question{parts_.front()};
     Reading& reading = readings_.front();
     reading.error = attempt([&] {
@@ -143,6 +144,7 @@ class Reconciler {
                       : conclude(Status::Ok, "its rows stay in the source");
     }
     if (!part.report) return conclude(Status::Unprocessed, "it has no data");
+    if (part.is_mined) return conclude(Status::Ok, "it follows its mining model");
     if (part.is_incomplete) return conclude(Status::Stale, "its rows lack a column that the model has gained");
     const std::optional<source::Fingerprint>& loaded = part.report->fingerprint;
     if (is_dimension()) {

@@ -3,7 +3,8 @@
 import { numberOf, timeOf, type Row } from '../api/results.ts';
 import { inWords } from '../lib/format.ts';
 
-export type Kind = 'Database' | 'Dimension' | 'Cube' | 'MeasureGroup' | 'Table' | 'Partition';
+export type Kind =
+  'Database' | 'Dimension' | 'Cube' | 'MeasureGroup' | 'Table' | 'Partition' | 'MiningStructure' | 'MiningModel';
 
 export interface Item {
   /** Unique in its database. */
@@ -53,7 +54,9 @@ export function inventoryOf(rows: Row[]): Inventory {
   const latest = new Map<string | undefined, Item>();
   for (const row of rows) {
     const inPartitions = row.TABLE_ID === undefined ? 'MeasureGroup' : 'Table';
-    const holder = { Partition: inPartitions, MeasureGroup: 'Cube' }[row.OBJECT_TYPE ?? ''] ?? 'Database';
+    const holder =
+      { Partition: inPartitions, MeasureGroup: 'Cube', MiningModel: 'MiningStructure' }[row.OBJECT_TYPE ?? ''] ??
+      'Database';
     const item = itemOf(row, latest.get(holder));
     item.parent?.children.push(item);
     latest.set(item.kind, item);

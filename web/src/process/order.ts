@@ -75,7 +75,7 @@ function wholeNumber(text: string, name: string): number | undefined {
 
 /** The members of the operation, but for `database`. */
 export function refreshOptions(order: Order, picked: Item[]): object {
-  const reference = (item: Item): string => `${item.kind.replace('Measure', '').toLowerCase()}:${pathOf(item)}`;
+  const reference = (item: Item): string => `${item.kind.replace(/Measure|Mining/, '').toLowerCase()}:${pathOf(item)}`;
   return {
     objects: picked.length > 0 ? picked.map(reference) : undefined,
     full: (order.full && picked.length === 0) || undefined,

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "process/plan.h"
+
+namespace ck::mining {
+struct Structure;
+}
+
+namespace ck::process {
+
+/// `make_plan` for a database with mining structures. `plan_cubes` gives the steps on dimensions, partitions and cubes.
+/// Each side is added what the other needs: a structure its cube, a mining dimension its model, and a model that
+/// changes its dimensions.
+Plan plan_with_mining(const data::Snapshot& snapshot, std::span<const Command> commands,
+                      const std::function<Plan(std::span<const Command>)>& plan_cubes);
+
+/// Whether a structure that is built on a cube reads more than its dimensions.
+bool reads_facts(const mining::Structure& structure);
+
+/// Whether the step fills a mining dimension or its bridge, and so follows the training.
+bool follows_training(const Step& step, const star::Schema& schema);
+
+}  // namespace ck::process
