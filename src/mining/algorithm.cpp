@@ -49,7 +49,8 @@ double parameter_number(const Model& model, std::string_view name) {
   const std::optional<Value> value = try_convert(text, DataType::Double);
   const double number = value && !value->is_null() ? value->real() : std::nan("");
   const bool is_whole = parameter.type == DataType::Integer;
-  if (number >= parameter.least && number <= parameter.most && (!is_whole || number == std::floor(number))) return number;
+  if (number >= parameter.least && number <= parameter.most && (!is_whole || number == std::floor(number)))
+    return number;
   fail(ErrorKind::Invalid, "The parameter {} of the mining model '{}' is '{}'. It must be a {} from {} to {}.", name,
        model.name, text, is_whole ? "whole number" : "number", caption_of(parameter.least), caption_of(parameter.most));
 }

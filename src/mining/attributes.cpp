@@ -52,13 +52,15 @@ Attribute survey(const Structure& structure, const Model& model, const Cases& ca
 void check_size(const Model& model, std::size_t attributes, std::size_t states) {
   if (attributes > kMaxAttributes) {
     fail(ErrorKind::Limit,
-         "The mining model '{}' would have more than {} attributes: each key of a nested table gives one for each column. "
+         "The mining model '{}' would have more than {} attributes: each key of a nested table gives one for each "
+         "column. "
          "Filter the table, or leave columns out.",
          model.name, with_commas(kMaxAttributes));
   }
   if (states > kMaxModelStates) {
     fail(ErrorKind::Limit,
-         "The attributes of the mining model '{}' would have more than {} states together. Discretize the columns that have "
+         "The attributes of the mining model '{}' would have more than {} states together. Discretize the columns that "
+         "have "
          "many values, or leave them out.",
          model.name, with_commas(kMaxModelStates));
   }
@@ -87,7 +89,8 @@ Values Values::dense(std::size_t count) const {
   return all;
 }
 
-std::vector<Attribute> find_attributes(const Structure& structure, const Model& model, const Cases& cases, const Job& job) {
+std::vector<Attribute> find_attributes(const Structure& structure, const Model& model, const Cases& cases,
+                                       const Job& job) {
   std::vector<Attribute> surveys(model.columns.size());
   parallel_for(surveys.size(), [&](std::size_t, std::size_t column) {
     job.cancellation.poll();
@@ -127,7 +130,8 @@ void name_attributes(const Model& model, std::span<Attribute> attributes) {
     if (attribute.key.is_null()) {
       attribute.name = column.name;
     } else if (column.table) {
-      attribute.name = ck::format("{}({}).{}", model.columns[*column.table].name, caption_of(attribute.key), column.name);
+      attribute.name =
+          ck::format("{}({}).{}", model.columns[*column.table].name, caption_of(attribute.key), column.name);
     } else {
       attribute.name = ck::format("{}({})", column.name, caption_of(attribute.key));
     }

@@ -87,7 +87,8 @@ std::vector<double> bucket_edges(std::vector<double> numbers, Discretization met
   std::ranges::sort(numbers);
   const std::size_t count = buckets > 0 ? buckets : 5;
   const Cuts possible = between_distinct(numbers);
-  const Cuts cuts = method == Discretization::Clusters ? clusters(numbers, possible, count) : equal_areas(possible, count);
+  const Cuts cuts =
+      method == Discretization::Clusters ? clusters(numbers, possible, count) : equal_areas(possible, count);
   std::vector<double> edges;
   for (const std::size_t cut : cuts) edges.push_back(numbers[std::min(cut, numbers.size() - 1)]);
   return edges;

@@ -19,7 +19,8 @@ bool is_missing(const ColumnView& column, std::size_t row) {
 
 /// Equal for equal values of any type but text. Adding zero turns -0 into 0.
 std::int64_t word_at(const ColumnView& column, std::size_t row) {
-  return column.type == DataType::Double ? std::bit_cast<std::int64_t>(column.doubles[row] + 0.0) : column.integers[row];
+  return column.type == DataType::Double ? std::bit_cast<std::int64_t>(column.doubles[row] + 0.0)
+                                         : column.integers[row];
 }
 
 /// The rows that are the first to have their value, in the order of the values. It stops after more than `limit`.
@@ -55,7 +56,8 @@ std::vector<std::size_t> first_texts(const ColumnView& column, const Collation& 
 
 }  // namespace
 
-std::vector<std::size_t> value_columns(const Structure& structure, const Model& model, std::optional<std::size_t> table) {
+std::vector<std::size_t> value_columns(const Structure& structure, const Model& model,
+                                       std::optional<std::size_t> table) {
   std::vector<std::size_t> found;
   for (std::size_t column = 0; column < model.columns.size(); ++column) {
     const StructureColumn& source = source_of(structure, model, column);
@@ -111,7 +113,8 @@ std::string caption_of(const Value& value) {
   return is_day ? text.substr(0, text.find('T')) : text;
 }
 
-std::optional<std::vector<Value>> distinct_values(const ColumnView& column, const Collation& collation, std::size_t limit) {
+std::optional<std::vector<Value>> distinct_values(const ColumnView& column, const Collation& collation,
+                                                  std::size_t limit) {
   const std::vector<std::size_t> rows =
       column.type == DataType::Text ? first_texts(column, collation, limit) : first_numbers(column, limit);
   if (rows.size() > limit) return std::nullopt;

@@ -18,7 +18,8 @@ inline const StructureColumn& source_of(const Structure& structure, const Model&
   return structure.columns[model.columns[column].source];
 }
 /// Those of a nested table, or those of the cases, that are neither keys nor tables.
-std::vector<std::size_t> value_columns(const Structure& structure, const Model& model, std::optional<std::size_t> table);
+std::vector<std::size_t> value_columns(const Structure& structure, const Model& model,
+                                       std::optional<std::size_t> table);
 /// Likewise, those with this content.
 std::vector<std::size_t> columns_with(const Structure& structure, const Model& model, std::optional<std::size_t> table,
                                       Content content);
@@ -32,7 +33,8 @@ std::string caption_of(const Value& value);
 
 /// In order, without nulls and numbers that are not finite. Of texts that are equal, the first spelling stands for all.
 /// Nothing if there are more than `limit`.
-std::optional<std::vector<Value>> distinct_values(const ColumnView& column, const Collation& collation, std::size_t limit);
+std::optional<std::vector<Value>> distinct_values(const ColumnView& column, const Collation& collation,
+                                                  std::size_t limit);
 /// For each row, the position of its value among `states`, from 1, or `kMissing`.
 std::vector<State> states_in(const ColumnView& column, std::span<const Value> states, const Collation& collation);
 

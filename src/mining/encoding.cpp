@@ -38,7 +38,9 @@ class Encoder {
 
  private:
   const ColumnView& view(std::size_t column) const { return cases_.columns[model_.columns[column].source]; }
-  Cases::Rows rows(std::size_t table, std::size_t index) const { return cases_.rows(model_.columns[table].source, index); }
+  Cases::Rows rows(std::size_t table, std::size_t index) const {
+    return cases_.rows(model_.columns[table].source, index);
+  }
   std::size_t row_count(std::size_t table) const { return cases_.count == 0 ? 0 : rows(table, cases_.count - 1).end; }
 
   Values by_row(const Attribute& attribute, std::size_t count) const {
@@ -134,8 +136,8 @@ class Encoder {
 
 }  // namespace
 
-Dataset encode(const Structure& structure, const Model& model, std::span<const Attribute> attributes, const Cases& cases,
-               const Job& job) {
+Dataset encode(const Structure& structure, const Model& model, std::span<const Attribute> attributes,
+               const Cases& cases, const Job& job) {
   constexpr std::size_t kMaxRows = std::numeric_limits<std::uint32_t>::max();
   if (std::ranges::any_of(cases.columns, [](const ColumnView& column) { return column.size > kMaxRows; })) {
     fail(ErrorKind::Limit, "The mining model '{}' cannot take more than {} cases or nested rows.", model.name,

@@ -12,7 +12,8 @@ const std::vector<Series>& Learned::series() const {
 }
 
 std::vector<Forecast> Learned::forecast(std::size_t, std::size_t, std::size_t) const {
-  fail(ErrorKind::Invalid, "The algorithm of this mining model does not forecast. Use a model of Microsoft_Time_Series.");
+  fail(ErrorKind::Invalid,
+       "The algorithm of this mining model does not forecast. Use a model of Microsoft_Time_Series.");
 }
 
 }  // namespace ck::mining

@@ -22,22 +22,25 @@ std::string_view remedy_for(const StructureColumn& source, const std::vector<Con
   return "Leave it out of the model, or use another algorithm.";
 }
 
-void check_column(const Structure& structure, const Model& model, const Algorithm& algorithm, const ModelColumn& column) {
+void check_column(const Structure& structure, const Model& model, const Algorithm& algorithm,
+                  const ModelColumn& column) {
   const StructureColumn& source = structure.columns[column.source];
   const auto refuse = [&](std::string_view reason) {
-    fail(ErrorKind::Invalid, "The column '{}' of the mining model '{}' has the content type {}, {}", column.name, model.name,
-         to_string(source.content), reason);
+    fail(ErrorKind::Invalid, "The column '{}' of the mining model '{}' has the content type {}, {}", column.name,
+         model.name, to_string(source.content), reason);
   };
   const bool needs_number = source.content == Content::Continuous || source.content == Content::Discretized ||
                             source.content == Content::KeyTime;
   if (needs_number && (source.type == DataType::Text || source.type == DataType::Boolean)) {
-    refuse(ck::format("which needs numbers or dates, but its data type is {}. Change either type.", to_string(source.type)));
+    refuse(ck::format("which needs numbers or dates, but its data type is {}. Change either type.",
+                      to_string(source.type)));
   }
   if (source.content == Content::Discretized && (source.buckets < 0 || source.buckets > kMaxBuckets)) {
     refuse(ck::format("with {} buckets. Ask for 1 to {}.", source.buckets, kMaxBuckets));
   }
   if (source.is_key() && is_predicted(column.usage)) refuse("and a key cannot be predicted. Predict another column.");
-  if (!source.is_key() && column.usage == Usage::Key) refuse("so it cannot be the key. Use the structure's key column.");
+  if (!source.is_key() && column.usage == Usage::Key)
+    refuse("so it cannot be the key. Use the structure's key column.");
   if (source.content == Content::Table && column.table) refuse("and a nested table cannot hold another.");
 
   const Content content = column.existence_only && source.content < Content::Key ? Content::Discrete : source.content;
@@ -56,8 +59,8 @@ void check_keys(const Structure& structure, const Model& model) {
     });
   };
   if (count_keys(std::nullopt) == 0) {
-    fail(ErrorKind::Invalid, "The mining model '{}' has no key column. Add the key of the structure '{}' to it.", model.name,
-         structure.name);
+    fail(ErrorKind::Invalid, "The mining model '{}' has no key column. Add the key of the structure '{}' to it.",
+         model.name, structure.name);
   }
   for (const std::size_t table : columns_with(structure, model, std::nullopt, Content::Table)) {
     if (const auto keys = count_keys(table); keys != 1) {
@@ -76,8 +79,8 @@ std::vector<std::string> check_parameters(const Model& model, const Algorithm& a
     if (parameter == algorithm.parameters.end()) {
       std::vector<std::string> names;
       for (const Parameter& known : algorithm.parameters) names.emplace_back(known.name);
-      fail(ErrorKind::Invalid, "The mining model '{}' sets the parameter {}, which {} does not have. It has {}.", model.name,
-           name, algorithm.name, join(names, ", "));
+      fail(ErrorKind::Invalid, "The mining model '{}' sets the parameter {}, which {} does not have. It has {}.",
+           model.name, name, algorithm.name, join(names, ", "));
     }
     if (std::ranges::contains(seen, parameter->name)) {
       fail(ErrorKind::Invalid, "The mining model '{}' sets the parameter {} twice.", model.name, parameter->name);
@@ -86,9 +89,10 @@ std::vector<std::string> check_parameters(const Model& model, const Algorithm& a
     if (trim(value).empty()) continue;
     if (parameter->type != DataType::Text) parameter_number(model, parameter->name);
     if (!parameter->is_honoured) {
-      warnings.push_back(ck::format("The parameter {} of the mining model '{}' has no effect: it tunes a method that {} does "
-                                    "not use here.",
-                                    parameter->name, model.name, algorithm.name));
+      warnings.push_back(
+          ck::format("The parameter {} of the mining model '{}' has no effect: it tunes a method that {} does "
+                     "not use here.",
+                     parameter->name, model.name, algorithm.name));
     }
   }
   return warnings;
@@ -102,7 +106,8 @@ std::vector<std::string> check_model(const Structure& structure, const Model& mo
   check_keys(structure, model);
   if (algorithm.needs_predicted && std::ranges::none_of(model.columns, is_predicted, &ModelColumn::usage)) {
     fail(ErrorKind::Invalid,
-         "The mining model '{}' has no predictable column, and {} needs one. Set a column's usage to Predict or PredictOnly.",
+         "The mining model '{}' has no predictable column, and {} needs one. Set a column's usage to Predict or "
+         "PredictOnly.",
          model.name, algorithm.name);
   }
   std::vector<std::string> warnings = check_parameters(model, algorithm);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "mining/attributes.h"
@@ -53,6 +54,8 @@ class Predictor {
 struct Series {
   Value key;               ///< Null if the model has only a time key.
   std::size_t column = 0;  ///< In `Model::columns`.
+
+  auto members(this auto& self) { return std::tie(self.key, self.column); }
 };
 
 struct Forecast {

@@ -17,7 +17,8 @@ std::string Trained::train(const Structure& structure, const Model& model, const
   check_model(structure, model);
   if (cases.count == 0) {
     fail(ErrorKind::Invalid,
-         "The mining model '{}' has no cases to train on. Check that the source of the structure '{}' has rows, and that "
+         "The mining model '{}' has no cases to train on. Check that the source of the structure '{}' has rows, and "
+         "that "
          "the holdout and the model's filter leave some.",
          model.name, structure.name);
   }
