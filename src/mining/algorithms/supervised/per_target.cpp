@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "mining/algorithms/outcomes.h"
+
 namespace ck::mining::supervised {
 namespace {
 
@@ -26,7 +28,7 @@ class Estimator final : public Predictor {
       if (summary.code_of(state) == 0)
         all.push_back({.attribute = attribute, .state = state, .node = all.front().node});
     }
-    std::ranges::stable_sort(all, std::greater(), &Outcome::probability);
+    sort_by_probability(all);
     return all;
   }
 
@@ -35,7 +37,7 @@ class Estimator final : public Predictor {
     for (std::size_t attribute = 0; attribute < attributes_.size(); ++attribute) {
       if (attributes_[attribute].column == table) all.push_back(outcomes(index, attribute).front());
     }
-    std::ranges::stable_sort(all, std::greater(), &Outcome::probability);
+    sort_by_probability(all);
     return all;
   }
 
@@ -74,7 +76,7 @@ class Estimator final : public Predictor {
         outcome.number = found.mean;
         outcome.variance = found.variance;
       }
-      outcome.adjusted_probability = outcome.probability * (1 - share);
+      outcome.adjusted_probability = adjust_probability(outcome.probability, share);
       outcome.support = found.supports.empty() ? outcome.probability * count : found.supports[code];
       all.push_back(outcome);
     }
