@@ -101,7 +101,7 @@ void Inputs::add_pair(const Expression& own, const Expression& given, const Scop
   add({column, {rows.field.nested[*field]}, *field}, own.position);
 }
 
-void Inputs::add(Input input, Position position) {
+void Inputs::add(const Input& input, Position position) {
   const std::size_t column = input.column;
   const mining::ModelColumn& own = model_.columns[column];
   const bool is_table = structure_.columns[own.source].content == mining::Content::Table;
@@ -111,7 +111,7 @@ void Inputs::add(Input input, Position position) {
                   is_table ? "source" : "model"));
   }
   // A model may have a structure's column under several names.
-  const auto [known, is_new] = inputs_.try_emplace(own.source, std::move(input));
+  const auto [known, is_new] = inputs_.try_emplace(own.source, input);
   if (!is_new && known->second.column == column)
     refuse(ErrorKind::Invalid, position, format("the column '{}' is given twice", own.name));
 }

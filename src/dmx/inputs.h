@@ -27,7 +27,7 @@ class Inputs {
   void match_names(const Scope& scope);
   void add_condition(const Expression& condition, const Select& select, const Scope& scope);
   void add_pair(const Expression& own, const Expression& given, const Scope& scope);
-  void add(Input input, Position position);
+  void add(const Input& input, Position position);
   void append(const Input& input, const Value& value, Column& column) const;
 
   const mining::Structure& structure_;

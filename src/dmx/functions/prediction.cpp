@@ -80,7 +80,7 @@ const Outcome* outcome_for(Focus& focus, std::size_t attribute, const Value& giv
 
 Term statistic(Call& call, Statistic which) {
   if (auto term = statistic_of_row(call, kStatisticNames[std::to_underlying(which)])) return *std::move(term);
-  const std::shared_ptr<Focus> focus = call.predicting();
+  const std::shared_ptr<Focus>& focus = call.predicting();
   const std::size_t column = predicted_scalar(call);
   const DataType type = which == Statistic::NodeId ? DataType::Text : DataType::Double;
   if (focus->kind() == Focus::Kind::Series) {

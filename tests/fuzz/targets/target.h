@@ -24,6 +24,7 @@ struct Target {
 // They take their seeds from the other tests, so the working folder must be the repository.
 Target mdx_target();
 Target dax_target();
+Target dmx_target();
 Target m_target();
 Target sql_target();
 Target tmsl_target();
@@ -44,6 +45,7 @@ inline constexpr NamedTarget kTargets[] = {
     {"sql", sql_target},       {"tmsl", tmsl_target},       {"tmdl", tmdl_target},
     {"xmla", xmla_target},     {"csv", csv_target},         {"parquet", parquet_target},
     {"values", values_target}, {"records", records_target}, {"tom", tom_target},
+    {"dmx", dmx_target},
 };
 
 struct Trial {
