@@ -67,7 +67,7 @@ class Search {
     best_ = {.terms = {{1, 1}}, .variance = change * change};
   }
 
-  /// Regresses the changes over `difference` steps, or for 0 the values, on a constant, the long lags and ever more
+  /// Regresses the changes over `difference` steps, or for 0 the values, on the long lags and ever more
   /// short ones.
   void attempt(std::size_t difference, std::vector<std::size_t> lags) {
     const std::size_t long_lags = lags.size();
@@ -75,34 +75,17 @@ class Search {
       if (!std::ranges::contains(lags, lag)) lags.push_back(lag);
     }
     const auto at = [&](std::size_t i) { return values_[i] - values_[difference == 0 ? first_ : i - difference]; };
-    Matrix products = Matrix::Zero();
-    Vector targets = Vector::Zero();
-    double total = 0;
+    Sums sums;
     Vector row = Vector::Unit(0);
     for (std::size_t i = first_; i < values_.size(); ++i) {
       for (Eigen::Index column = 1; const std::size_t lag : lags) row[column++] = at(i - lag);
-      products.noalias() += row * row.transpose();
-      targets += row * at(i);
-      total += at(i) * at(i);
+      sums.products.noalias() += row * row.transpose();
+      sums.targets += row * at(i);
+      sums.total += at(i) * at(i);
     }
-    const std::size_t count = values_.size() - first_;
     for (std::size_t used = long_lags; used <= lags.size(); ++used) {
-      Vector mask = Vector::Zero();
-      mask.head(static_cast<Eigen::Index>(used) + 1).setOnes();
-      const Matrix chosen = mask.asDiagonal() * products * mask.asDiagonal();
-      const Vector solution = chosen.ldlt().solve(targets.cwiseProduct(mask));
-      const double squares = std::max(0.0, total - solution.dot(targets));
-      const double criterion = aicc(squares, count, used + 2);
-      if (criterion >= best_criterion_ || !solution.allFinite()) continue;
-      std::vector<Term> terms;
-      double carried = 0;
-      for (std::size_t i = 0; i < used; ++i)
-        carried += terms.emplace_back(lags[i], solution[static_cast<Eigen::Index>(i) + 1]).coefficient;
-      if (!is_stable(terms)) continue;
-      best_criterion_ = criterion;
-      best_ = {.intercept = solution[0] + (difference == 0 ? values_[first_] * (1 - carried) : 0),
-               .terms = undo_difference(terms, difference),
-               .variance = squares / static_cast<double>(count - used - 1)};
+      if (difference > 0) solve(sums, difference, std::span(lags).first(used), false);
+      solve(sums, difference, std::span(lags).first(used), true);
     }
   }
 
@@ -112,6 +95,34 @@ class Search {
   }
 
  private:
+  /// The normal equations. The constant comes first.
+  struct Sums {
+    Matrix products = Matrix::Zero();
+    Vector targets = Vector::Zero();
+    double total = 0;
+  };
+
+  void solve(const Sums& sums, std::size_t difference, std::span<const std::size_t> lags, bool has_constant) {
+    const std::size_t count = values_.size() - first_;
+    const std::size_t parameters = lags.size() + (has_constant ? 1 : 0);
+    Vector mask = Vector::Zero();
+    mask.head(std::ssize(lags) + 1).setOnes();
+    mask[0] = has_constant ? 1 : 0;
+    const Matrix chosen = mask.asDiagonal() * sums.products * mask.asDiagonal();
+    const Vector solution = chosen.ldlt().solve(sums.targets.cwiseProduct(mask));
+    const double squares = std::max(0.0, sums.total - solution.dot(sums.targets));
+    const double criterion = aicc(squares, count, parameters + 1);
+    if (criterion >= best_criterion_ || !solution.allFinite()) return;
+    std::vector<Term> terms;
+    for (Eigen::Index column = 1; const std::size_t lag : lags) terms.emplace_back(lag, solution[column++]);
+    if (!is_stable(terms)) return;
+    const double carried = solution.sum() - solution[0];
+    best_criterion_ = criterion;
+    best_ = {.intercept = solution[0] + (difference == 0 ? values_[first_] * (1 - carried) : 0),
+             .terms = undo_difference(terms, difference),
+             .variance = squares / static_cast<double>(count - parameters)};
+  }
+
   std::span<const double> values_;
   std::size_t first_;
   Autoregression best_;

@@ -93,12 +93,14 @@ class ContentBuilder {
     const auto [count, mean, variance] = moments_of(group.sums, field, group.cluster);
     shares.push_back(state_share(attribute, kMissing, std::max(0.0, group.size() - count), group.size()));
     if (count <= 0) return;
-    shares.push_back({.attribute = attribute.name,
-                      .value = number_of(field, mean),
-                      .support = count,
-                      .probability = count / group.size(),
-                      .variance = variance * field.scale * field.scale,
-                      .value_type = 3});
+    const bool is_date = type_of(field) == DataType::DateTime;
+    shares.push_back(
+        {.attribute = attribute.name,
+         .value = value_from(field.mean + mean * field.scale, is_date ? DataType::DateTime : DataType::Double),
+         .support = count,
+         .probability = count / group.size(),
+         .variance = variance * field.scale * field.scale,
+         .value_type = 3});
   }
 
   void describe_states(const Field& field, const Group& group, std::size_t from, double total,
@@ -113,11 +115,14 @@ class ContentBuilder {
     }
   }
 
-  Value number_of(const Field& field, double score, bool is_for_caption = false) const {
-    const std::size_t column = subject_.attributes[field.attribute].column;
-    const DataType type = source_of(subject_.structure, subject_.model, column).type;
-    return value_from(field.mean + score * field.scale,
-                      is_for_caption || type == DataType::DateTime ? type : DataType::Double);
+  DataType type_of(const Field& field) const {
+    return source_of(subject_.structure, subject_.model, subject_.attributes[field.attribute].column).type;
+  }
+
+  /// Rounded to about a hundredth of the standard deviation.
+  std::string bound_of(const Field& field, double score) const {
+    const double grain = std::pow(10, std::floor(std::log10(field.scale)) - 2);
+    return caption_of(value_from(std::round((field.mean + score * field.scale) / grain) * grain, type_of(field)));
   }
 
   /// What sets the cluster apart the most, by its part in the divergence from all cases.
@@ -134,8 +139,8 @@ class ContentBuilder {
         const auto [count, mean, variance] = moments_of(group.sums, field, group.cluster);
         const double spread = std::sqrt(variance);
         traits.emplace_back(count / group.size() * mean * mean / 2,
-                            ck::format("{} <= {} <= {}", caption_of(number_of(field, mean - spread, true)),
-                                       attribute.name, caption_of(number_of(field, mean + spread, true))));
+                            ck::format("{} <= {} <= {}", bound_of(field, mean - spread), attribute.name,
+                                       bound_of(field, mean + spread)));
       }
       std::pair<double, State> best;
       for (State state = 1; state < field.slots.size(); ++state) {
