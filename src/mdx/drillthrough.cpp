@@ -176,11 +176,12 @@ FlatResult execute(const PreparedCube& prepared, const Drillthrough& statement, 
   const model::Action* action = statement.returned.empty() ? default_drillthrough(evaluator, cell) : nullptr;
   const std::uint64_t wanted_rows = statement.max_rows.value_or(
       action != nullptr ? action->max_rows.value_or(Drillthrough::kDefaultRows) : Drillthrough::kDefaultRows);
-  semantic::DetailRequest request{.measure = node,
-                                  .filters = std::move(filters),
-                                  .columns = choose_columns(cube, node, statement, action),
-                                  .first_partition = first_partition(statement, cube.schema().facts[measure.fact]),
-                                  .locale = options.locale};
+  semantic::DetailRequest request{
+      .measure = node,
+      .filters = std::move(filters),
+      .columns = choose_columns(cube, node, statement, action),
+      .first_partition = first_partition(statement, cube.schema().facts[cube.schema().holder(measure.fact)]),
+      .locale = options.locale};
   // One row more tells that the answer would be too large.
   request.max_rows = std::min<std::uint64_t>(wanted_rows, kMaxReturnedCells / request.columns.size() + 1);
   if (guard) request.readable = [&](const semantic::Leaves& leaves, Node of) { return guard->readable(leaves, of); };

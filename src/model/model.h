@@ -154,6 +154,13 @@ struct Cube {
   std::shared_ptr<const std::vector<Kpi>> kpis;
   std::shared_ptr<const std::vector<Action>> actions;
   std::shared_ptr<const std::vector<Perspective>> perspectives;
+
+  /// In `measures`, that of the measure which declares this stored one.
+  std::size_t position(star::FactId fact, star::MeasureId stored) const {
+    std::size_t first = 0;
+    while (measures[first].fact != fact) ++first;
+    return first + stored;
+  }
 };
 
 struct Database {

@@ -227,6 +227,13 @@ struct Partition {
   std::shared_ptr<const Caching> caching;
 };
 
+/// What a linked measure group stands for, in a cube of the same database.
+struct Linkage {
+  FactId fact;                                   ///< It is not linked itself.
+  std::vector<std::pair<RoleId, RoleId>> roles;  ///< For each direct or reference link, its own and the other's.
+  std::vector<MeasureId> measures;               ///< By its own.
+};
+
 /// A measure group.
 struct Fact {
   std::string cube_id;
@@ -242,6 +249,7 @@ struct Fact {
   /// Set if the model does not declare it: it is the bridge from a mining model's cases to the nodes that they fall in.
   /// Its links are to those two, and it comes after the measure groups of its cube.
   std::optional<MiningModelRef> mined;
+  std::shared_ptr<const Linkage> linkage;  ///< Set if it has no partitions, but reads those of another.
 
   /// Null if the role is unrelated.
   const Link* link(RoleId role) const;
@@ -257,6 +265,8 @@ struct Schema {
   std::vector<Fact> facts;
 
   const Dimension& dimension_of(RoleId role) const { return dimensions[roles[role].dimension]; }
+  /// The fact table whose partitions hold the rows of this one.
+  FactId holder(FactId fact) const { return facts[fact].linkage ? facts[fact].linkage->fact : fact; }
   /// Whether the fact table's rows can be grouped and filtered by the field: its role is related, and the attribute is
   /// at or above the granularity.
   bool reaches(FactId fact, Field field) const;

@@ -74,11 +74,12 @@ class Judge {
 
   bool has_new_cube(const mining::Structure& structure, const data::Report& report) const {
     const std::set<star::DimensionId> dimensions = process::dimensions_read(subject_.model(), structure);
+    const std::set<star::FactId> facts = process::facts_read(subject_.model(), structure);
     const auto changes_it = [&](const Verdict& verdict) {
       const Table& table = *verdict.part->table;
       if (verdict.action == Verdict::Action::Keep) return false;
       return table.kind == Table::Kind::Dimension ? dimensions.contains(star::DimensionId(table.index))
-                                                  : table.cube == structure.cube && process::reads_facts(structure);
+                                                  : facts.contains(star::FactId(table.index));
     };
     return std::ranges::any_of(verdicts_, changes_it) ||
            process::cube_fingerprint(*subject_.snapshot(), structure) != report.fingerprint;

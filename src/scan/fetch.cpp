@@ -51,6 +51,10 @@ void append_values(const store::Segment& segment, const Pass::Aggregate& aggrega
   }
 }
 
+Request held(const Reading& reading, const FactJoiner& joiner) {
+  return simplified(reading.snapshot, as_held(reading.snapshot.schema(), joiner.stored()));
+}
+
 }  // namespace
 
 Fetch::Fetch(const Reading& reading, const Request& request, const Ask& ask)
@@ -58,13 +62,13 @@ Fetch::Fetch(const Reading& reading, const Request& request, const Ask& ask)
       fact_(reading.snapshot.schema().facts[request.fact]),
       request_(simplified(reading.snapshot, request)),
       joiner_(reading.snapshot.schema(), request_, ask),
-      pass_(pass_over_facts(reading, simplified(reading.snapshot, joiner_.stored()))),
+      pass_(pass_over_facts(reading, held(reading, joiner_))),
       batch_size_(kFirstBatch) {
   for (const Pass::Condition& condition : pass_.conditions) bitmaps_.push_back(condition.codes.to_bitmap());
   selector_.emplace(pass_, bitmaps_);
   std::vector live(std::from_range, reading.live);
   std::erase(live, nullptr);
-  if (!live.empty()) live_ = reading.remote->fetch(live, simplified(reading.snapshot, joiner_.stored()), job_);
+  if (!live.empty()) live_ = reading.remote->fetch(live, held(reading, joiner_), job_);
 }
 
 bool Fetch::next() {

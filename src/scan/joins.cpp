@@ -195,12 +195,28 @@ std::vector<Request> bridge_requests(const star::Schema& schema, const Request& 
   return requests;
 }
 
+Request as_held(const star::Schema& schema, Request request) {
+  const std::shared_ptr<const star::Linkage>& linkage = schema.facts[request.fact].linkage;
+  if (!linkage) return request;
+  const auto translate = [&](std::vector<Field>& fields) {
+    for (Field& field : fields)
+      field.role = std::ranges::find(linkage->roles, field.role, &std::pair<star::RoleId, star::RoleId>::first)->second;
+  };
+  request.fact = linkage->fact;
+  translate(request.group_by);
+  for (Filter& filter : request.filters) translate(filter.fields);
+  for (star::MeasureId& measure : request.measures) measure = linkage->measures[measure];
+  return request;
+}
+
 Result scan_joined(Reading& reading, const Request& request, const Ask& ask) {
   const star::Schema& schema = reading.snapshot.schema();
   const JoinPlan plan(schema, request);
-  if (plan.needs_no_join()) return scan_stored(reading, request);
+  if (plan.needs_no_join())
+    return schema.facts[request.fact].linkage ? scan_stored(reading, as_held(schema, request))
+                                              : scan_stored(reading, request);
 
-  const Result groups = scan_with_codes(reading, plan.inner);
+  const Result groups = scan_with_codes(reading, as_held(schema, plan.inner));
   Relation relation(schema, plan.inner, groups);
   for (const star::FactId id : plan.order) {
     const Bridge& bridge = plan.bridges.at(id);

@@ -31,6 +31,9 @@ class FactJoiner {
   std::unique_ptr<State> state_;
 };
 
+/// A request that needs no join, as the fact table that holds the rows knows it. Only a linked one's changes.
+Request as_held(const star::Schema& schema, Request request);
+
 /// What `scan_joined` will ask of the fact table's own segments.
 Request stored_request(const star::Schema& schema, const Request& request);
 /// What `scan_joined` will ask of other fact tables.

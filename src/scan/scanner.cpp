@@ -41,7 +41,7 @@ void require_partitions(const data::Snapshot& snapshot, star::FactId id, const J
 void require_data(const data::Snapshot& snapshot, const Request& request, const Job& job) {
   std::vector<star::Field> fields = request.group_by;
   for (const Filter& filter : request.filters) fields.append_range(filter.fields);
-  require_partitions(snapshot, request.fact, job);
+  require_partitions(snapshot, snapshot.schema().holder(request.fact), job);
   for (const star::Field field : fields) {
     check(snapshot.schema().reaches(request.fact, field), "the facts reach each field of a scan");
     if (!snapshot.dimension(snapshot.schema().roles[field.role].dimension)) {
@@ -108,7 +108,7 @@ std::size_t Scanner::cache_bytes() const { return cache_->bytes(); }
 
 std::unique_ptr<Fetch> Scanner::fetch(const Request& request, std::size_t first_partition, const Job& job) const {
   require_data(*snapshot_, request, job);
-  Partitions all(*snapshot_, request.fact, remote());
+  Partitions all(*snapshot_, snapshot_->schema().holder(request.fact), remote());
   std::vector partitions(std::from_range, all.stored);
   check(first_partition <= partitions.size(), "a fetch starts at one of the partitions");
   const auto first = static_cast<std::ptrdiff_t>(first_partition);
@@ -135,7 +135,7 @@ std::vector<std::shared_ptr<const Result>> Scanner::run(std::span<const Request>
     if (answer) {
       job.emit({Event::Kind::CacheHit, snapshot_->schema().facts[request.fact].name});
     } else {
-      const Partitions partitions(*snapshot_, request.fact, remote());
+      const Partitions partitions(*snapshot_, snapshot_->schema().holder(request.fact), remote());
       Reading reading{*snapshot_,      partitions.stored, settings_.use_aggregations, job, settings_.use_indexes, 0,
                       partitions.live, remote()};
       Result result = scan_naming_limits(reading, request, [&](const Request& other) { return run(other, job); });

@@ -152,7 +152,7 @@ TEST_F(Corpus, NamesWithSpacesAreDecoded) {
 
 TEST_F(Corpus, AdventureWorksNamesWhatIsNotImplemented) {
   const model::Database database = lowered("adventureworks-multidimensional");
-  EXPECT_THAT(database.notices, Contains(HasSubstr("Linked measure groups")));
+  EXPECT_THAT(database.notices, Not(Contains(HasSubstr("Linked"))));
   EXPECT_THAT(database.notices, Not(Contains(HasSubstr("Mining"))));
   const model::Cube& cube = named(database.cubes, "Adventure Works");
   for (const model::Measure& measure : cube.measures) EXPECT_EQ(measure.unsupported, "");

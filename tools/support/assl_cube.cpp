@@ -157,7 +157,9 @@ class CubeWriter {
     if (has_design) designs.push_back(object("AggregationDesign", kDesignId, {element("Aggregations", aggregations)}));
     for (const Statement* child : statement.all("partition"))
       partitions.push_back(partition(*child, table, has_design));
-    if (partitions.empty()) partitions.push_back(partition({.words = {statement.name()}}, table, has_design));
+    const bool is_linked = finished(statement, element("MeasureGroup")).child("Source") != nullptr;
+    if (partitions.empty() && !is_linked)
+      partitions.push_back(partition({.words = {statement.name()}}, table, has_design));
     return finished(statement, object("MeasureGroup", statement.name(),
                                       {element("Measures", measures), element("Dimensions", links),
                                        element("Partitions", partitions), element("AggregationDesigns", designs)}));

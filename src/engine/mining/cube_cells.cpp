@@ -46,11 +46,9 @@ std::vector<Value> read_cube_cells(const Settings& settings, const decltype(proc
   if (coordinates.cells == 0) return {};
   for (std::size_t f = 0; f < cells.fields.size(); ++f)
     coordinates.parts.push_back(part_of(prepared.cube(), cells.fields[f], cells.members[f]));
-  const auto shown = std::ranges::find(defined->measures, measure,
-                                       [](const model::Measure& one) { return std::pair(one.fact, one.stored); });
   const mdx::QueryOptions options;
   return mdx::outside_cells(prepared, options, job)
-      ->values(static_cast<semantic::Node>(shown - defined->measures.begin()), coordinates);
+      ->values(static_cast<semantic::Node>(defined->position(measure.first, measure.second)), coordinates);
 }
 
 }  // namespace ck::engine

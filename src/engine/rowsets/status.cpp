@@ -87,7 +87,7 @@ std::optional<DateTime> last_data_update(const data::Snapshot& snapshot, const m
     latest = std::max(latest, report->processed_at.microseconds);
   }
   for (const model::MeasureGroup& group : cube.measure_groups) {
-    for (const auto& partition : snapshot.partitions(group.fact)) {
+    for (const auto& partition : snapshot.partitions(snapshot.schema().holder(group.fact))) {
       if (partition) latest = std::max(latest, partition->processed_at.microseconds);
     }
   }

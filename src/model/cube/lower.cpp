@@ -114,6 +114,7 @@ model::Database lower(const xml::Element& database) {
     lower_cube(cube, lowering);
     lower_finishing(cube, lowering);
   }
+  lower_linkages(object, lowering);
   lower_mining(object, lowering);
   lower_mining_links(lowering);
   if (object.has("Assemblies")) lowering.gaps.note("Assemblies", object);

@@ -79,8 +79,10 @@ void read_script(const Object& object, model::Cube& cube) {
   }
 }
 
-/// The feature, if any, by which a group's rows are not those of its own partitions' tables.
-std::string_view foreign_origin(const Object& group) { return group.has("Source") ? "Linked measure groups" : ""; }
+/// The feature, if any, by which a group's rows are outside the database.
+std::string_view foreign_origin(const Object& group) {
+  return group.has("Source") && !is_linked(group) ? "Linked measure groups of other databases" : "";
+}
 
 void add_measure_groups(const std::vector<Object>& groups, CubeScope& scope, Lowering& lowering) {
   std::vector<star::Fact>& facts = lowering.database.schema.facts;
@@ -93,6 +95,10 @@ void add_measure_groups(const std::vector<Object>& groups, CubeScope& scope, Low
     for (const Object& measure : group.items("Measures", "measure")) measure_names.add(measure);
     const std::string_view origin = foreign_origin(group);
     if (!origin.empty()) lowering.gaps.refuse_processing(origin, group, fact.unsupported);
+    if (is_linked(group)) {
+      fact.linkage = std::make_shared<const star::Linkage>();  // Until all cubes are there.
+      fact.unsupported = ck::format("The {} is linked, so it has no rows of its own.", group.describe());
+    }
     lower_measures(group, scope, lowering, id);
     if (!origin.empty()) refuse_group_queries(origin, group, scope, lowering, id);
   }

@@ -148,6 +148,7 @@ class LinkLowering {
     star::Link link{.role = role};
     const Object granularity = read_granularity(object, link);
     link.keys = schema_.dimension_of(role).attributes[link.granularity].keys;
+    if (fact_.linkage) return fact_.links.push_back(std::move(link));
     const std::vector<Object> columns = granularity.items("KeyColumns");
     if (!columns.empty()) check_key_count(object, link, columns.size());
     for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -208,8 +209,8 @@ class LinkLowering {
     for (const Object& object : objects) {
       const star::FactId bridge(scope_.first_fact +
                                 scope_.group_ids.resolve(object, "MeasureGroupID", "measure group of the cube"));
-      if (schema_.tables[schema_.facts[bridge].table].id.empty()) {
-        refuse_group_queries("Linked measure groups", group_, scope_, lowering_, id_);
+      if (schema_.tables[schema_.facts[bridge].table].id.empty() && !schema_.facts[bridge].linkage) {
+        refuse_group_queries("Linked measure groups of other databases", group_, scope_, lowering_, id_);
         continue;
       }
       fact_.links.push_back({.kind = LinkKind::Bridge, .role = scope_.role(object), .bridge = bridge});
@@ -257,7 +258,7 @@ void lower_measures(const Object& group, CubeScope& scope, Lowering& lowering, s
     model::Measure& shown = scope.cube.measures.emplace_back(model::Measure{
         object.label(), id, star::MeasureId(fact.measures.size()), "", std::string(object.text("FormatString"))});
     star::Measure& stored = fact.measures.emplace_back(std::string(object.id()), std::string(object.name()));
-    if (!own_rows) {
+    if (!own_rows && !fact.linkage) {
       shown.aggregate_function = object.text("AggregateFunction", "Sum");
       store_nothing(stored);
       continue;
@@ -267,6 +268,7 @@ void lower_measures(const Object& group, CubeScope& scope, Lowering& lowering, s
     shown.aggregation = function.aggregation;
     stored.function = function.stored;
     read_cell_properties(object, shown);
+    if (fact.linkage) continue;
     const std::optional<star::TableId> bound = bind_measure(object, scope, lowering, stored, shown);
     if (table && bound && *bound != *table) {
       object.reject("it is in table '{}', but the group's other measures are in '{}'.", schema.tables[*bound].id,

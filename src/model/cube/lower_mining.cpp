@@ -175,11 +175,13 @@ class StructureLowering {
     const Object source = *object.part("Source");
     if (type == "MeasureBinding") {
       if (column.is_key()) object.reject("a key cannot be bound to a measure.");
-      const auto id_of = [&](const model::Measure& shown) {
-        return schema_.facts[shown.fact].measures[shown.stored].id;
-      };
-      const model::Measure& measure = cube().measures[position(cube().measures, source, "MeasureID", id_of)];
-      column.measure = {measure.fact, measure.stored};
+      std::vector<std::pair<star::FactId, star::MeasureId>> all;
+      for (const model::MeasureGroup& group : cube().measure_groups) {
+        for (std::size_t m = 0; m < schema_.facts[group.fact].measures.size(); ++m)
+          all.emplace_back(group.fact, star::MeasureId(m));
+      }
+      const auto id_of = [&](const auto& one) { return schema_.facts[one.first].measures[one.second].id; };
+      column.measure = all[position(all, source, "MeasureID", id_of)];
       return;
     }
     const auto id_of = [&](const model::CubeDimension& use) { return schema_.roles[use.role].id; };

@@ -72,7 +72,9 @@ void lower_mining_links(Lowering& lowering) {
     const star::Dimension& nodes = schema.dimension_of(link.role);
     const mining::Structure& structure = mining::structures_of(lowering.database)[nodes.mined->structure];
     if (!structure.unsupported.empty()) {
-      schema.facts[link.fact].unsupported = structure.unsupported;
+      for (model::Cube& cube : lowering.database.cubes) {
+        if (cube.id == schema.facts[link.fact].cube_id) cube.unsupported = structure.unsupported;
+      }
       continue;
     }
     const auto cases = case_attribute(structure, schema, schema.roles[link.case_role].dimension);

@@ -94,7 +94,10 @@ void lower_links(const Object& group, CubeScope& scope, Lowering& lowering, star
 void check_bridges(const Object& group, CubeScope& scope, Lowering& lowering, star::FactId id);
 void lower_partitions(const Object& group, const CubeScope& scope, Lowering& lowering, star::FactId id);
 
-/// Follows all cubes.
+/// Whether a measure group is linked to one of the same database.
+bool is_linked(const Object& group);
+// These follow all cubes.
+void lower_linkages(const Object& database, Lowering& lowering);
 void lower_mining(const Object& database, Lowering& lowering);
 mining::Model lower_mining_model(const Object& object, const mining::Structure& structure);
 /// Fails if the column has a flag that is not known.

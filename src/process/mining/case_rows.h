@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include <set>
 #include "model/mining.h"
 #include "process/source_queries.h"
 #include "process/workshop.h"
@@ -49,8 +48,6 @@ struct CaseRows {
 
 CaseRows read_source_rows(const Workshop& workshop, const Step& step);
 CaseRows read_cube_rows(const Workshop& workshop, const mining::Structure& structure);
-/// Of its cube.
-std::set<star::DimensionId> dimensions_read(const model::Database& database, const mining::Structure& structure);
 /// Stands for all that a structure reads of its cube, as `CaseRows::tally` does.
 source::Fingerprint cube_fingerprint(const data::Snapshot& snapshot, const mining::Structure& structure);
 

@@ -147,21 +147,11 @@ source::Fingerprint cube_fingerprint(const data::Snapshot& snapshot, const Struc
     all += {own.rows, own.sum * (scramble(object) | 1)};
   };
   for (const star::DimensionId id : dimensions_read(*snapshot.model(), structure)) add(snapshot.report(id), 0);
-  if (!reads_facts(structure)) return all;
-  for (std::uint64_t place = 1;
-       const model::MeasureGroup& group : snapshot.model()->cubes[structure.cube].measure_groups) {
-    for (std::size_t p = 0; p < snapshot.partitions(group.fact).size(); ++p) add(snapshot.report(group.fact, p), place);
+  for (std::uint64_t place = 1; const star::FactId fact : facts_read(*snapshot.model(), structure)) {
+    for (std::size_t p = 0; p < snapshot.partitions(fact).size(); ++p) add(snapshot.report(fact, p), place);
     ++place;
   }
   return all;
-}
-
-std::set<star::DimensionId> dimensions_read(const model::Database& database, const Structure& structure) {
-  std::set<star::DimensionId> read;
-  for (const StructureColumn& column : structure.columns) {
-    if (column.field) read.insert(database.schema.roles[column.field->role].dimension);
-  }
-  return read;
 }
 
 }  // namespace ck::process

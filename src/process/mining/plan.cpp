@@ -190,7 +190,7 @@ class Needs {
       if (structure.origin != Origin::Cube || step.feed) continue;
       const model::Cube& cube = snapshot_.model()->cubes[structure.cube];
       Command command{Type::Default, Object::Cube, {}, {structure.cube}};
-      for (const star::FactId fact : facts_read(structure)) {
+      for (const star::FactId fact : facts_read(*snapshot_.model(), structure)) {
         for (PartitionRef id{fact}; id.index < schema_.facts[fact].partitions.size(); ++id.index) {
           const bool is_kept = snapshot_.partitions(fact)[id.index] && !plans(Action::ClearPartition, id);
           if (!is_kept && !plans(Action::LoadPartition, id) && !plans(Action::AppendRows, id))
@@ -207,16 +207,6 @@ class Needs {
       if (!command.partitions.empty() || !is_open || std::ranges::any_of(cube.dimensions, lacks))
         found_.push_back(std::move(command));
     }
-  }
-
-  std::vector<star::FactId> facts_read(const mining::Structure& structure) const {
-    // A measure's expression or script may read any other.
-    std::vector<star::FactId> facts;
-    if (!reads_facts(structure)) return facts;
-    for (const model::MeasureGroup& group : snapshot_.model()->cubes[structure.cube].measure_groups) {
-      if (schema_.facts[group.fact].unsupported.empty()) facts.push_back(group.fact);
-    }
-    return facts;
   }
 
   /// A bridge is loaded whenever it is missing or one of its two dimensions changes.
@@ -249,8 +239,23 @@ class Needs {
 
 }  // namespace
 
-bool reads_facts(const mining::Structure& structure) {
-  return std::ranges::any_of(structure.columns, [](const auto& column) { return column.fact || column.measure; });
+std::set<star::DimensionId> dimensions_read(const model::Database& database, const mining::Structure& structure) {
+  std::set<star::DimensionId> read;
+  for (const mining::StructureColumn& column : structure.columns) {
+    if (column.field) read.insert(database.schema.roles[column.field->role].dimension);
+  }
+  return read;
+}
+
+std::set<star::FactId> facts_read(const model::Database& database, const mining::Structure& structure) {
+  std::set<star::FactId> read;
+  if (std::ranges::none_of(structure.columns, [](const auto& column) { return column.fact || column.measure; }))
+    return read;
+  for (const model::MeasureGroup& group : database.cubes[structure.cube].measure_groups) {
+    const star::FactId holder = database.schema.holder(group.fact);
+    if (database.schema.facts[holder].unsupported.empty()) read.insert(holder);
+  }
+  return read;
 }
 
 bool follows_training(const Step& step, const star::Schema& schema) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <set>
 #include "process/plan.h"
 
 namespace ck::mining {
@@ -16,8 +17,9 @@ namespace ck::process {
 Plan plan_with_mining(const data::Snapshot& snapshot, std::span<const Command> commands,
                       const std::function<Plan(std::span<const Command>)>& plan_cubes);
 
-/// Whether a structure that is built on a cube reads more than its dimensions.
-bool reads_facts(const mining::Structure& structure);
+// What a structure reads of its cube. A measure's expression or the script may lead to any measure group.
+std::set<star::DimensionId> dimensions_read(const model::Database& database, const mining::Structure& structure);
+std::set<star::FactId> facts_read(const model::Database& database, const mining::Structure& structure);
 
 /// Whether the step fills a mining dimension or its bridge, and so follows the training.
 bool follows_training(const Step& step, const star::Schema& schema);
