@@ -229,10 +229,6 @@ void PreparedCube::require_queryable() const {
   if (refusal_) throw Error(*refusal_);
 }
 
-Member PreparedCube::default_member(HierarchyId hierarchy) const {
-  return {hierarchy, script_->default_nodes[hierarchy]};
-}
-
 std::optional<Member> PreparedCube::find_member(std::string_view name) const {
   const auto named = find_named(*script_, name);
   return named && named->type == Type::Member ? std::optional(named->member) : std::nullopt;

@@ -93,13 +93,11 @@ class PreparedCube final : public semantic::MeasureEvaluator {
   const std::vector<ScriptObject>& calculated_members() const { return calculated_members_; }
   const std::vector<ScriptObject>& named_sets() const { return named_sets_; }
   const std::vector<ScriptKpi>& kpis() const { return kpis_; }
-  /// Null if the hierarchy has no members.
-  Member default_member(HierarchyId hierarchy) const;
   /// The member that a query would mean by this name, unique or not. Nothing if there is none, or if it is no name.
   std::optional<Member> find_member(std::string_view name) const;
   /// Also for a calculated member. Null at the top.
   Member parent(Member member) const;
-  /// A property of `member_properties()`, `KEY0` and the like, or a related attribute. Null if the member lacks it.
+  /// An intrinsic property such as `MEMBER_CAPTION` or `KEY0`, or a related attribute. Null if the member lacks it.
   Value property(Member member, std::string_view name) const;
 
   std::vector<Value> evaluate(std::string_view measure, const scan::Filter& cells,

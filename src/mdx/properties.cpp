@@ -178,15 +178,6 @@ const Intrinsic* find_in(std::span<const Intrinsic> table, std::string_view name
 
 }  // namespace
 
-std::span<const PropertyInfo> member_properties() {
-  static constexpr auto kInfos = [] {
-    std::array<PropertyInfo, kIntrinsics.size()> infos{};
-    std::ranges::transform(kIntrinsics, infos.begin(), &Intrinsic::info);
-    return infos;
-  }();
-  return kInfos;
-}
-
 std::optional<MemberProperty> MemberProperty::find(const Scope& scope, HierarchyId hierarchy, std::string_view name) {
   MemberProperty property;
   const Intrinsic* intrinsic = find_in(kIntrinsics, name);

@@ -35,8 +35,5 @@ struct PropertyInfo {
   DataType type;  ///< `Null` if it varies.
 };
 std::span<const PropertyInfo> cell_properties();
-/// Those that every member has, such as `MEMBER_CAPTION`. Each column of `MDSCHEMA_MEMBERS` that describes the member
-/// itself is among them.
-std::span<const PropertyInfo> member_properties();
 
 }  // namespace ck::mdx

@@ -10,7 +10,6 @@ namespace ck::mdx::functions {
 void concatenate_hierarchies(Binder& binder, Expression& call);
 /// The result has the hierarchies of the second argument.
 void take_second_hierarchies(Binder& binder, Expression& call);
-void forget_hierarchies(Binder& binder, Expression& call);
 /// The function reads the cells at the tuples of its first argument.
 void read_cells(Binder& binder, Expression& call);
 

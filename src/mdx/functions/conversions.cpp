@@ -19,8 +19,6 @@ void concatenate_hierarchies(Binder&, Expression& call) {
 
 void take_second_hierarchies(Binder&, Expression& call) { call.hierarchies = call.arguments[1]->hierarchies; }
 
-void forget_hierarchies(Binder&, Expression& call) { call.hierarchies.clear(); }
-
 void read_cells(Binder&, Expression& call) {
   call.dependencies = {.on_cell = true, .overwritten = call.arguments[0]->hierarchies};
 }
