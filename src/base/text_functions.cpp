@@ -115,6 +115,12 @@ std::string_view ltrim(std::string_view text) {
 }
 std::string_view rtrim(std::string_view text) { return text.substr(0, text.find_last_not_of(' ') + 1); }
 
+std::string squeeze(std::string_view text) {
+  std::string result(trim(text));
+  result.erase(std::ranges::unique(result, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), result.end());
+  return result;
+}
+
 std::string ucase(std::string_view text) { return map_characters(text, u_toupper); }
 std::string lcase(std::string_view text) { return map_characters(text, u_tolower); }
 

@@ -23,6 +23,9 @@ std::string_view trim(std::string_view text);
 std::string_view ltrim(std::string_view text);
 std::string_view rtrim(std::string_view text);
 
+/// Excel's `TRIM`: runs of spaces inside the text also become one.
+std::string squeeze(std::string_view text);
+
 std::string ucase(std::string_view text);
 std::string lcase(std::string_view text);
 

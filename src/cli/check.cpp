@@ -70,13 +70,8 @@ void run(Client& client, const CheckOptions& options) {
 void add_check(const Command& program) {
   const auto options = std::make_shared<CheckOptions>();
   const Command group = program.group("check", "Keep checks that a refresh must pass before it commits");
-  const auto command = [&](const char* name, const char* description, void (*action)(Client&, const CheckOptions&)) {
-    Command added = group.command(name, description, [options, action](Client& client) { action(client, *options); });
-    added.add_database(options->database);
-    return added;
-  };
 
-  const Command adding = command("add", "Add a check, and try it on the present data", add);
+  const Command adding = group.database_command("add", "Add a check, and try it on the present data", options, add);
   adding.add("NAME", "What messages call it", options->name).required();
   const Argument share =
       adding
@@ -96,9 +91,10 @@ void add_check(const Command& program) {
   adding.add("--cube", "The cube of an MDX expression", options->cube).shown_as("NAME").needs(assertion);
   adding.add("--replace", "Replace the check with this name, if there is one", options->replace);
 
-  command("list", "List the checks", list);
-  command("remove", "Remove a check", remove).add("NAME", "Its name", options->name).required();
-  command("run", "Run the checks on the present data", run).add("NAME", "Only this one", options->name);
+  group.database_command("list", "List the checks", options, list);
+  group.database_command("remove", "Remove a check", options, remove).add("NAME", "Its name", options->name).required();
+  group.database_command("run", "Run the checks on the present data", options, run)
+      .add("NAME", "Only this one", options->name);
 }
 
 }  // namespace ck::cli

@@ -1,7 +1,5 @@
 // `Synchronize`, and the two operations with which it reads its source.
 
-#include <sodium.h>
-
 #include <algorithm>
 
 #include "base/text.h"
@@ -11,6 +9,7 @@
 #include "engine/connection.h"
 #include "engine/operations.h"
 #include "engine/versions/kept.h"
+#include "source/base64.h"
 #include "source/database/options.h"
 
 namespace ck::engine::backup {
@@ -18,26 +17,6 @@ namespace {
 
 constexpr std::size_t kChunksPerAnswer = 8;
 constexpr std::size_t kFilesPerRequest = 1000;
-constexpr int kBase64 = sodium_base64_VARIANT_ORIGINAL;
-
-std::string to_base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), kBase64), '\0');
-  sodium_bin2base64(text.data(), text.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                    kBase64);
-  text.pop_back();
-  return text;
-}
-
-std::optional<std::string> from_base64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  std::size_t size = 0;
-  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), text.data(), text.size(), nullptr,
-                        &size, nullptr, kBase64) != 0) {
-    return {};
-  }
-  bytes.resize(size);
-  return bytes;
-}
 
 /// An answer with a row for each chunk: its bytes, and the position after it.
 class Chunks {
@@ -48,7 +27,7 @@ class Chunks {
   }
 
   void add(std::string_view bytes, const Outflow::Position& next = {}) {
-    Rowset::Row& row = rowset_.rows.emplace_back(1, to_base64(pack(bytes, compresses_)));
+    Rowset::Row& row = rowset_.rows.emplace_back(1, source::to_base64(pack(bytes, compresses_)));
     for (const std::uint64_t number : {next.file, next.block, next.offset})
       row.emplace_back(static_cast<std::int64_t>(number));
   }
@@ -102,7 +81,7 @@ class Source {
   }
 
   std::string bytes_in(const Rowset& answer, std::size_t row) const {
-    const std::optional<std::string> packed = from_base64(to_text(answer.at(row, "BYTES")));
+    const std::optional<std::string> packed = source::from_base64(to_text(answer.at(row, "BYTES")));
     std::optional<std::string> bytes = packed ? unpack(*packed) : std::nullopt;
     if (!bytes) refuse("a part cannot be unpacked");
     return *std::move(bytes);

@@ -101,13 +101,7 @@ Value position(Call& call) {
   return found;
 }
 
-/// Runs of spaces inside the text become one.
-Value trimmed(Call& call) {
-  std::string text(vba::trim(call.text(0)));
-  text.erase(std::ranges::unique(text, [](char left, char right) { return left == ' ' && right == ' '; }).begin(),
-             text.end());
-  return text;
-}
+Value trimmed(Call& call) { return vba::squeeze(call.text(0)); }
 
 DateTime months_later(Call& call) {
   return midnight_of(vba::date_add(vba::Interval::Month, call.integer(1), date(call, 0)));

@@ -44,8 +44,6 @@ class TextReader {
 
 /// ICU's name for a Windows code page, which is null for UTF-8.
 std::string encoding_name(const Value& code_page);
-std::string to_base64(std::string_view bytes);
-std::optional<std::string> from_base64(std::string_view text);
 
 /// The whole of a text or binary value, as text.
 std::string decode_text(const Value& source, const Value& code_page);

@@ -5,25 +5,17 @@
 #include "dax/binder.h"
 #include "dax/catalog.h"
 #include "dax/convert.h"
+#include "dax/functions/table/matching.h"
 #include "dax/listing.h"
 
 namespace ck::dax::core {
 namespace {
 
-/// The set that each row is in.
-SharedIndices sets_by_row(const Tables& tables) {
-  if (tables.sets() == 1) return nullptr;
-  Indices sets;
-  for (std::uint32_t set = 0; set < tables.sets(); ++set) sets.resize(tables.end(set), set);
-  return share(std::move(sets));
-}
-
 Tables distinct_rows(const Tables& tables, const semantic::Reader& reader) {
   std::vector<Vector> columns;
   for (const Cells& cells : tables.columns) columns.push_back(cells.values(reader));
-  const SharedIndices values = share(group(columns, tables.rows(), reader).class_of);
   std::vector<std::uint8_t> flags(tables.rows());
-  for (const std::uint32_t row : group(std::array{sets_by_row(tables), values}, tables.rows()).firsts) flags[row] = 1;
+  for (const std::uint32_t row : group_in_sets(tables, columns, reader).firsts) flags[row] = 1;
   return tables.keep(flags);
 }
 

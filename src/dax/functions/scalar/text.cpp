@@ -82,11 +82,7 @@ Value substitute(const Arguments& arguments) {
   return within;
 }
 
-Value trimmed(const Arguments& arguments) {
-  std::string result(vba::trim(text(arguments, 0)));
-  result.erase(std::ranges::unique(result, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), result.end());
-  return result;
-}
+Value trimmed(const Arguments& arguments) { return vba::squeeze(text(arguments, 0)); }
 
 Value formatted(const Arguments& arguments) {
   const Locale& locale =

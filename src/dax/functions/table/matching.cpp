@@ -67,13 +67,18 @@ std::span<const std::uint32_t> RowIndex::find(std::uint32_t set, std::uint32_t n
   return {first, std::lower_bound(first, end, ends_[set])};
 }
 
+SharedIndices sets_by_row(const Tables& tables) {
+  if (tables.sets() == 1) return nullptr;
+  Indices sets;
+  for (std::uint32_t set = 0; set < tables.sets(); ++set) sets.resize(tables.end(set), set);
+  return share(std::move(sets));
+}
+
 semantic::LaneClasses group_in_sets(const Tables& tables, std::span<const Vector> columns,
                                     const semantic::Reader& reader) {
   semantic::LaneClasses by_values = group(columns, tables.rows(), reader);
   if (tables.sets() == 1) return by_values;
-  Indices sets;
-  for (std::uint32_t set = 0; set < tables.sets(); ++set) sets.resize(tables.end(set), set);
-  return group(std::array{share(std::move(sets)), share(std::move(by_values.class_of))}, tables.rows());
+  return group(std::array{sets_by_row(tables), share(std::move(by_values.class_of))}, tables.rows());
 }
 
 }  // namespace ck::dax

@@ -40,6 +40,8 @@ struct Buckets {
 };
 Buckets by_class(const Indices& class_of, std::size_t classes);
 
+/// The set that each row is in. Null if there is only one.
+SharedIndices sets_by_row(const Tables& tables);
 /// Numbers the rows that are in the same set and have the same values. The classes of one set are consecutive.
 semantic::LaneClasses group_in_sets(const Tables& tables, std::span<const Vector> columns,
                                     const semantic::Reader& reader);

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 
+#include "source/base64.h"
 #include "source/m/binary.h"
 #include "source/m/library/arguments.h"
 #include "source/m/library/families.h"
@@ -20,7 +21,7 @@ constexpr int kGZip = 0;
 Value from_text(const Value& text, const Value& encoding) {
   const std::string& digits = text.text();
   if (choice_of(encoding, "BinaryEncoding", 2) == 0) {
-    auto bytes = from_base64(digits);
+    auto bytes = source::from_base64(digits, " \t\r\n");
     if (!bytes) throw Failure("DataFormat.Error", format("The text {} is not Base64.", describe(text, 40)));
     return Value::binary(std::move(*bytes));
   }
@@ -105,7 +106,8 @@ void add_binaries(Library& library) {
   });
   library.add_passing_null("Binary.ToText(binary as nullable binary, optional encoding as number)",
                            [](const Call& call) {
-                             if (choice_of(call[1], "BinaryEncoding", 2) == 0) return to_base64(call[0].bytes());
+                             if (choice_of(call[1], "BinaryEncoding", 2) == 0)
+                               return source::to_base64(call[0].bytes());
                              std::string digits;
                              for (const char byte : call[0].bytes()) digits += format("{:02x}", byte & 0xFF);
                              return digits;

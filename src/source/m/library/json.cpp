@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "source/base64.h"
 #include "source/m/binary.h"
 #include "source/m/library/arguments.h"
 #include "source/m/library/families.h"
@@ -69,7 +70,7 @@ void write(const Value& value, std::string& out) {
   if (out.size() > kMaxBinaryBytes)
     fail(ErrorKind::Limit, "The JSON would be longer than {} MB.", kMaxBinaryBytes >> 20);
   if (value.is(Kind::Table)) return write(records_of(*value.table()), out);
-  if (value.is(Kind::Binary)) return write(to_base64(value.bytes()), out);
+  if (value.is(Kind::Binary)) return write(source::to_base64(value.bytes()), out);
   if (value.is(Kind::Date) || value.is(Kind::DateTime))
     return write(to_text(value.scalar()).substr(0, value.is(Kind::Date) ? 10 : 26), out);
   if (value.is(Kind::List) || value.is(Kind::Record)) {
