@@ -307,7 +307,7 @@ TEST_F(MLanguage, TheManualListsEveryFunction) {
   }
   std::string table;
   for (const auto& [family, names] : families) table += ck::format("| `{}` | {} |\n", family, join(names, ", "));
-  EXPECT_TRUE(read_file("docs/m.md").ends_with("|---|---|\n" + table)) << "docs/m.md must end with:\n" << table;
+  EXPECT_TRUE(read_file("docs/m-functions.md").ends_with("|---|---|\n" + table)) << "It must end with:\n" << table;
 }
 
 }  // namespace
