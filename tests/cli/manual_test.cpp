@@ -1,5 +1,7 @@
 // Holds README.md and docs/ to the program; see docs/testing.md.
 
+#include <wordexp.h>
+
 #include <map>
 #include <ranges>
 #include <regex>
@@ -95,13 +97,15 @@ class Manual : public ProgramTest {
     exec("Demo", "SELECT [Measures].AllMembers ON 0, [Date].[Calendar].[Month].Members ON 1 FROM [Retail]");
   }
 
-  /// Returns the standard output.
-  std::string run_in_shell(const std::string& line) {
+  /// The line is split as a shell would.
+  Outcome run_line(const std::string& line) {
     begin_example();
-    const std::string script = ck::format("cd '{}'; PATH='{}':$PATH; {{ {}\n}} >out 2>err", home_.path(),
-                                          fs::path(CUBEKILN_PROGRAM).parent_path().string(), line);
-    EXPECT_EQ(std::system(script.c_str()), 0) << line << "\n" << read_file(home_.path("err"));
-    return read_file(home_.path("out"));
+    wordexp_t split;
+    check(::wordexp(line.substr(0, line.find("  #")).c_str(), &split, WRDE_NOCMD | WRDE_UNDEF) == 0,
+          "an example is one plain command");
+    const Words words(split.we_wordv + 1, split.we_wordv + split.we_wordc);
+    ::wordfree(&split);
+    return run(words);
   }
 
   void run_block(const fs::path& page, const std::string& language, const std::string& text) {
@@ -123,9 +127,10 @@ class Manual : public ProgramTest {
     }
     for (const std::string& line : lines_of(text)) {
       if (!std::regex_search(line, kCommand) || !is_local(line)) continue;
-      const std::string output = run_in_shell(line.substr(line.find("cubekiln")));
+      const Outcome outcome = run_line(line.substr(line.find("cubekiln")));
+      EXPECT_EQ(outcome.status, 0) << line << "\n" << outcome.err;
       if (!line.starts_with("$ cubekiln exec")) continue;
-      EXPECT_EQ(output + read_file(home_.path("err")), text.substr(text.find(line) + line.size() + 1));
+      EXPECT_EQ(outcome.out + outcome.err, text.substr(text.find(line) + line.size() + 1));
     }
   }
 
