@@ -23,33 +23,33 @@ std::size_t count_leaves(std::span<const Field> fields) {
   return count;
 }
 
-/// Tables side by side give every combination of their rows. One without rows gives nulls.
+/// Tables side by side take turns, since nothing relates their rows. A row whose tables are all empty stays, with
+/// nulls.
 Rows flat_rows(std::span<const Field> fields, const Rows& rows, std::size_t max_cells) {
   Rows flat{.width = count_leaves(fields)};
   CellCount count(max_cells);
-  std::vector<Rows> tables(fields.size());
-  std::vector<std::size_t> at(fields.size());
-  const auto advance = [&] {
-    for (std::size_t i = fields.size(); i-- > 0;) {
-      if (++at[i] < tables[i].size()) return true;
-      at[i] = 0;
-    }
-    return false;
-  };
   for (std::size_t row = 0; row < rows.size(); ++row) {
+    std::vector<Cell> plain;
+    std::vector<std::pair<std::size_t, Rows>> tables;  // Each with its first column.
     for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (!fields[i].is_table() || !fields[i].is_shown()) continue;
-      tables[i] = flat_rows(fields[i].nested, *rows[row][i].rows, max_cells);
-      if (tables[i].cells.empty()) tables[i].cells.resize(tables[i].width);
-    }
-    do {
-      count.add(flat.width);
-      for (std::size_t i = 0; i < fields.size(); ++i) {
-        if (!fields[i].is_shown()) continue;
-        const std::span<const Cell> cells = fields[i].is_table() ? tables[i][at[i]] : rows[row].subspan(i, 1);
-        flat.cells.insert(flat.cells.end(), cells.begin(), cells.end());
+      if (!fields[i].is_shown()) continue;
+      if (fields[i].is_table()) {
+        tables.emplace_back(plain.size(), flat_rows(fields[i].nested, *rows[row][i].rows, max_cells));
+        plain.resize(plain.size() + tables.back().second.width);
+      } else {
+        plain.push_back(rows[row][i]);
       }
-    } while (advance());
+    }
+    const auto add = [&](std::size_t column, std::span<const Cell> cells) {
+      count.add(flat.width);
+      std::ranges::copy(
+          cells, flat.cells.insert(flat.cells.end(), plain.begin(), plain.end()) + static_cast<std::ptrdiff_t>(column));
+    };
+    const std::size_t before = flat.cells.size();
+    for (const auto& [column, table] : tables) {
+      for (std::size_t inner = 0; inner < table.size(); ++inner) add(column, table[inner]);
+    }
+    if (flat.cells.size() == before) add(0, {});
   }
   return flat;
 }

@@ -115,7 +115,7 @@ TEST_F(Query, Flattens) {
       "SELECT FLATTENED Id, Basket, (SELECT TOP 2 Page FROM Clicks) AS c FROM People.CASES "
       "WHERE Id = 2 OR Id = 3";
   EXPECT_EQ(names(query), "Id,Basket.Item,Basket.Quantity,c.Page");
-  EXPECT_EQ(ask(query), "2,Bike,1,home; 2,Bike,1,list; 2,Helmet,2,home; 2,Helmet,2,list; 3,-,-,home; 3,-,-,list");
+  EXPECT_EQ(ask(query), "2,Bike,1,-; 2,Helmet,2,-; 2,-,-,home; 2,-,-,list; 3,-,-,home; 3,-,-,list");
   EXPECT_EQ(ask("SELECT TOP 2 Id FROM (SELECT FLATTENED Id, (SELECT Item FROM Basket WHERE Item = 'Sock') AS d "
                 "FROM People.CASES) AS t WHERE [d.Item] <> NULL ORDER BY t.Id DESC"),
             "117; 113");

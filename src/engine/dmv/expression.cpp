@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/dmv/functions.h"
+#include "engine/rowsets/discover.h"
 
 namespace ck::engine::dmv {
 namespace {
@@ -12,21 +13,6 @@ namespace {
 using Kind = Expression::Kind;
 
 constexpr std::size_t kMaxTextBytes = std::size_t{1} << 20;
-
-DataType data_type(Rowset::Type type) {
-  using enum Rowset::Type;
-  switch (type) {
-    case String:
-    case Uuid:
-    case Xml: return DataType::Text;
-    case Boolean: return DataType::Boolean;
-    case Double: return DataType::Double;
-    case Rowset::Type::Decimal: return DataType::Decimal;
-    case Rowset::Type::DateTime: return DataType::DateTime;
-    case Variant: return DataType::Null;
-    default: return DataType::Integer;
-  }
-}
 
 void make_constant(Expression& expression, Value value) {
   expression.kind = Kind::Constant;
@@ -94,7 +80,7 @@ class Binder {
       if (equals_ignoring_case(field.name, name.name)) {
         name.kind = Kind::Column;
         name.column = names.size();
-        name.type = data_type(field.type);
+        name.type = rowsets::data_type(field.type);
         return;
       }
       names.emplace_back(field.name);

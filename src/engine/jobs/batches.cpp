@@ -12,6 +12,7 @@
 #include "engine/tabular/objects.h"
 #include "engine/tabular/tmsl.h"
 #include "engine/unplaced.h"
+#include "model/mining.h"
 #include "model/tabular/object.h"
 #include "refresh/selection.h"
 
@@ -152,6 +153,7 @@ class AsslBatches {
     const std::span<const Part* const> facts = std::ranges::stable_partition(parts_, is_dimension);
     in_runs<const Part*>(std::span(parts_).first(parts_.size() - facts.size()), order, add);
     in_runs<const Part*>(facts, order, add);
+    if (order.objects.empty() && order.type != Type::DataOnly) add_mining();
   }
 
   std::vector<Batch> batches;
@@ -162,6 +164,16 @@ class AsslBatches {
 
   static bool is_dimension(const Part* part) { return part->table->kind == Table::Kind::Dimension; }
   bool is_tabular() const { return subject_.model().tabular != nullptr; }
+
+  /// It comes last, since a structure may read the cubes.
+  void add_mining() {
+    std::vector<assl::Path> paths;
+    for (const mining::Structure& structure : mining::structures_of(subject_.model())) {
+      if (structure.origin != mining::Structure::Origin::None)
+        paths.push_back(database_.child(Kind::MiningStructure, structure.id));
+    }
+    if (!paths.empty()) batches.push_back({request(paths)});
+  }
 
   void take(const Part& part) {
     if (taken_.insert(&part).second) parts_.push_back(&part);

@@ -246,6 +246,20 @@ Rowset read_view(const Schema& schema, const Discover& request, const Equalities
   return produce(schema, request, server, &equalities);
 }
 
+DataType data_type(Rowset::Type type) {
+  switch (type) {
+    case Rowset::Type::String:
+    case Rowset::Type::Uuid:
+    case Rowset::Type::Xml: return DataType::Text;
+    case Rowset::Type::Boolean: return DataType::Boolean;
+    case Rowset::Type::Double: return DataType::Double;
+    case Rowset::Type::Decimal: return DataType::Decimal;
+    case Rowset::Type::DateTime: return DataType::DateTime;
+    case Rowset::Type::Variant: return DataType::Null;
+    default: return DataType::Integer;
+  }
+}
+
 Rowset::Type column_type(DataType type) {
   switch (type) {
     case DataType::Null: return Rowset::Type::Variant;

@@ -22,5 +22,7 @@ Rowset read_view(const Schema& schema, const Discover& request, const Equalities
 
 /// The type of a column of such values. `Null` gives a variant.
 Rowset::Type column_type(DataType type);
+/// That of the values in such a column.
+DataType data_type(Rowset::Type type);
 
 }  // namespace ck::engine::rowsets

@@ -12,20 +12,8 @@ namespace {
 
 bool is_view(std::string_view rowset) { return rowset.starts_with("INFO."); }
 
-DataType data_type(Type type) {
-  switch (type) {
-    case Type::Boolean: return DataType::Boolean;
-    case Type::Double: return DataType::Double;
-    case Type::Decimal: return DataType::Decimal;
-    case Type::DateTime: return DataType::DateTime;
-    case Type::Variant: return DataType::Null;
-    case Type::String:
-    case Type::Uuid:
-    case Type::Xml:
-    case Type::List: return DataType::Text;
-    default: return DataType::Integer;
-  }
-}
+/// A list is put into words.
+DataType shown_type(Type type) { return type == Type::List ? DataType::Text : data_type(type); }
 
 /// The items' first fields, such as the names of a function's parameters.
 Value list_text(const std::vector<Rowset::Row>& items) {
@@ -77,7 +65,7 @@ std::vector<dax::Answer::Column> Info::columns(std::string_view rowset) const {
   if (is_view(rowset)) return view_columns(rowset);
   std::vector<dax::Answer::Column> columns;
   for (const Field& field : find_schema(rowset).columns)
-    columns.emplace_back(std::string(field.name), data_type(field.type));
+    columns.emplace_back(std::string(field.name), shown_type(field.type));
   return columns;
 }
 
