@@ -120,6 +120,12 @@ const Item& Inventory::choose(const std::string& reference, const std::vector<st
   const auto depth = [&](std::size_t index) { return index < items_.size() ? items_[index].names.size() : 0; };
   std::size_t end = matches.front() + 1;
   while (depth(end) > depth(end - 1)) ++end;
+  // A model often has the ID of its structure.
+  const assl::Path& first = items_[matches.front()].path;
+  const auto is_within = [&](std::size_t index) {
+    return items_[index].path.id(Kind::MiningStructure) == first.steps.back().id;
+  };
+  if (first.kind() == Kind::MiningStructure && std::ranges::all_of(matches, is_within)) return items_[matches.front()];
   if (matches.size() == 1 || (matches.back() < end && depth(end) <= depth(matches.front()))) {
     return items_[matches.front()];
   }

@@ -6,19 +6,19 @@ namespace ck::data {
 Directory::Directory(const model::Database& model) {
   const star::Schema& schema = model.schema;
   for (const model::Cube& cube : model.cubes) places_[cube_entry(cube)] = {};
-  std::vector<std::vector<std::uint64_t>> models;  // By mining structure.
+  std::vector<std::vector<Signature>> models;  // By mining structure.
   for (const mining::Structure& structure : mining::structures_of(model)) {
     const Signature own = signature(model, structure);
     places_[structure_entry(structure)] = {own.structure};
     models.emplace_back();
     for (const mining::Model& mined : structure.models) {
-      places_[model_entry(structure, mined)] = {models.back().emplace_back(signature(own, mined).structure)};
+      places_[model_entry(structure, mined)] = {models.back().emplace_back(signature(own, mined)).structure};
     }
   }
   // What is made from a mining model goes with it.
   const auto following = [&](Signature own, std::optional<star::MiningModelRef> mined) {
-    if (mined) own.structure += models[mined->structure][mined->index];
-    return own;
+    const Signature model_part = mined ? models[mined->structure][mined->index] : Signature();
+    return Signature{own.structure + model_part.structure, own.binding + model_part.binding};
   };
   for (std::size_t d = 0; d < schema.dimensions.size(); ++d) {
     dimensions.push_back(following(signature(schema, star::DimensionId(d)), schema.dimensions[d].mined));

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <algorithm>
 #include "base/error.h"
 #include "base/text.h"
 #include "data/mining.h"
@@ -215,6 +216,17 @@ Signature signature(const model::Database& database, const mining::Structure& st
     if (column.fact) signer.structure.add(schema.facts[*column.fact].id);
   }
   if (structure.origin == mining::Structure::Origin::Cube) signer.binding.add(database.cubes[structure.cube].id);
+  if (std::ranges::any_of(structure.columns, [](const auto& column) { return column.measure.has_value(); })) {
+    const model::Cube& cube = database.cubes[structure.cube];
+    signer.binding.add(plain_spacing(cube.script.value_or("")));
+    for (const model::MeasureGroup& group : cube.measure_groups)
+      signer.binding.add(signature(schema, schema.holder(group.fact)).structure);
+    for (const model::Measure& measure : cube.measures) {
+      const model::MeasureExpression expression = measure.expression.value_or(model::MeasureExpression());
+      signer.binding.add(measure.aggregation, measure.stored, measure.expression.has_value(), expression.divides,
+                         expression.operand);
+    }
+  }
   for (const mining::Feed::Rows& rows : structure.feed.rows) {
     signer.binding.add(rows.source, plain_spacing(rows.query), join(rows.targets, "\n"), rows.table, rows.case_column,
                        rows.own_column);
@@ -226,10 +238,12 @@ Signature signature(Signature of_structure, const mining::Model& model) {
   Checksum sum;
   sum.add(of_structure.structure, ascii_lower(model.algorithm), plain_spacing(model.filter), model.parameters.size());
   for (const auto& [name, value] : model.parameters) sum.add(ascii_lower(name), value);
+  Checksum names;  // They are in the captions of a mining dimension's members.
   for (const mining::ModelColumn& column : model.columns) {
+    names.add(column.name);
     sum.add(column.source, column.usage, column.regressor, column.existence_only, plain_spacing(column.filter));
   }
-  return {sum.finish()};
+  return {sum.finish(), names.finish()};
 }
 
 void write_signature(Signature signature, store::RecordWriter& record) {

@@ -42,6 +42,7 @@ StoredStructure::StoredStructure(std::shared_ptr<const store::Entry> entry) : en
   signature = read_signature(record);
   report = read_sized_report(record, *entry_);
   held_out = record.number();
+  digest = record.number();
   has_cases = record.number() != 0;
   columns_ = record.text();
 }
@@ -57,12 +58,14 @@ store::Entry StoredStructure::write(Signature signature, const Report& report, c
     write_columns(views_of(members), *file, columns);
     entry.files = {file->finish()};
   }
-  entry.bytes = heading(signature, report).add(std::ranges::count(cases.held_out, 1)).add(1).add(columns.bytes).bytes;
+  const std::uint64_t digest = entry.files.empty() ? 0 : entry.files.front()->digest();
+  entry.bytes =
+      heading(signature, report).add(std::ranges::count(cases.held_out, 1)).add(digest).add(1).add(columns.bytes).bytes;
   return entry;
 }
 
 store::Entry StoredStructure::without_cases() const {
-  return {heading(signature, report).add(held_out).add(0).add("").bytes};
+  return {heading(signature, report).add(held_out).add(digest).add(0).add("").bytes};
 }
 
 mining::Cases StoredStructure::cases() const {
@@ -146,8 +149,7 @@ bool Mining::is_rebound(std::size_t index) const {
 }
 
 bool Mining::is_stale(star::MiningModelRef id) const {
-  return model(id) && structure(id.structure) &&
-         model(id)->report.fingerprint != structure(id.structure)->report.fingerprint;
+  return model(id) && structure(id.structure) && model(id)->report.stamp != structure(id.structure)->digest;
 }
 
 }  // namespace ck::data

@@ -36,6 +36,7 @@ class StoredStructure {
   Signature signature;
   Report report;
   std::uint64_t held_out = 0;
+  std::uint64_t digest = 0;  ///< Equal for equal cases.
   bool has_cases = false;
 
  private:
@@ -47,7 +48,7 @@ class StoredModel {
  public:
   StoredModel(std::shared_ptr<const store::Entry> entry, std::shared_ptr<const model::Database> database,
               star::MiningModelRef model);
-  /// Its `report` has the fingerprint of the structure's. With no `learnt`, it is a placeholder for a dry run.
+  /// The `stamp` of its report is the digest of its cases. With no `learnt`, it is a placeholder for a dry run.
   static store::Entry write(Signature signature, const Report& report, std::string_view learnt,
                             std::span<const Column> bridge, store::Transaction& transaction);
 
@@ -83,9 +84,9 @@ class Mining {
   Signature signature(std::size_t structure) const { return slots_[structure].signature; }
   Signature signature(star::MiningModelRef model) const;
   /// Whether its cases were loaded from other rows than the definition now gives.
-  bool is_rebound(std::size_t structure) const;
+  bool is_rebound(std::size_t index) const;
   /// Whether it was trained on other cases than its structure has loaded since.
-  bool is_stale(star::MiningModelRef model) const;
+  bool is_stale(star::MiningModelRef id) const;
 
  private:
   struct Slot {

@@ -60,6 +60,7 @@ DataType result_type(std::string_view symbol, DataType left, DataType right) {
 
 Term bind_arithmetic(const Expression& expression, const Scope& scope) {
   std::vector<Term> operands = bind_operands(expression, scope);
+  if (expression.words[0] == "+" && operands[1].field.is_undeclared) refuse_undeclared(operands[0].field, "+");
   std::vector<Operation> operations;
   DataType type = operands[0].field.type;
   for (const std::string& symbol : expression.words) {
@@ -83,7 +84,9 @@ Term bind_comparison(const Expression& expression, const Scope& scope) {
   const bool below = symbol.contains('<');
   const bool equal = symbol.contains('=');
   const bool above = symbol.contains('>');
-  return scalar_term(DataType::Boolean, [=, operands = bind_operands(expression, scope), collation = scope.collation] {
+  std::vector<Term> operands = bind_operands(expression, scope);
+  if (below != above && operands[1].field.is_undeclared) refuse_undeclared(operands[0].field, symbol);
+  return scalar_term(DataType::Boolean, [=, operands = std::move(operands), collation = scope.collation] {
     const Value left = operands[0].value();
     const Value right = operands[1].value();
     if (left.is_null() || right.is_null()) return Value();

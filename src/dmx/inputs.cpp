@@ -4,6 +4,7 @@
 #include "dmx/names.h"
 #include "dmx/values.h"
 #include "mining/columns.h"
+#include "model/trimming.h"
 
 namespace ck::dmx {
 namespace {
@@ -117,6 +118,12 @@ void Inputs::add(const Input& input, Position position) {
 }
 
 void Inputs::append(const Input& input, const Value& value, Column& column) const {
+  if (value.type() == DataType::Text && column.type == DataType::Text) {
+    // As the training cases were.
+    const std::vector<star::Item>& items = structure_.columns[model_.columns[input.column].source].items;
+    column.append_text(star::trimmed(value.text(), items.empty() ? star::Trimming::Right : items.front().trimming));
+    return;
+  }
   if (value.type() == column.type) {
     column.append(value);
     return;

@@ -33,6 +33,7 @@ class Host {
     std::vector<std::string> names;
     std::vector<Column> columns;
     std::size_t count = 0;
+    std::vector<std::size_t> undeclared;  ///< The columns of text files, which may really hold numbers or dates.
   };
 
   virtual ~Host() = default;

@@ -131,6 +131,7 @@ Relation bind_one(const Select& select, const Scope& outer) {
   if (select.top) choice->top = bind_count(*select.top, outer);
   for (const auto& [key, descending] : select.order) {
     choice->keys.push_back(bind_order(key, select, result, scope));
+    refuse_undeclared(choice->keys.back().field, "ORDER BY");
     choice->descending.push_back(descending);
   }
   return result;

@@ -24,6 +24,7 @@ Relation bind_open_query(const Source& source, const Scope& outer) {
     relation.columns.push_back(
         scalar_term(view.type, [cursor, view] { return view.value(cursor->row); }, cursor->rows.names[i]));
   }
+  for (const std::size_t i : cursor->rows.undeclared) relation.columns[i].field.is_undeclared = true;
   return relation;
 }
 

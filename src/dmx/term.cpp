@@ -19,6 +19,14 @@ Term table_term(std::vector<Field> fields, std::function<Rows()> get, std::strin
           }};
 }
 
+void refuse_undeclared(const Field& field, std::string_view use) {
+  if (!field.is_undeclared) return;
+  fail(ErrorKind::Invalid,
+       "The column '{}' comes from a text file, so {} cannot tell whether it holds numbers. Put it in CDbl, CDate or "
+       "CStr.",
+       field.name, use);
+}
+
 Relation relation_of(const Term& table, const Collation& collation) {
   struct Cursor {
     std::shared_ptr<const Rows> rows;

@@ -50,6 +50,7 @@ struct Field {
   std::shared_ptr<bool> is_wanted;             ///< If there is one, the field is filled only once this is set.
   const mining::Attribute* buckets = nullptr;  ///< For `RangeMin` and the like.
   bool is_state = false;                       ///< Its values are the middles of those buckets.
+  bool is_undeclared = false;                  ///< As in `Host::SourceRows`.
 
   bool is_table() const { return !nested.empty(); }
   bool is_shown() const { return access == Access::Shown; }
@@ -78,6 +79,9 @@ struct Relation {
   std::shared_ptr<Focus> focus;  ///< If its rows are a model's or a structure's.
   Collation collation;
 };
+
+/// Fails if the result would depend on whether such a column's text is taken for a number.
+void refuse_undeclared(const Field& field, std::string_view use);
 
 Relation relation_of(const Term& table, const Collation& collation);
 Term table_of(Relation relation, std::size_t max_cells);

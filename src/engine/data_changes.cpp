@@ -132,7 +132,8 @@ void compare_mining(const data::Snapshot& before, const data::Snapshot& after, s
       const auto twin = models.find(model.id);
       if (!stored || (twin && after.mining()->model({*now, *twin}))) continue;
       changes.push_back({twin ? Effect::Dropped : Effect::Deleted, path.child(Kind::MiningModel, model.id, model.name),
-                         stored->report.rows, twin && after.mining()->signature({*now, *twin}) != stored->signature});
+                         stored->report.rows,
+                         twin && after.mining()->signature({*now, *twin}).structure != stored->signature.structure});
     }
     ++s;
   }

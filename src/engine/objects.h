@@ -28,6 +28,7 @@ class Objects {
 
   /// A command for an object that holds data. Nothing if there is no such object.
   std::optional<process::Command> find(const assl::Path& path) const;
+  std::optional<star::FactId> fact(const assl::Path& path) const;
   std::optional<process::PartitionRef> partition(const assl::Path& path) const;
   /// Its position. The name's case does not matter.
   std::optional<std::size_t> partition_named(star::FactId fact, std::string_view name) const;
@@ -44,8 +45,6 @@ class Objects {
   assl::Path path(const process::Step& step) const;
 
  private:
-  std::optional<star::FactId> fact(const assl::Path& path) const;
-
   const model::Database& model_;
   std::vector<std::size_t> cubes_;                                        ///< By fact.
   std::vector<std::unordered_map<std::string, std::size_t>> partitions_;  ///< By fact, then by ID in lower case.

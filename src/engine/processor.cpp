@@ -41,6 +41,13 @@ process::Command Processor::resolve(const Process& command, const Job& job) {
     fail(ErrorKind::Invalid, "{} is for tabular databases, and '{}' is multidimensional.", command.tabular_type,
          draft_.name());
   }
+  if (const std::optional<star::FactId> group = draft_.objects().fact(command.object);
+      group && definition->model->schema.facts[*group].linkage) {
+    const star::Fact& holder = definition->model->schema.facts[definition->model->schema.holder(*group)];
+    job.emit({.text = format(
+                  "The {} is linked, so nothing was loaded. Its rows are those of measure group '{}' of cube '{}'.",
+                  assl::describe_within(command.object), holder.name, holder.cube_id)});
+  }
   found->type = command.type;
   found->feed = command.feed;
   found->errors = command.errors;

@@ -5,6 +5,7 @@
 #include "base/date.h"
 #include "base/error.h"
 #include "data/key_index.h"
+#include "model/trimming.h"
 
 namespace ck::process {
 namespace {
@@ -15,22 +16,12 @@ bool blanks_nulls(const Item& item) { return item.nulls == star::NullProcessing:
 
 bool is_invalid_in_xml(char c) { return c >= 0 && c < 0x20 && c != '\t' && c != '\n' && c != '\r'; }
 
-std::string_view trimmed(std::string_view text, star::Trimming trimming) {
-  if (trimming == star::Trimming::Left || trimming == star::Trimming::Both) {
-    while (text.starts_with(' ')) text.remove_prefix(1);
-  }
-  if (trimming == star::Trimming::Right || trimming == star::Trimming::Both) {
-    while (text.ends_with(' ')) text.remove_suffix(1);
-  }
-  return text;
-}
-
 void append_clean_text(std::string_view text, const Item& item, Column& out) {
-  if (item.invalid_xml == star::InvalidXml::Preserve) return out.append_text(trimmed(text, item.trimming));
+  if (item.invalid_xml == star::InvalidXml::Preserve) return out.append_text(star::trimmed(text, item.trimming));
   std::string valid(text);
   if (item.invalid_xml == star::InvalidXml::Remove) std::erase_if(valid, is_invalid_in_xml);
   std::ranges::replace_if(valid, is_invalid_in_xml, '?');
-  out.append_text(trimmed(valid, item.trimming));
+  out.append_text(star::trimmed(valid, item.trimming));
 }
 
 bool is_clean(const ColumnView& raw, const Item& item) {
@@ -40,7 +31,7 @@ bool is_clean(const ColumnView& raw, const Item& item) {
     case DataType::DateTime: return raw.nulls.empty() || !blanks_nulls(item);
     case DataType::Text:
       for (std::size_t row = 0; row < raw.size; ++row) {
-        if (trimmed(raw.text(row), item.trimming).size() != raw.text(row).size()) return false;
+        if (star::trimmed(raw.text(row), item.trimming).size() != raw.text(row).size()) return false;
       }
       return item.invalid_xml == star::InvalidXml::Preserve;
     default: return true;

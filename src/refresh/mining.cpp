@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/date.h"
+#include "base/wording.h"
 #include "data/mining.h"
 #include "process/mining/case_rows.h"
 #include "process/mining/plan.h"
+#include "refresh/guards.h"
 #include "refresh/survey.h"
 
 namespace ck::refresh {
@@ -40,7 +42,7 @@ class Judge {
     if (!step.reason.empty()) return verdict;
     step.rows_after = step.rows_before;
     for (star::MiningModelRef id{index}; id.index < structure.models.size(); ++id.index) {
-      if (stored_.model(id) && !stored_.is_stale(id)) continue;
+      if (stored_.model(id) ? !stored_.is_stale(id) : !process::flaw_of(structure, id.index).empty()) continue;
       verdict.type = Type::Default;
       step.action = "Train";
       step.reason = format("model '{}' is not trained on its cases", structure.models[id.index].name);
@@ -63,13 +65,30 @@ class Judge {
     }
     if (options_.full) return "everything was asked for";
     if (stored_.is_rebound(table.index)) return "its definition has changed";
+    if (structure.origin == Origin::Cube && reads_live_rows(structure)) return "rows of its cube stay in the source";
     if (structure.origin == Origin::Cube) return has_new_cube(structure, report) ? "its cube has changed" : "";
     const Part part{.table = &table};
     Question question{&part};
     if (report.stamp != source::kNoStamp) question.known = {{report.stamp, report.fingerprint.value()}};
     const Finding finding = survey({&question, 1}, sources_).front();
     cost = finding.cost;
+    refuse_loss(table, report.fingerprint.value().rows, finding.sighting.fingerprint.rows);
     return finding.sighting.fingerprint != report.fingerprint ? "rows have changed" : "";
+  }
+
+  void refuse_loss(const Table& table, std::uint64_t before, std::uint64_t after) const {
+    if (options_.allow_data_loss || after >= before || !is_too_much(before - after, before)) return;
+    fail(ErrorKind::Refused,
+         "The source of {} has {}, where it had {}. The refresh is refused. Complete the source, or refresh with "
+         "--allow-data-loss if the rows are meant to go.",
+         table.describe(), count_of(after, "row"), with_commas(before));
+  }
+
+  bool reads_live_rows(const mining::Structure& structure) const {
+    return std::ranges::any_of(process::facts_read(subject_.model(), structure), [&](star::FactId fact) {
+      return std::ranges::contains(subject_.model().schema.facts[fact].partitions, star::Storage::Rolap,
+                                   &star::Partition::storage);
+    });
   }
 
   bool has_new_cube(const mining::Structure& structure, const data::Report& report) const {

@@ -18,13 +18,27 @@ std::vector<const Table*> dimensions_of(std::size_t cube, const Subject& subject
   return tables;
 }
 
+/// The measure group that holds the rows of a linked one. Null for any other table.
+const Table* holder_of(const Table& table, const Subject& subject) {
+  if (table.kind != Kind::MeasureGroup) return nullptr;
+  const star::FactId holder = subject.model().schema.holder(star::FactId(table.index));
+  const auto is_it = [&](const Table& other) { return other.kind == table.kind && other.index == holder; };
+  return holder != table.index ? &*std::ranges::find_if(subject.tables(), is_it) : nullptr;
+}
+
 std::vector<const Table*> tables_in_scope(const Subject& subject, const Options& options) {
   const std::optional<std::size_t> cube =
       options.cube.empty() ? std::nullopt : std::optional(subject.find_cube(options.cube));
-  const std::vector<const Table*> dimensions = cube ? dimensions_of(*cube, subject) : std::vector<const Table*>();
+  std::vector<const Table*> used = cube ? dimensions_of(*cube, subject) : std::vector<const Table*>();
+  for (const Table& table : subject.tables()) {
+    const Table* holder = table.cube == cube ? holder_of(table, subject) : nullptr;
+    if (holder == nullptr) continue;
+    used.push_back(holder);
+    used.append_range(holder->targets);
+  }
   std::vector<const Table*> tables;
   for (const Table& table : subject.tables()) {
-    if (!cube || (table.kind == Kind::Dimension ? std::ranges::contains(dimensions, &table) : table.cube == *cube))
+    if (!cube || std::ranges::contains(used, &table) || (table.kind != Kind::Dimension && table.cube == *cube))
       tables.push_back(&table);
   }
   return tables;
@@ -68,7 +82,11 @@ Selection::Selection(const Subject& subject, const Options& options)
     }
   }
   for (const std::string& reference : options.objects) {
-    const Subject::Named named = subject.find(reference);
+    Subject::Named named = subject.find(reference);
+    for (const Table* table : named.tables) {
+      const Table* holder = holder_of(*table, subject);
+      for (const Part& part : holder != nullptr ? holder->parts : std::span<const Part>()) named.parts.push_back(&part);
+    }
     for (const Part* part : named.parts) {
       if (!std::ranges::contains(scope, part->table))
         fail(ErrorKind::Invalid, "The {} is no part of cube '{}'.", part->describe(), options.cube);

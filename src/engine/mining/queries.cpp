@@ -71,6 +71,7 @@ class DatabaseHost final : public dmx::Host {
         schema.sources[id].dialect, schema.collation, {{.name = "OPENQUERY", .query = std::string(sql)}}};
     SourceRows rows;
     for (const source::Heading& heading : sources.source(id).headings(query, server_.job)) {
+      if (heading.field.type.undeclared) rows.undeclared.push_back(rows.names.size());
       query.select.push_back({0, rows.names.emplace_back(heading.field.name)});
     }
     for (const DataType type : sources.source(id).describe(query, server_.job))

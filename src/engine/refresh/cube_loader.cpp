@@ -3,6 +3,7 @@
 
 #include "base/wording.h"
 #include "data/partition.h"
+#include "engine/mining/notices.h"
 #include "engine/refresh/loader.h"
 #include "model/overrides.h"
 #include "refresh/doubts.h"
@@ -97,7 +98,10 @@ class CubeLoader final : public Loader {
     for (auto& [structure, type, step] : judge_mining(agenda_.subject, agenda_.options, agenda_.verdicts, sources)) {
       if (type) {
         const assl::Path path = draft_.objects().structure_path(structure);
-        commands.emplace_back(draft_.objects().find(path).value()).type = *type;
+        Command& command = commands.emplace_back(draft_.objects().find(path).value());
+        command.type = *type;
+        command.object = Command::Object::Database;  // So that one flawed model does not stop the refresh.
+        warn_of_mining(command, model_, job_);
         step.command = xml::to_string(process_command(path, process::type_name(*type)));
       }
       steps.push_back(std::move(step));

@@ -49,7 +49,7 @@ Status partition_status(const data::Snapshot& snapshot, star::FactId fact, std::
 
 Status group_status(const data::Snapshot& snapshot, star::FactId fact) {
   const star::Fact& definition = snapshot.schema().facts[fact];
-  Status status{Kind::MeasureGroup, definition.id, definition.name, snapshot.state(fact)};
+  Status status{Kind::MeasureGroup, definition.id, definition.name, snapshot.state(snapshot.schema().holder(fact))};
   status.children.reserve(definition.partitions.size());
   for (std::size_t i = 0; i < definition.partitions.size(); ++i) adopt(status, partition_status(snapshot, fact, i));
   return status;
@@ -58,6 +58,9 @@ Status group_status(const data::Snapshot& snapshot, star::FactId fact) {
 Status cube_status(const data::Snapshot& snapshot, const model::Cube& cube) {
   Status status{Kind::Cube, cube.id, cube.label.name, snapshot.state(cube)};
   for (const model::MeasureGroup& group : cube.measure_groups) adopt(status, group_status(snapshot, group.fact));
+  const auto is_whole = [](const Status& group) { return group.state == State::Processed; };
+  if (status.state == State::Processed && !std::ranges::all_of(status.children, is_whole))
+    status.state = State::PartiallyProcessed;  // A linked one.
   if (const auto updated = last_data_update(snapshot, cube)) {
     (status.report ? *status.report : status.report.emplace()).processed_at = *updated;
   }

@@ -1,5 +1,6 @@
 // The operation `rollback`.
 
+#include "data/mining.h"
 #include "engine/draft.h"
 #include "engine/read_only.h"
 #include "engine/stored_definition.h"
@@ -53,6 +54,7 @@ class Changes {
         if (now.part_at(part.entry) == nullptr) add("Delete", part.describe(), &part);
       }
     }
+    compare_mining(before.snapshot(), draft.snapshot());
     if (before.definition() != draft.definition()) add_edits(*before.definition(), *draft.definition());
     return std::move(rowset_);
   }
@@ -75,6 +77,18 @@ class Changes {
     }
     if (old.snapshot()->version()->find(part.entry) == now.snapshot()->version()->find(part.entry)) return;
     add(part.report ? "Put back" : "Clear", part.describe(), twin, &part);
+  }
+
+  void compare_mining(const data::Snapshot& old, const data::Snapshot& now) {
+    const auto compare_entry = [&](const std::string& name, const std::string& object) {
+      const auto entry = now.version()->find(name);
+      if (entry != old.version()->find(name)) add(entry ? "Put back" : "Clear", object);
+    };
+    for (const mining::Structure& structure : mining::structures_of(*now.model())) {
+      compare_entry(data::structure_entry(structure), format("mining structure '{}'", structure.name));
+      for (const mining::Model& model : structure.models)
+        compare_entry(data::model_entry(structure, model), format("mining model '{}'", model.name));
+    }
   }
 
   void warn_of_policy(const refresh::Table* twin, const refresh::Table& table) const {

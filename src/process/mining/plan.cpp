@@ -24,7 +24,10 @@ class MiningPlanner {
       : database_(*snapshot.model()), structures_(mining::structures_of(database_)), stored_(*snapshot.mining()) {
     for (const Command& command : commands) plan_clearing(command);
     for (const Command& command : commands) plan_loads(command);
-    for (const Command& command : commands) plan_training(command);
+    // A model that loads the cases may outdate one that was judged before it.
+    for (int pass = 0; pass < 2; ++pass) {
+      for (const Command& command : commands) plan_training(command);
+    }
     for (const Command& command : commands) plan_dropping(command);
   }
 
@@ -108,6 +111,7 @@ class MiningPlanner {
     for (const ModelRef id : command.models) {
       const bool is_current = will_have(id) && !stored_.is_stale(id) && !loads_.contains(id.structure);
       if (passes_over(command, id.structure) || (command.type == Type::Default && is_current)) continue;
+      if (command.object == Object::Database && !flaw_of(structures_[id.structure], id.index).empty()) continue;
       // Before any source is read.
       mining::check_model(structures_[id.structure], mining::model_of(database_, id));
       dmx::check_filters(structures_[id.structure], mining::model_of(database_, id));
@@ -244,6 +248,12 @@ std::set<star::DimensionId> dimensions_read(const model::Database& database, con
   for (const mining::StructureColumn& column : structure.columns) {
     if (column.field) read.insert(database.schema.roles[column.field->role].dimension);
   }
+  for (const star::FactId fact : facts_read(database, structure)) {
+    for (const star::Link& link : database.schema.facts[fact].links) {
+      const star::DimensionId dimension = database.schema.roles[link.role].dimension;
+      if (!database.schema.dimensions[dimension].mined) read.insert(dimension);
+    }
+  }
   return read;
 }
 
@@ -256,6 +266,16 @@ std::set<star::FactId> facts_read(const model::Database& database, const mining:
     if (database.schema.facts[holder].unsupported.empty()) read.insert(holder);
   }
   return read;
+}
+
+std::string flaw_of(const mining::Structure& structure, std::size_t model) {
+  try {
+    mining::check_model(structure, structure.models[model]);
+    dmx::check_filters(structure, structure.models[model]);
+    return "";
+  } catch (const Error& error) {
+    return format("The mining model '{}' cannot be trained as it is. {}", structure.models[model].name, error.what());
+  }
 }
 
 bool follows_training(const Step& step, const star::Schema& schema) {

@@ -21,6 +21,9 @@ Plan plan_with_mining(const data::Snapshot& snapshot, std::span<const Command> c
 std::set<star::DimensionId> dimensions_read(const model::Database& database, const mining::Structure& structure);
 std::set<star::FactId> facts_read(const model::Database& database, const mining::Structure& structure);
 
+/// Why the model does not suit its algorithm, or "". A command on the whole database passes over such a model.
+std::string flaw_of(const mining::Structure& structure, std::size_t model);
+
 /// Whether the step fills a mining dimension or its bridge, and so follows the training.
 bool follows_training(const Step& step, const star::Schema& schema);
 

@@ -41,12 +41,21 @@ std::vector<Column> bridge_of(const mining::Trained& model, const data::StoredSt
   return bridge;
 }
 
+void require_targets(const mining::Model& model, const mining::Cases& cases) {
+  for (const mining::ModelColumn& column : model.columns) {
+    const bool is_predicted = column.usage == mining::Usage::Predict || column.usage == mining::Usage::PredictOnly;
+    if (!is_predicted || column.table || cases.columns[column.source].size > 0) continue;
+    fail(ErrorKind::Invalid, "The column '{}' is to be predicted, but the INSERT INTO of the cases left it out.",
+         column.name);
+  }
+}
+
 void train(const Workshop& workshop, const Step& step, bool rehearsal) {
   const data::Mining& stored = *workshop.snapshot()->mining();
   const data::StoredStructure& loaded = *stored.structure(step.model.structure);
   const mining::Structure& structure = mining::structures_of(workshop.model)[step.model.structure];
   const mining::Model& model = structure.models[step.model.index];
-  data::Report report{.fingerprint = loaded.report.fingerprint};
+  data::Report report{.stamp = loaded.digest};
   std::string learnt;
   const bool is_bridged = std::ranges::contains(workshop.schema.facts, std::optional(step.model), &star::Fact::mined);
   std::vector<Column> bridge(is_bridged ? 1 : 0);
@@ -54,6 +63,7 @@ void train(const Workshop& workshop, const Step& step, bool rehearsal) {
   workshop.job.emit({Event::Kind::StepBegin, object});
   if (!rehearsal) {
     const mining::Cases cases = dmx::training_cases(structure, model, loaded.cases(), workshop.job);
+    require_targets(model, loaded.cases());
     learnt = mining::Trained::train(structure, model, cases, workshop.job);
     report.rows = cases.count;
     if (is_bridged) bridge = bridge_of(mining::Trained(structure, model, learnt), loaded, workshop.job);
