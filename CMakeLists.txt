@@ -50,7 +50,7 @@ add_layer(sql ON base)
 
 add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
   PostgreSQL::PostgreSQL ${GSSAPI_LIBRARY} ${CMAKE_DL_LIBS} CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB
-  nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY})
+  nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})
 
 add_layer(model ON source USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 
@@ -88,7 +88,8 @@ set_source_files_properties(src/cli/command_line.cpp src/cli/arguments.cpp src/c
 
 # The inner loops of loading and scanning are written for the compiler's vectoriser.
 set_source_files_properties(src/store/packed.cpp src/data/key_index.cpp src/scan/aggregator.cpp src/scan/axis.cpp
-  src/scan/grouper.cpp src/process/amender.cpp src/process/sum_table.cpp
+  src/scan/grouper.cpp src/process/amender.cpp src/process/sum_table.cpp src/source/parquet/values.cpp
+  src/source/parquet/direct.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 guide_fuzzers(ck_base ck_sql ck_source ck_model ck_semantic ck_mdx ck_dax ck_engine ck_xmla ck_http)

@@ -9,6 +9,7 @@
 #include "source/changes/witness.h"
 #include "source/compose.h"
 #include "source/database/values.h"
+#include "source/parquet/direct.h"
 #include "source/parquet/table.h"
 #include "sql/print/printer.h"
 #include "sql/transact/reader.h"
@@ -174,11 +175,13 @@ std::vector<std::unique_ptr<Stream>> DuckDbSource::run(const Query& query, const
     evidence.files.append_range(part.origins);
     return part.relation;
   };
+  const auto plain = query.distinct ? nullptr : parquet::Selection::of(bound, query.select.size());
   // `scan` may add to the part's files.
   const auto add_stream = [&](Part& part, const sql::Scan& scan) {
     std::string sql = statement(query, bound, scan);
     evidence.question.add(sql);
-    auto stream = database_.stream(std::move(sql), {query.select.size(), query_seconds_, subject}, job);
+    auto stream = database_.stream(sql, {query.select.size(), query_seconds_, subject}, job);
+    if (plain && part.is_as_stored) stream = parquet::read_directly(plain, part, std::move(sql), std::move(stream), job);
     streams.push_back(parquet::watch_files(std::move(stream), std::move(part), subject));
   };
   try {

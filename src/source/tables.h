@@ -19,6 +19,9 @@ struct Part {
   std::vector<std::shared_ptr<const parquet::Footer>> files;  ///< That it reads, as they were when it was made.
   bool cut = false;                                           ///< Whether other parts read the rest of its file.
   std::vector<File> origins;  ///< The files that alone decide its rows. Empty if they are not known.
+  bool is_as_stored = false;  ///< Whether its files have exactly the table's columns and types.
+  std::int64_t first_row = 0;  ///< Of a file that is cut. Both are where row groups begin.
+  std::int64_t end_row = INT64_MAX;
 };
 
 /// A table of DuckDB that can be read in parallel. Rows outside any of the ranges may be left out.

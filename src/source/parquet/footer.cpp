@@ -11,7 +11,6 @@
 #include <unordered_map>
 
 #include "base/date.h"
-#include "base/descriptor.h"
 #include "base/text.h"
 #include "source/parquet/thrift.h"
 
@@ -21,12 +20,7 @@ namespace {
 constexpr std::uint32_t kMaxFooterBytes = 256 << 20;
 constexpr std::size_t kMaxKeptBytes = 128 << 20;
 
-/// A column that holds values, as opposed to other columns.
-struct Leaf {
-  bool ordered = false;
-  bool is_unsigned = false;
-  std::int64_t nanoseconds = 1000;  ///< In one unit of a date or timestamp. Whole numbers count as microseconds.
-};
+using Meaning = Leaf::Meaning;
 
 struct SchemaElement {
   std::string_view name;
@@ -34,68 +28,80 @@ struct SchemaElement {
   Leaf leaf;
 };
 
-/// Whether it is one of an ordered column.
-bool read_converted_type(std::int64_t type, Leaf& leaf) {
-  constexpr int kDate = 6, kMillis = 9, kMicros = 10, kUint8 = 11, kUint64 = 14, kInt64 = 18;
+Meaning read_converted_type(std::int64_t type, Leaf& leaf) {
+  constexpr int kUtf8 = 0, kDecimal = 5, kDate = 6, kMillis = 9, kUint8 = 11, kUint64 = 14, kInt64 = 18;
+  if (type == kUtf8) return Meaning::Text;
+  if (type == kDecimal) return Meaning::Decimal;
   if (type == kDate) leaf.nanoseconds = kMicrosecondsPerDay * 1000;
   if (type == kMillis) leaf.nanoseconds = 1'000'000;
   if (type >= kUint8 && type <= kUint64) leaf.is_unsigned = true;
-  return type == kDate || type == kMillis || (type >= kMicros && type <= kInt64);
+  return type == kDate || (type >= kMillis && type <= kInt64) ? Meaning::Ordered : Meaning::Other;
 }
 
-bool read_logical_type(Thrift& in, Leaf& leaf) {
-  constexpr int kDate = 6, kTimestamp = 8, kInteger = 10;
-  bool ordered = false;
+Meaning read_logical_type(Thrift& in, Leaf& leaf) {
+  constexpr int kString = 1, kDecimal = 5, kDate = 6, kTimestamp = 8, kInteger = 10;
+  Meaning meaning = Meaning::Other;
   in.fields([&](int kind) {
-    ordered = kind == kDate || kind == kTimestamp || kind == kInteger;
+    if (kind == kString) meaning = Meaning::Text;
+    if (kind == kDecimal) meaning = Meaning::Decimal;
+    if (kind != kDate && kind != kTimestamp && kind != kInteger) return;
+    meaning = Meaning::Ordered;
     if (kind == kDate) leaf.nanoseconds = kMicrosecondsPerDay * 1000;
-    if (!ordered) return;
     in.fields([&](int id) {
       if (id == 2 && kind == kInteger) leaf.is_unsigned = !in.boolean();
       if (id == 2 && kind == kTimestamp)
         in.fields([&](int unit) { leaf.nanoseconds = unit == 1 ? 1'000'000 : unit == 2 ? 1000 : 1; });
     });
   });
-  return ordered;
+  return meaning;
 }
 
 SchemaElement read_schema_element(Thrift& in) {
-  constexpr int kInt32 = 1, kInt64 = 2, kRepeated = 2;
+  constexpr int kRequired = 0, kOptional = 1;
   SchemaElement element;
-  std::int64_t physical = 0;
-  bool plain = true;
+  Leaf& leaf = element.leaf;
+  std::int64_t repetition = kRequired;
+  const auto mean = [&](Meaning meaning) {
+    leaf.meaning = leaf.meaning == Meaning::None || leaf.meaning == meaning ? meaning : Meaning::Other;
+  };
   in.fields([&](int id) {
     switch (id) {
-      case 1: physical = in.integer(); break;
-      case 3: plain &= in.integer() != kRepeated; break;
+      case 1: leaf.physical = static_cast<Leaf::Physical>(in.integer()); break;
+      case 2: leaf.length = in.integer(); break;
+      case 3: repetition = in.integer(); break;
       case 4: element.name = in.bytes(); break;
       case 5: element.children = in.integer(); break;
-      case 6: plain &= read_converted_type(in.integer(), element.leaf); break;
-      case 10: plain &= read_logical_type(in, element.leaf); break;
+      case 6: mean(read_converted_type(in.integer(), leaf)); break;
+      case 10: mean(read_logical_type(in, leaf)); break;
       default: break;
     }
   });
-  element.leaf.ordered = plain && (physical == kInt32 || physical == kInt64);
+  leaf.is_optional = repetition == kOptional;
+  if (repetition != kRequired && !leaf.is_optional) leaf.meaning = Meaning::Other;
+  if (leaf.physical != Leaf::Physical::Int32 && leaf.physical != Leaf::Physical::Int64) {
+    if (leaf.meaning == Meaning::Ordered) leaf.meaning = Meaning::Other;
+  } else if (leaf.meaning == Meaning::None) {
+    leaf.meaning = Meaning::Ordered;
+  }
   return element;
 }
 
 /// The elements are a tree, root first. Only the root's own children are a table's columns.
-std::vector<Leaf> read_schema(Thrift& in, Footer& footer) {
+void read_schema(Thrift& in, Footer& footer, Contents& contents) {
   const char* start = in.position();
-  std::vector<Leaf> leaves;
   std::uint64_t nested = 0;  // How many elements of the current column are yet to come.
   in.elements([&](std::size_t position) {
     SchemaElement element = read_schema_element(in);
     if (position == 0) return;
-    element.leaf.ordered &= nested == 0;
+    if (nested == 0) contents.first_leaves.push_back(contents.leaves.size());
+    if (nested > 0) element.leaf.meaning = Meaning::Other;
     nested += element.children - (nested > 0 ? 1 : 0);
     if (element.children != 0) return;
-    leaves.push_back(element.leaf);
-    if (element.leaf.ordered) footer.ordered.emplace_back(element.name);
+    contents.leaves.push_back(element.leaf);
+    if (element.leaf.meaning == Meaning::Ordered) footer.ordered.emplace_back(element.name);
   });
-  footer.columns = leaves.size();
+  footer.columns = contents.leaves.size();
   footer.layout.assign(start, in.position());
-  return leaves;
 }
 
 /// `margin` makes up for nanoseconds, which a reader may round either way.
@@ -111,31 +117,44 @@ std::int64_t limit_of(std::string_view bytes, const Leaf& leaf, int margin) {
   return static_cast<std::int64_t>(std::clamp<Int128>(limit, INT64_MIN, INT64_MAX));
 }
 
-/// Older writers give only fields 1 and 2 of the statistics, which they compared as signed numbers.
-Footer::Extent read_column_chunk(Thrift& in, const Leaf& leaf) {
-  Footer::Extent extent;
-  const auto statistic = [&](int id) {
+/// Older writers give only fields 1 and 2, which they compared as signed numbers.
+void read_statistics(Thrift& in, const Leaf& leaf, Footer::Extent& extent) {
+  in.fields([&](int id) {
     if (id == 3) extent.may_have_nulls = in.integer() != 0;
     if (id == 5 || (id == 1 && !leaf.is_unsigned)) extent.high = limit_of(in.bytes(), leaf, 1);
     if (id == 6 || (id == 2 && !leaf.is_unsigned)) extent.low = limit_of(in.bytes(), leaf, -1);
-  };
-  in.fields([&](int chunk_id) {
-    if (chunk_id != 3) return;
-    in.fields([&](int id) {
-      if (id == 12) in.fields(statistic);
-    });
   });
-  return extent;
 }
 
-void read_row_group(Thrift& in, std::span<const Leaf> leaves, Footer& footer) {
+Chunk read_column_chunk(Thrift& in, const Leaf& leaf, std::vector<Footer::Extent>& extents) {
+  const bool is_ordered = leaf.meaning == Meaning::Ordered;
+  if (is_ordered) extents.emplace_back();
+  Chunk chunk;
+  std::int64_t dictionary = 0;
+  bool is_elsewhere = false;
+  in.fields([&](int chunk_id) {
+    is_elsewhere |= chunk_id == 1;
+    if (chunk_id != 3) return;
+    in.fields([&](int id) {
+      if (id == 4) chunk.codec = in.integer();
+      if (id == 7) chunk.size = in.integer();
+      if (id == 9) chunk.offset = in.integer();
+      if (id == 11) dictionary = in.integer();
+      if (id == 12 && is_ordered) read_statistics(in, leaf, extents.back());
+    });
+  });
+  if (dictionary > 0) chunk.offset = dictionary;
+  return is_elsewhere ? Chunk() : chunk;
+}
+
+void read_row_group(Thrift& in, Footer& footer, Contents& contents) {
   std::int64_t rows = -1;
   in.fields([&](int id) {
     if (id == 3) rows = in.integer();
     if (id != 1) return;
     in.elements([&](std::size_t column) {
-      if (column < leaves.size() && leaves[column].ordered)
-        footer.extents.push_back(read_column_chunk(in, leaves[column]));
+      if (column < contents.leaves.size())
+        contents.chunks.push_back(read_column_chunk(in, contents.leaves[column], footer.extents));
     });
   });
   footer.group_rows.push_back(rows);
@@ -208,25 +227,27 @@ bool Footer::allows(std::size_t group, std::string_view column, const sql::Range
   return extent.high >= range.low && extent.low <= range.high;
 }
 
+Footer read_footer(const Descriptor& in, const std::string& path, Contents& contents) {
+  Footer footer{{path, stamp_of(in.number(), "")}};
+  const std::string bytes = footer_bytes(in, footer.file);
+  Thrift thrift(bytes);
+  thrift.fields([&](int id) {
+    if (id == 2 && footer.layout.empty() && footer.group_rows.empty()) read_schema(thrift, footer, contents);
+    if (id == 4) thrift.elements([&](std::size_t) { read_row_group(thrift, footer, contents); });
+  });
+  if (contents.leaves.empty()) throw Thrift::Damaged();
+  return footer;
+}
+
 std::shared_ptr<const Footer> read_footer(const std::string& path) {
-  auto footer = std::make_shared<Footer>();
   try {
-    const Descriptor in(path, O_RDONLY | O_NONBLOCK);
-    footer->file = {path, stamp_of(in.number(), "")};
-    const std::string bytes = footer_bytes(in, footer->file);
-    Thrift thrift(bytes);
-    std::vector<Leaf> leaves;
-    thrift.fields([&](int id) {
-      if (id == 2 && footer->group_rows.empty()) leaves = read_schema(thrift, *footer);
-      if (id == 4) thrift.elements([&](std::size_t) { read_row_group(thrift, leaves, *footer); });
-    });
-    if (leaves.empty()) throw Thrift::Damaged();
+    Contents contents;
+    return std::make_shared<const Footer>(read_footer(Descriptor(path, O_RDONLY | O_NONBLOCK), path, contents));
   } catch (const Thrift::Damaged&) {
     fail(ErrorKind::Source, "The Parquet file '{}' has a damaged footer.", path);
   } catch (const Error& error) {
     fail(error.kind() == ErrorKind::Storage ? ErrorKind::Source : error.kind(), "{}", error.what());
   }
-  return footer;
 }
 
 std::vector<std::shared_ptr<const Footer>> footers(std::span<const File> files, const Job& job) {

@@ -6,10 +6,38 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "source/folder.h"
 #include "sql/tree.h"
 
 namespace ck::source::parquet {
+
+/// A column that holds values, as opposed to other columns.
+struct Leaf {
+  enum class Physical : std::uint8_t { Boolean, Int32, Int64, Int96, Float, Double, Bytes, FixedBytes };
+  enum class Meaning : std::uint8_t { None, Ordered, Decimal, Text, Other };
+
+  Physical physical = Physical::Boolean;
+  Meaning meaning = Meaning::None;  ///< `Other` for one inside another column.
+  bool is_optional = false;
+  bool is_unsigned = false;
+  std::int64_t length = 0;          ///< Of fixed bytes.
+  std::int64_t nanoseconds = 1000;  ///< In one unit of a date or timestamp. Whole numbers count as microseconds.
+};
+
+/// The pages of one leaf in one row group.
+struct Chunk {
+  std::int64_t codec = -1;  ///< Negative if they are in another file.
+  std::int64_t offset = 0;
+  std::int64_t size = 0;
+};
+
+/// Where a file's values lie.
+struct Contents {
+  std::vector<Leaf> leaves;
+  std::vector<std::size_t> first_leaves;  ///< Of each column of the table.
+  std::vector<Chunk> chunks;              ///< For each row group, of each leaf.
+};
 
 /// What a Parquet file says about itself, as far as choosing files and dividing work needs it. DuckDB can tell the
 /// same, but takes longer over that than over the rows of a small file.
@@ -34,6 +62,8 @@ struct Footer {
 
 /// Fails, naming the file, if it is gone, cut short or damaged.
 std::shared_ptr<const Footer> read_footer(const std::string& path);
+/// Of the file that is open. Throws `Thrift::Damaged` for a damaged one.
+Footer read_footer(const Descriptor& in, const std::string& path, Contents& contents);
 
 /// The footer of each file. One that this process has read before is kept while the file's stamp stays the same.
 std::vector<std::shared_ptr<const Footer>> footers(std::span<const File> files, const Job& job);

@@ -95,9 +95,13 @@ class ParquetTable final : public DividedTable {
       rows = 0;
     };
     for (const Match& match : found) {
-      const auto filters = row_filters(*this, "file_row_number", cuts(*match.footer, ranges, share));
+      const std::vector<std::int64_t> firsts = cuts(*match.footer, ranges, share);
+      const auto filters = row_filters(*this, "file_row_number", firsts);
       if (!filters.empty() || rows + match.rows > share) finish_small();
-      for (const std::string& filter : filters) result.push_back(part({match.footer}, filter));
+      for (std::size_t i = 0; i < filters.size(); ++i) {
+        result.emplace_back(part({match.footer}, filters[i])).first_row = firsts[i];
+        if (i + 1 < firsts.size()) result.back().end_row = firsts[i + 1];
+      }
       if (!filters.empty()) continue;
       small.push_back(match.footer);
       rows += match.rows;
@@ -163,7 +167,7 @@ class ParquetTable final : public DividedTable {
     }
     std::vector<File> origins;
     for (const auto& footer : files) origins.push_back(footer->file);
-    return {std::move(relation), std::move(files), !filter.empty(), std::move(origins)};
+    return {std::move(relation), std::move(files), !filter.empty(), std::move(origins), uniform_};
   }
 
   Footers files_;
