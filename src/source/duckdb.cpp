@@ -290,11 +290,7 @@ class DuckDb::Spares {
 class DuckDb::Cursor final : public Stream {
  public:
   Cursor(DuckDb& database, std::string sql, Reading reading, const Job& job)
-      : instance_(*database.instance_),
-        watchdog_(database.watchdog_),
-        sql_(std::move(sql)),
-        reading_(std::move(reading)),
-        job_(job) {}
+      : database_(database), sql_(std::move(sql)), reading_(std::move(reading)), job_(job) {}
 
   bool next(Batch& batch) override {
     batch.rows = 0;
@@ -308,7 +304,7 @@ class DuckDb::Cursor final : public Stream {
       if (!running_) open();
       more = fetch(batch);
     } catch (const Error& error) {
-      instance_.failed = true;
+      if (instance_ != nullptr) instance_->failed = true;
       close();
       require_no_interrupt();
       fail_reading(error, reading_.subject);
@@ -320,7 +316,7 @@ class DuckDb::Cursor final : public Stream {
     if (more) return true;
     auto connection = std::move(connection_);
     close();
-    instance_.give_back(std::move(connection));
+    instance_->give_back(std::move(connection));
     return false;
   }
 
@@ -345,11 +341,12 @@ class DuckDb::Cursor final : public Stream {
   void open() {
     if (sql_.contains('\0')) fail(ErrorKind::Invalid, "The SQL holds a NUL character.");
     if (!reading_.subject.empty()) job_.emit({.kind = Event::Kind::SourceQuery, .text = sql_});
-    connection_ = instance_.take();
+    instance_ = &database_.instance();
+    connection_ = instance_->take();
     running_ = std::make_unique<Running>();
     adbc(AdbcStatementNew, connection_.get(), &running_->statement);
     // DuckDB forgets a cancel that comes between two calls, so it is repeated.
-    running_->watch.emplace(watchdog_, [this, statement = &running_->statement] {
+    running_->watch.emplace(database_.watchdog_, [this, statement = &running_->statement] {
       Owned<AdbcError> ignored;
       if (job_.cancellation.cancelled() || overdue()) AdbcStatementCancel(statement, &ignored);
     });
@@ -383,8 +380,8 @@ class DuckDb::Cursor final : public Stream {
     connection_.reset();
   }
 
-  Instance& instance_;
-  Watchdog& watchdog_;
+  DuckDb& database_;
+  Instance* instance_ = nullptr;  ///< Once it is open.
   std::string sql_;
   Reading reading_;
   const Job& job_;
@@ -395,15 +392,21 @@ class DuckDb::Cursor final : public Stream {
   bool done_ = false;
 };
 
-DuckDb::DuckDb(const Access& access, const std::string& file)
-    : instance_(file.empty() ? Spares::all().take(access) : nullptr) {
-  if (!instance_) instance_ = std::make_unique<Instance>(access, file);
-  if (!file.empty())
-    instance_->use(run("SELECT database_name FROM duckdb_databases() WHERE path <> ''").at(0)[0].text());
+DuckDb::DuckDb(const Access& access, const std::string& file) : access_(access) {
+  if (file.empty()) return;
+  instance_ = std::make_unique<Instance>(access, file);
+  instance_->use(run("SELECT database_name FROM duckdb_databases() WHERE path <> ''").at(0)[0].text());
 }
 
 DuckDb::~DuckDb() {
-  if (reusable_) Spares::all().keep(std::move(instance_));
+  if (reusable_ && instance_) Spares::all().keep(std::move(instance_));
+}
+
+DuckDb::Instance& DuckDb::instance() {
+  const std::scoped_lock lock(starting_);
+  if (!instance_) instance_ = Spares::all().take(access_);
+  if (!instance_) instance_ = std::make_unique<Instance>(access_, "");
+  return *instance_;
 }
 
 std::unique_ptr<Stream> DuckDb::stream(std::string sql, Reading reading, const Job& job) {
@@ -429,7 +432,7 @@ std::vector<sql::Field> DuckDb::describe(const std::string& relation, const Job&
   return fields;
 }
 
-std::string DuckDb::scratch_file(std::string_view extension) { return instance_->scratch_file(extension); }
+std::string DuckDb::scratch_file(std::string_view extension) { return instance().scratch_file(extension); }
 
 std::string single_select(std::string_view sql) { return format("query({})", text_literal(sql)); }
 

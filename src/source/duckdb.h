@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,12 @@ class DuckDb {
   class Instance;
   class Cursor;
   class Spares;
+
+  /// Starts it if need be. Many loads run no SQL at all.
+  Instance& instance();
+
+  Access access_;
+  std::mutex starting_;
   std::unique_ptr<Instance> instance_;
   std::atomic<bool> reusable_ = false;
   Watchdog watchdog_;

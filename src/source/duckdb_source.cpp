@@ -181,7 +181,8 @@ std::vector<std::unique_ptr<Stream>> DuckDbSource::run(const Query& query, const
     std::string sql = statement(query, bound, scan);
     evidence.question.add(sql);
     auto stream = database_.stream(sql, {query.select.size(), query_seconds_, subject}, job);
-    if (plain && part.is_as_stored) stream = parquet::read_directly(plain, part, std::move(sql), std::move(stream), job);
+    if (plain && part.is_as_stored)
+      stream = parquet::read_directly(plain, part, std::move(sql), std::move(stream), job);
     streams.push_back(parquet::watch_files(std::move(stream), std::move(part), subject));
   };
   try {

@@ -18,8 +18,8 @@ struct Part {
   std::string relation;
   std::vector<std::shared_ptr<const parquet::Footer>> files;  ///< That it reads, as they were when it was made.
   bool cut = false;                                           ///< Whether other parts read the rest of its file.
-  std::vector<File> origins;  ///< The files that alone decide its rows. Empty if they are not known.
-  bool is_as_stored = false;  ///< Whether its files have exactly the table's columns and types.
+  std::vector<File> origins;   ///< The files that alone decide its rows. Empty if they are not known.
+  bool is_as_stored = false;   ///< Whether its files have exactly the table's columns and types.
   std::int64_t first_row = 0;  ///< Of a file that is cut. Both are where row groups begin.
   std::int64_t end_row = INT64_MAX;
 };

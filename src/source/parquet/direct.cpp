@@ -36,7 +36,8 @@ std::optional<std::size_t> count_limits(const sql::Expression& condition) {
   std::int64_t last = INT64_MIN;
   for (const sql::Expression& limit : operands) {
     if (&limit == &subject) continue;
-    if (!limit.is(Kind::Literal) || limit.value.type() != (is_whole ? DataType::Integer : DataType::DateTime)) return {};
+    if (!limit.is(Kind::Literal) || limit.value.type() != (is_whole ? DataType::Integer : DataType::DateTime))
+      return {};
     const std::int64_t value = is_whole ? limit.value.integer() : limit.value.date_time().microseconds;
     if (value < last || value == INT64_MIN || value == INT64_MAX) return {};
     last = value;

@@ -1,7 +1,8 @@
 #pragma once
 
-// Most loads take some columns of Parquet files as they are, within limits. Decoding those here spares DuckDB's planning
-// of a small load, and its copies of a large one. DuckDB takes over at anything else, so it alone reports damage.
+// Most loads take some columns of Parquet files as they are, within limits. Decoding those here spares DuckDB's
+// planning of a small load, and its copies of a large one. DuckDB takes over at anything else, so it alone reports
+// damage.
 
 #include "source/tables.h"
 

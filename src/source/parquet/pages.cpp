@@ -27,7 +27,8 @@ struct Header {
   std::int64_t stored_size = -1;
   std::int64_t count = -1;
   std::int64_t encoding = -1;
-  std::int64_t level_encoding = kRuns;
+  std::int64_t level_encoding = -1;
+  std::int64_t repetition_encoding = -1;
   std::int64_t level_bytes = 0;  ///< In version 2, where they come first and are never compressed.
   bool is_compressed = true;
 };
@@ -44,13 +45,15 @@ Header read_header(Thrift& in) {
       if (inner == 1) header.count = in.integer();
       if (inner == (id == kOfVersion2 ? 4 : 2)) header.encoding = in.integer();
       if (id == kOfData && inner == 3) header.level_encoding = in.integer();
+      if (id == kOfData && inner == 4) header.repetition_encoding = in.integer();
       if (id != kOfVersion2) return;
       if (inner == 5) header.level_bytes = in.integer();
       if (inner == 6) require_usual(in.integer() == 0);
       if (inner == 7) header.is_compressed = in.boolean();
     });
   });
-  require_usual(header.type == kData || header.type == kDictionary || header.type == kDataVersion2);
+  const bool is_data = header.type == kData && header.level_encoding >= 0 && header.repetition_encoding >= 0;
+  require_usual(is_data || header.type == kDictionary || header.type == kDataVersion2);
   require_usual(header.count >= 0 && header.count <= INT32_MAX && header.level_bytes >= 0 &&
                 header.level_bytes <= std::min(header.size, header.stored_size));
   return header;

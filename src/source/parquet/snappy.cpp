@@ -35,10 +35,13 @@ void copy_back(char* out, std::size_t distance, std::size_t length) {
 bool decompress_snappy(std::string_view input, std::span<char> output) {
   const char* in = input.data();
   const char* const end = in + input.size();
-  while (in < end && (*in++ & 0x80) != 0) {
+  std::size_t size = 0;
+  for (int shift = 0, byte = 0x80; byte >= 0x80 && shift < 35; shift += 7) {
+    byte = static_cast<std::uint8_t>(*in++);
+    size |= std::size_t{byte & 0x7FU} << shift;
   }
+  if (size != output.size()) return false;
   char* const start = output.data();
-  const std::size_t size = output.size();
   std::size_t done = 0;
   while (in < end) {
     const std::size_t tag = static_cast<std::uint8_t>(*in++);

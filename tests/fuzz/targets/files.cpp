@@ -1,5 +1,7 @@
 // Source files, and the binary records of backups, jobs and PostgreSQL.
 
+#include <fcntl.h>
+
 #include <filesystem>
 
 #include "base/files.h"
@@ -11,7 +13,8 @@
 #include "fuzz/targets/target.h"
 #include "source/csv/file.h"
 #include "source/folder.h"
-#include "source/parquet/footer.h"
+#include "source/parquet/thrift.h"
+#include "source/parquet/values.h"
 #include "source/postgres/copy_decoder.h"
 #include "store/record.h"
 
@@ -42,6 +45,30 @@ void read_csv(const std::string& path, const Job& job) {
   const auto stream = source::csv::read(path, declaration, names, job);
   for (source::Batch batch; stream->next(batch);) {
     for (const Column& column : batch.columns) check(column.size() == batch.rows, "a batch's columns are equally long");
+  }
+}
+
+/// The first rows of each chunk, as each type that it might have.
+void read_pages(const std::string& path) {
+  namespace parquet = source::parquet;
+  const Descriptor file(path, O_RDONLY);
+  parquet::Contents contents;
+  const parquet::Footer footer = parquet::read_footer(file, path, contents);
+  const std::vector<std::uint32_t> some{0, 2};
+  parquet::Buffer scratch;
+  for (std::size_t c = 0; c < std::min<std::size_t>(contents.chunks.size(), 8); ++c) {
+    for (const sql::Type& type : {sql::kBit, sql::kInt, sql::kMoney, sql::kFloat, sql::kDateTime, sql::kText}) {
+      try {
+        parquet::Values values(contents.leaves[c % footer.columns], type, scratch);
+        values.begin(file, contents.chunks[c]);
+        Column column;
+        values.read(3, &some, column);
+        values.read(20, nullptr, column);
+        check(column.size() == 20, "a column has the rows that were asked for");
+      } catch (const parquet::Declined&) {         // NOLINT(bugprone-empty-catch): DuckDB would take over.
+      } catch (const parquet::Thrift::Damaged&) {  // NOLINT(bugprone-empty-catch)
+      }
+    }
   }
 }
 
@@ -96,8 +123,9 @@ Target parquet_target() {
   tools::Duck duck;
   for (const char* columns : {"i", "i::UTINYINT a, (i * 1.5)::DECIMAL(9,2) b, NULL::INT c, 'x' d",
                               "DATE '2024-01-31' i, TIMESTAMP_NS '2024-01-31 10:00' b, TIMESTAMP_MS '2024-01-31' c",
-                              "i::UBIGINT i, [i] b, {'c': i} c"}) {
-    duck.run(ck::format("COPY (SELECT {} FROM range(3) t(i)) TO {}", columns, tools::sql_text(path)));
+                              "i::UBIGINT i, [i] b, {'c': i} c",
+                              "nullif(i % 3, 0) i, i % 2 = 0 b, repeat('ab', i) c, i::DECIMAL(30,2) d, i / 3 e"}) {
+    duck.run(ck::format("COPY (SELECT {} FROM range(24) t(i)) TO {}", columns, tools::sql_text(path)));
     target.seeds.push_back(read_file(path));
   }
   target.run = on_file([](const std::string& file, const Job&) {
@@ -105,6 +133,7 @@ Target parquet_target() {
     for (std::size_t group = 0; group < footer->group_rows.size(); ++group) {
       for (const std::string& column : footer->ordered) footer->allows(group, column, {.low = 1, .high = 2});
     }
+    read_pages(file);
   });
   return target;
 }
