@@ -88,7 +88,7 @@ set_source_files_properties(src/cli/command_line.cpp src/cli/arguments.cpp src/c
 
 # The inner loops of loading and scanning are written for the compiler's vectoriser.
 set_source_files_properties(src/store/packed.cpp src/data/key_index.cpp src/scan/aggregator.cpp src/scan/axis.cpp
-  src/scan/grouper.cpp src/process/amender.cpp src/process/sum_table.cpp src/source/parquet/values.cpp
+  src/scan/grouper.cpp src/process/moved_rows.cpp src/process/sum_table.cpp src/source/parquet/values.cpp
   src/source/parquet/direct.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 

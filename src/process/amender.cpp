@@ -11,34 +11,26 @@ namespace {
 
 using Function = star::Measure::Function;
 
-/// Once one row in so many has moved, a rebuild is as quick.
-constexpr std::uint64_t kMostMoved = 16;
-
 /// How a fact table's measures can be added and subtracted in one partition.
 struct Sums {
-  std::vector<std::int32_t> scales;  ///< By measure.
-  std::size_t positive = 0;          ///< The measure that is above zero in every row.
+  std::vector<MovedRows::Sum> measures;
+  std::size_t positive = 0;  ///< The measure that is above zero in every row.
 };
-
-bool is_plain(const store::ColumnSegment& column, std::int32_t scale) {
-  return column.scale == scale && column.high.all_zero() && column.nulls.all_zero();
-}
 
 std::optional<Sums> find_sums(const star::Fact& fact, const data::Layout& layout,
                               std::span<const store::Segment> segments) {
-  Sums sums{std::vector<std::int32_t>(fact.measures.size()), fact.measures.size()};
+  Sums sums{.positive = fact.measures.size()};
   for (std::size_t m = 0; m < fact.measures.size(); ++m) {
     const Function function = fact.measures[m].function;
     if (function == Function::Min || function == Function::Max) return {};
-    if (function == Function::DistinctCount) continue;
+    MovedRows::Sum& sum = sums.measures.emplace_back(layout.measure_columns[m], 0, function == Function::DistinctCount);
+    if (sum.stays_zero) continue;
     bool is_positive = true;
-    if (const auto column = layout.measure_columns[m]) {
-      sums.scales[m] = segments.front().columns[*column].scale;
-      if (sums.scales[m] == store::ColumnSegment::kFloating) return {};
-      for (const store::Segment& segment : segments) {
-        if (!is_plain(segment.columns[*column], sums.scales[m])) return {};
-        is_positive = is_positive && segment.columns[*column].low.bounds.min > 0;
-      }
+    if (const auto column = sum.column) {
+      const auto scale = MovedRows::scale_of(segments, *column);
+      if (!scale) return {};
+      sum.scale = *scale;
+      for (const store::Segment& segment : segments) is_positive &= segment.columns[*column].low.bounds.min > 0;
     }
     if (is_positive) sums.positive = m;
   }
@@ -92,92 +84,26 @@ const std::vector<CodeFilter>& Amender::moved_codes() const {
   });
 }
 
-std::optional<Amender::Columns> Amender::read_moved(std::span<const store::Segment> segments,
-                                                    std::span<const data::Aggregation> aggregations) const {
+std::optional<MovedRows> Amender::read_moved(std::span<const store::Segment> segments,
+                                             std::span<const data::Aggregation> aggregations) const {
   const data::Layout& layout = workshop_.snapshot()->keys(fact_)->layout();
   std::vector<bool> wanted(layout.column_count(), true);
   std::fill_n(wanted.begin(), layout.keys.size(), false);
   for (const data::Aggregation& aggregation : aggregations) {
     for (const data::Grain grain : aggregation.grains) wanted[layout.link_columns[grain.link].value()] = true;
   }
-  std::uint64_t allowed = 0;
-  for (const store::Segment& segment : segments) allowed += segment.rows();
-  allowed = allowed / kMostMoved + workshop_.environment.settings.segment_rows / kMostMoved + 1;
-
-  std::vector<std::vector<std::uint32_t>> rows(segments.size());
-  std::size_t count = 0;
-  for (std::size_t s = 0; s < segments.size(); ++s) {
-    CodeFilter::find(moved_codes(), segments[s], rows[s]);
-    count += rows[s].size();
-    if (count > allowed) return {};
-  }
-  Columns moved(wanted.size());
-  for (std::size_t c = 0; c < moved.size(); ++c) {
-    if (!wanted[c]) continue;
-    moved[c].resize(count + store::kSlack);
-    std::int64_t* out = moved[c].data();
-    for (std::size_t s = 0; s < segments.size(); out += rows[s++].size()) {
-      if (rows[s].empty()) continue;
-      store::read_values(segments[s].open(segments[s].columns[c].low), {rows[s].data(), 0, rows[s].size()}, out);
-    }
-    moved[c].resize(count);
-  }
-  return moved;
+  return MovedRows::read(moved_codes(), segments, wanted, workshop_.environment.settings.segment_rows);
 }
 
-SumTable Amender::find_groups(const data::Aggregation& aggregation, std::span<const store::Segment> segments,
-                              const Columns& moved) const {
+std::optional<SumTable> Amender::amended(const data::Aggregation& aggregation, const MovedRows& moved,
+                                         std::span<const MovedRows::Sum> sums) const {
   const data::Layout& layout = workshop_.snapshot()->keys(fact_)->layout();
-  std::vector<std::vector<std::uint32_t>> keys;
-  for (const data::Grain grain : aggregation.grains) {
-    const std::vector<std::int64_t>& codes = moved[layout.link_columns[grain.link].value()];
-    const std::size_t column = keys.size();
-    const std::size_t rows = aggregation.rows() + 2 * codes.size();
-    std::uint32_t* out = keys.emplace_back(rows + store::kSlack).data();
-    for (const store::Segment& segment : segments) {
-      const store::Packed ids = segment.open(segment.columns[column].low);
-      store::read_offsets(ids, {.count = segment.rows()}, out);
-      for (std::uint32_t& id : std::span(out, segment.rows())) id += static_cast<std::uint32_t>(ids.base);
-      out += segment.rows();
-    }
-    const std::uint32_t* old_ids = ids_by_code(grain, true).data();
-    const std::uint32_t* new_ids = ids_by_code(grain, false).data();
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-      out[row] = old_ids[codes[row]];
-      out[row + codes.size()] = new_ids[codes[row]];
-    }
-    keys.back().resize(rows);
-  }
-  return {std::move(keys), workshop_.schema.facts[fact_].measures.size()};
-}
-
-std::optional<SumTable> Amender::amended(const data::Aggregation& aggregation, const Columns& moved,
-                                         std::span<const std::int32_t> scales) const {
-  const data::Layout& layout = workshop_.snapshot()->keys(fact_)->layout();
+  std::vector<MovedRows::Key> keys;
+  for (const data::Grain grain : aggregation.grains)
+    keys.push_back({layout.link_columns[grain.link].value(), ids_by_code(grain, true), ids_by_code(grain, false)});
   std::vector<store::Segment> segments;
   for (const data::Aggregation::Part& part : aggregation.parts) part.table.append_segments(segments);
-  SumTable table = find_groups(aggregation, segments, moved);
-
-  const std::size_t count = moved[layout.link_columns[aggregation.grains.front().link].value()].size();
-  std::vector<std::int64_t> values;
-  for (std::size_t m = 0; m < scales.size(); ++m) {
-    if (workshop_.schema.facts[fact_].measures[m].function == Function::DistinctCount) continue;
-    std::size_t row = 0;
-    for (const store::Segment& segment : segments) {
-      const store::ColumnSegment& column = segment.columns[aggregation.grains.size() + m];
-      if (!is_plain(column, scales[m])) return {};
-      values.resize(std::max(values.size(), segment.rows() + store::kSlack));
-      store::read_values(segment.open(column.low), {.count = segment.rows()}, values.data());
-      table.add(m, row, std::span(values).first(segment.rows()));
-      row += segment.rows();
-    }
-    const auto column = layout.measure_columns[m];
-    if (!column) values.assign(count, 1);
-    table.add(m, row, column ? moved[*column] : values, true);
-    table.add(m, row + count, column ? moved[*column] : values);
-  }
-  if (table.has_overflowed()) return {};
-  return table;
+  return moved.amend(segments, keys, sums);
 }
 
 void Amender::amend(data::Partition& partition, std::vector<data::Aggregation>& outdated) const {
@@ -186,7 +112,7 @@ void Amender::amend(data::Partition& partition, std::vector<data::Aggregation>& 
   const auto sums = find_sums(workshop_.schema.facts[fact_], workshop_.snapshot()->keys(fact_)->layout(), segments);
   const auto moved = sums ? read_moved(segments, outdated) : std::nullopt;
   if (!sums || !moved) return;
-  if (std::ranges::all_of(*moved, &std::vector<std::int64_t>::empty)) return outdated.clear();
+  if (moved->empty()) return outdated.clear();
 
   const auto writer = workshop_.transaction.create_file();
   std::vector<data::Aggregation*> written;
@@ -194,11 +120,10 @@ void Amender::amend(data::Partition& partition, std::vector<data::Aggregation>& 
     const auto listed = std::ranges::find(outdated, aggregation.grains, &data::Aggregation::grains);
     if (listed == outdated.end()) continue;
     workshop_.job.cancellation.poll();
-    const auto table = amended(aggregation, *moved, sums->scales);
+    const auto table = amended(aggregation, *moved, sums->measures);
     if (!table) continue;
-    const auto [block, rows] =
-        table->write(sums->positive, sums->scales, workshop_.environment.settings.segment_rows, *writer);
-    aggregation.parts = {{{nullptr, block, aggregation.grains.size() + sums->scales.size()}, rows}};
+    const auto [block, rows] = table->write(sums->positive, workshop_.environment.settings.segment_rows, *writer);
+    aggregation.parts = {{{nullptr, block, aggregation.grains.size() + sums->measures.size()}, rows}};
     written.push_back(&aggregation);
     outdated.erase(listed);
   }

@@ -8,8 +8,12 @@
 
 namespace ck::process {
 
-SumTable::SumTable(std::vector<std::vector<std::uint32_t>> keys, std::size_t sum_count)
-    : keys_(std::move(keys)), groups_(keys_.front().size()), in_order_(number_densely()), sums_(sum_count) {
+SumTable::SumTable(std::vector<std::vector<std::uint32_t>> keys, std::vector<std::int32_t> scales)
+    : keys_(std::move(keys)),
+      groups_(keys_.front().size()),
+      in_order_(number_densely()),
+      scales_(std::move(scales)),
+      sums_(scales_.size()) {
   if (in_order_) return;
   scan::GroupTable table = scan::GroupTable::for_columns(keys_.size());
   groups_ = table.add({keys_.begin(), keys_.end()}, groups_.size());
@@ -48,8 +52,8 @@ void SumTable::add(std::size_t sum, std::size_t first_row, std::span<const std::
   }
 }
 
-SumTable::Written SumTable::write(std::size_t count, std::span<const std::int32_t> scales, std::size_t segment_rows,
-                                  store::FileWriter& file) const {
+SumTable::Written SumTable::write(std::size_t count, std::size_t segment_rows, store::FileWriter& file,
+                                  const WriteKeys& write_keys) const {
   std::vector<std::uint32_t> row_of_group(group_count_);
   for (std::uint32_t row = 0; row < groups_.size(); ++row) row_of_group[groups_[row]] = row;
   std::vector<std::uint32_t> kept;
@@ -65,10 +69,13 @@ SumTable::Written SumTable::write(std::size_t count, std::span<const std::int32_
   for (std::size_t first = 0; first < kept.size(); first += segment_rows) {
     const auto groups = std::span(kept).subspan(first, std::min(segment_rows, kept.size() - first));
     const std::vector<std::uint32_t> rows = scan::pick(row_of_group, groups);
-    for (const std::vector<std::uint32_t>& key : keys_) table.add(scan::pick(key, rows));
+    for (std::size_t k = 0; k < keys_.size(); ++k) {
+      const std::vector<std::uint32_t> keys = scan::pick(keys_[k], rows);
+      write_keys ? write_keys(k, keys, table) : table.add(keys);
+    }
     for (std::size_t s = 0; s < sums_.size(); ++s) {
       store::Numbers numbers{
-          scales[s], sums_[s].empty() ? std::vector<std::int64_t>(groups.size()) : scan::pick(sums_[s], groups)};
+          scales_[s], sums_[s].empty() ? std::vector<std::int64_t>(groups.size()) : scan::pick(sums_[s], groups)};
       table.add(numbers);
     }
   }

@@ -6,7 +6,7 @@
 #include "data/tabular/dependencies.h"
 #include "process/aggregation_builder.h"
 #include "process/compaction.h"
-#include "process/segment_builder.h"
+#include "process/tabular/moves.h"
 #include "process/tabular/summary.h"
 #include "scan/tabular/aggregated.h"
 #include "store/file.h"
@@ -24,7 +24,6 @@ struct Task {
   data::Aggregation* aggregation;
   Parts parts;
   bool reads_aggregation = false;
-  const Move* move = nullptr;  ///< If set, the part takes the place of those that there are.
 };
 
 std::size_t write_part(const data::Table& table, const AggregationShape& shape, const scan::Result& result,
@@ -33,16 +32,8 @@ std::size_t write_part(const data::Table& table, const AggregationShape& shape, 
   store::TableWriter writer(file);
   for (std::size_t first = 0; first < order.size(); first += segment_rows) {
     const auto rows = std::span(order).subspan(first, std::min(segment_rows, order.size() - first));
-    for (std::size_t g = 0; g < shape.grains.size(); ++g) {
-      const std::vector<tabular::Member> members = scan::pick(result.members[g], rows);
-      if (table.dictionary(shape.grains[g].column)) {
-        writer.add(members);
-      } else {
-        store::Numbers numbers =
-            numbers_of(table.domain(shape.grains[g].column)->values_of(members).view(), 0, rows.size());
-        writer.add(numbers);
-      }
-    }
+    for (std::size_t g = 0; g < shape.grains.size(); ++g)
+      write_members(table, shape.grains[g].column, scan::pick(result.members[g], rows), writer);
     for (const scan::Totals& totals : result.totals) {
       store::Numbers numbers = numbers_of(totals, rows);
       writer.add(numbers);
@@ -60,11 +51,8 @@ void build(const Workshop& workshop, const data::Tables& tables, std::vector<Tas
   const Job quiet{Cancellation(&workshop.job.cancellation)};
   const auto writer = workshop.transaction.create_file();
   parallel_for(tasks.size(), rows <= kFewRows ? worker_count() : 1, [&](std::size_t, std::size_t t) {
-    const auto& [shape, built, parts, reads_aggregation, move] = tasks[t];
-    auto amended = move != nullptr ? amend(tables, *shape, *move, *built, parts, quiet) : std::nullopt;
-    const scan::Result result =
-        amended ? *std::move(amended) : summarize(tables, *shape, parts, reads_aggregation, quiet);
-    if (move != nullptr) built->parts.clear();
+    const auto& [shape, built, parts, reads_aggregation] = tasks[t];
+    const scan::Result result = summarize(tables, *shape, parts, reads_aggregation, quiet);
     const std::size_t block =
         write_part(tables.table(shape->table), *shape, result, workshop.environment.settings.segment_rows, *writer);
     built->parts.push_back({{nullptr, block, built->key_columns.size()}, result.rows});
@@ -104,13 +92,13 @@ Verdict judge(const data::Tables& before, const data::Tables& tables, const Aggr
     if (!dictionary || dictionary->size() < old->code_count()) return {&shape};
     if (!data::determined(*old, *data::stand_ins(tables, shape, g))) regrouped.push_back(g);
   }
-  return {&shape, regrouped.empty(),
-          regrouped.size() == 1 ? Move::of(before, tables, shape, regrouped[0]) : std::nullopt};
+  if (regrouped.empty()) return {&shape, true};
+  return {&shape, false, Move(before, tables, shape, regrouped)};
 }
 
 /// Nothing if the partition needs no change.
 std::optional<data::Partition> updated(const TableShop& shop, const data::Tables& tables, Refresh::Partition id,
-                                       std::span<const Verdict> verdicts) {
+                                       std::span<const Verdict> verdicts, const TableAmender& amender) {
   const auto& stored = tables.partitions(id.table)[id.index];
   const auto appended = shop.appended.find(id);
   const auto is_there = [&](const Verdict& one) {
@@ -126,6 +114,7 @@ std::optional<data::Partition> updated(const TableShop& shop, const data::Tables
     const bool has_new_rows = appended != shop.appended.end();
     return verdict != verdicts.end() ? !verdict->holds && (!verdict->move || has_new_rows) : has_new_rows;
   });
+  if (appended == shop.appended.end()) amender.amend(partition, parts_of(*stored, 0));
   std::vector<Task> tasks;
   partition.aggregations.reserve(partition.aggregations.size() + verdicts.size());
   for (const Verdict& verdict : verdicts) {
@@ -134,8 +123,6 @@ std::optional<data::Partition> updated(const TableShop& shop, const data::Tables
     if (built == partition.aggregations.end()) {
       tasks.push_back({verdict.shape, &partition.aggregations.emplace_back(verdict.shape->empty(shop.model)),
                        parts_of(*stored, 0)});
-    } else if (verdict.move) {
-      tasks.push_back({verdict.shape, &*built, parts_of(*stored, 0), false, &*verdict.move});
     } else if (appended != shop.appended.end()) {
       tasks.push_back({verdict.shape, &*built, parts_of(*stored, shop.before().ledger().last_serial)});
     }
@@ -158,9 +145,15 @@ void update_aggregations(TableShop& shop) {
       if (!shape.is_current(*tables)) shop.record({data::Ledger::Subject::Aggregation, shape.checksum}, *now);
     }
     if (verdicts.empty()) continue;
+    std::vector<const Move*> moves;
+    for (const Verdict& verdict : verdicts) {
+      if (verdict.move) moves.push_back(&*verdict.move);
+    }
+    const TableAmender amender(shop.workshop, *tables, std::move(moves));
     std::vector<std::optional<data::Partition>> changed(tables->partitions(table).size());
-    parallel_for(changed.size(), shop.workshop.width(0),
-                 [&](std::size_t, std::size_t p) { changed[p] = updated(shop, *tables, {table, p}, verdicts); });
+    parallel_for(changed.size(), shop.workshop.width(0), [&](std::size_t, std::size_t p) {
+      changed[p] = updated(shop, *tables, {table, p}, verdicts, amender);
+    });
     for (std::size_t p = 0; p < changed.size(); ++p) {
       if (changed[p]) shop.put({table, p}, *changed[p]);
     }
