@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <memory>
 
@@ -84,10 +85,38 @@ const icu::Collator& collator(std::string_view locale) {
   return *found;
 }
 
+/// Calls `visit` with each eight bytes of the text and their place. Some come twice, and a shorter text comes byte by
+/// byte.
+template <typename Visit>
+void for_each_word(std::string_view text, Visit visit) {
+  constexpr std::size_t kSize = sizeof(std::uint64_t);
+  std::uint64_t word = 0;
+  for (std::size_t next = 0; next < text.size(); next += text.size() < kSize ? 1 : kSize) {
+    if (text.size() < kSize) {
+      visit(static_cast<std::uint8_t>(text[next]), next);
+    } else {
+      const std::size_t place = std::min(next, text.size() - kSize);
+      std::memcpy(&word, text.data() + place, kSize);
+      visit(word, place);
+    }
+  }
+}
+
+constexpr std::uint64_t kEachByte = 0x0101'0101'0101'0101;
+
 bool is_ascii(std::string_view text) {
-  char bits = 0;
-  for (const char c : text) bits |= c;
-  return (bits & 0x80) == 0;
+  std::uint64_t bits = 0;
+  for_each_word(text, [&](std::uint64_t word, std::size_t) { bits |= word; });
+  return (bits & 0x80 * kEachByte) == 0;
+}
+
+/// Of ASCII. A byte's highest bit tells whether adding to it has passed a limit.
+void write_lower(std::string_view text, char* out) {
+  for_each_word(text, [&]<typename Word>(Word word, std::size_t place) {
+    const std::uint64_t capitals = (word + (0x80 - 'A') * kEachByte) & ~(word + (0x7F - 'Z') * kEachByte);
+    word |= (capitals & 0x80 * kEachByte) >> 2;
+    std::memcpy(out + place, &word, sizeof word);
+  });
 }
 
 bool is_width_variant(UChar32 c) { return c == 0x3000 || (c >= 0xFF01 && c <= 0xFFEE); }
@@ -118,8 +147,7 @@ void Collation::fold(std::string_view text, std::string& out) const {
   if (binary_ || (!dotless_i && is_ascii(text))) {
     const std::size_t start = out.size();
     out += text;
-    if (case_sensitive_) return;
-    for (char& c : std::span(out).subspan(start)) c = static_cast<char>(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+    if (!case_sensitive_) write_lower(text, out.data() + start);
     return;
   }
   UErrorCode status = U_ZERO_ERROR;

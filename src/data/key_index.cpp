@@ -9,9 +9,12 @@
 #include <utility>
 
 #include "base/error.h"
+#include "data/string_table.h"
 
 namespace ck::data {
 namespace {
+
+static_assert(KeyIndex::kMissing == StringTable::kMissing);
 
 constexpr std::uint32_t kMaxKeys = 0xF000'0000;
 /// Hash tables outgrow the cache, so their memory is asked for this many rows early.
@@ -35,30 +38,40 @@ void append_bytes(const T& object, std::string& out) {
 
 }  // namespace
 
-/// Whole numbers within the range of the first batch, as warehouse keys usually are, index an array. Other single
+/// Whole numbers that lie close together, as warehouse keys usually do, index an array. Other single
 /// words go to one hash table, and longer keys, as bytes, to another.
 struct KeyIndex::State {
   std::vector<Collation> collations;
   std::uint32_t size = 0;
   std::uint32_t null_number = kMissing;
+  std::int64_t low = INT64_MAX;  ///< Of all whole numbers so far.
+  std::int64_t high = INT64_MIN;
   std::uint64_t direct_base = 0;
   std::vector<std::uint32_t> direct;
   absl::flat_hash_map<std::int64_t, std::uint32_t> words;
-  absl::flat_hash_map<std::string, std::uint32_t> strings;
+  StringTable strings;
 
+  /// Before the column is added, makes the array hold all whole numbers, unless they are too far apart.
   void size_direct(const ColumnView& column) {
     if (column.type == DataType::Double) return;
-    std::int64_t low = INT64_MAX;
-    std::int64_t high = INT64_MIN;
     for (std::size_t row = 0; row < column.size; ++row) {
       if (column.is_null(row)) continue;
       low = std::min(low, column.integers[row]);
       high = std::max(high, column.integers[row]);
     }
     const std::uint64_t spread = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
-    if (low > high || spread > std::max<std::uint64_t>(1 << 19, 8 * column.size)) return;
-    direct_base = low;
-    direct.assign(spread + 1, kMissing);
+    if (low > high || spread > std::max<std::uint64_t>(1 << 19, 8 * (size + column.size))) return;
+    if (low - direct_base < direct.size() && high - direct_base < direct.size()) return;
+    const std::uint64_t room = direct.empty() ? 0 : spread / 4;
+    const std::uint64_t base = low - room;
+    std::vector<std::uint32_t> wider(spread + 1 + 2 * room, kMissing);
+    for (std::size_t place = 0; place < direct.size(); ++place) {
+      if (direct[place] != kMissing) wider[direct_base + place - base] = direct[place];
+    }
+    for (const auto [word, number] : words) wider[word - base] = number;
+    words = {};
+    direct = std::move(wider);
+    direct_base = base;
   }
 
   std::uint32_t& word_slot(const ColumnView& column, std::size_t row) {
@@ -88,28 +101,35 @@ struct KeyIndex::State {
     }
   }
 
-  /// Calls `number_of` with each row's key as bytes. Folding text is slow, and most text columns repeat a few values,
-  /// so a row that is spelt like a recent one takes that row's number.
+  /// Calls `number_of` with each row's key as bytes, and its hash. Folding text is slow, and most text columns repeat a
+  /// few values, so a row that is spelt like a recent one takes that row's number, for as long as that pays.
   template <typename NumberOf>
   void for_each_string(std::span<const ColumnView> columns, std::uint32_t* numbers, NumberOf number_of) const {
-    constexpr std::size_t kRecent = 1 << 12;
+    constexpr std::uint32_t kTrial = 256;
     const ColumnView& first = columns.front();
-    const bool remembers =
-        columns.size() == 1 && first.type == DataType::Text && first.nulls.empty() && first.size > kRecent;
-    std::vector<std::uint32_t> recent(remembers ? kRecent : 0);
+    const bool is_text = columns.size() == 1 && first.type == DataType::Text && first.nulls.empty();
+    std::vector<std::uint32_t> recent(is_text && first.size > kTrial ? 1 << 12 : 0);
+    std::uint32_t repeats = 0;
     std::array<std::string, kAhead> keys;
+    std::array<std::uint32_t, kAhead> hashes{};
     std::array<std::uint32_t, kAhead> twins{};
     for (std::uint32_t start = 0; start < first.size; start += kAhead) {
       const std::uint32_t count = std::min<std::size_t>(kAhead, first.size - start);
+      const bool remembers = !recent.empty() && start <= kTrial + 64 * std::size_t{repeats};
       for (std::uint32_t i = 0, row = start; i < count; ++i, ++row) {
-        twins[i] = remembers ? std::exchange(recent[absl::HashOf(first.text(row)) % kRecent], row) : row;
-        if (twins[i] < row && first.text(twins[i]) == first.text(row)) continue;
+        twins[i] = remembers ? std::exchange(recent[absl::HashOf(first.text(row)) & (recent.size() - 1)], row) : row;
+        if (twins[i] < row && first.text(twins[i]) == first.text(row)) {
+          ++repeats;
+          continue;
+        }
         twins[i] = row;
         encode(columns, row, keys[i]);
-        strings.prefetch(keys[i]);
+      }
+      for (std::uint32_t i = 0; i < count; ++i) {
+        if (twins[i] == start + i) strings.prefetch(hashes[i] = static_cast<std::uint32_t>(absl::HashOf(keys[i])));
       }
       for (std::uint32_t i = 0, row = start; i < count; ++i, ++row) {
-        numbers[row] = twins[i] < row ? numbers[twins[i]] : number_of(keys[i]);
+        numbers[row] = twins[i] < row ? numbers[twins[i]] : number_of(keys[i], hashes[i]);
       }
     }
   }
@@ -148,12 +168,14 @@ void KeyIndex::add(std::span<const ColumnView> columns, std::uint32_t* numbers) 
   if (rows > kMaxKeys - state.size) fail(ErrorKind::Limit, "An attribute or key has over {} values.", kMaxKeys);
   const auto number_of = [&](std::uint32_t& slot) { return slot == kMissing ? slot = state.size++ : slot; };
   if (is_word(columns)) {
-    if (state.size == 0) state.size_direct(columns[0]);
+    state.size_direct(columns[0]);
     for (std::size_t row = 0; row < rows; ++row) numbers[row] = number_of(state.word_slot(columns[0], row));
     return;
   }
-  state.for_each_string(columns, numbers, [&](const std::string& key) {
-    return number_of(state.strings.try_emplace(key, kMissing).first->second);
+  state.for_each_string(columns, numbers, [&](std::string_view key, std::uint32_t hash) {
+    const std::uint32_t number = state.strings.add(key, hash);
+    state.size = state.strings.size();
+    return number;
   });
 }
 
@@ -161,10 +183,8 @@ bool KeyIndex::find(std::span<const ColumnView> columns, std::uint32_t* numbers)
   const State& state = *state_;
   const ColumnView& first = columns.front();
   if (!is_word(columns)) {
-    state.for_each_string(columns, numbers, [&](const std::string& key) {
-      const auto found = state.strings.find(key);
-      return found == state.strings.end() ? kMissing : found->second;
-    });
+    state.for_each_string(columns, numbers,
+                          [&](std::string_view key, std::uint32_t hash) { return state.strings.find(key, hash); });
   } else if (first.type != DataType::Double && first.nulls.empty() && state.words.empty()) {
     state.find_direct(first.integers, numbers);
   } else {
@@ -204,6 +224,7 @@ Column gather(const ColumnView& column, std::span<const std::uint32_t> rows) {
   if (column.type == DataType::Text) {
     // Neighbouring rows are copied together.
     out.integers.resize(rows.size());
+    if (rows.size() == column.size) out.bytes.reserve(column.bytes.size());
     const auto start_of = [&](std::size_t row) { return row == 0 ? 0 : column.integers[row - 1]; };
     for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
       const std::int64_t start = start_of(rows[first]);

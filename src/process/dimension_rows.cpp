@@ -1,6 +1,7 @@
 #include "process/dimension_rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -148,13 +149,20 @@ class DimensionRows::Reading {
     });
     columns_ = std::move(shares.front());
     originals_ = std::move(originals.front());
-    for (std::size_t s = 1; s < shares.size(); ++s) {
-      for (std::size_t i = 0; i < items_.size(); ++i) {
-        columns_[i].append(shares[s][i].view());
+    parallel_for(shares.size() > 1 ? items_.size() : 0, workshop.width(0), [&](std::size_t, std::size_t i) {
+      std::size_t integers = columns_[i].integers.size();
+      std::size_t bytes = columns_[i].bytes.size();
+      for (const std::vector<Column>& share : std::span(shares).subspan(1)) {
+        integers += share[i].integers.size();
+        bytes += share[i].bytes.size();
+      }
+      columns_[i].integers.reserve(integers);
+      columns_[i].bytes.reserve(bytes);
+      for (std::size_t s = 1; s < shares.size(); ++s) {
+        columns_[i].append(std::exchange(shares[s][i], {}).view());
         originals_[i].append(originals[s][i]);
       }
-      shares[s].clear();
-    }
+    });
     return source::tally_of_streams(tallies);
   }
 

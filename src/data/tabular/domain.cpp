@@ -136,6 +136,11 @@ Column Domain::values_of(std::span<const Member> members) const {
 }
 
 bool Domain::find(const ColumnView& values, Member* members) const {
+  if (size_ == 1) {
+    for (std::size_t row = 0; row < values.size; ++row)
+      members[row] = values.is_null(row) ? tabular::kBlank : kNoMember;
+    return !std::ranges::contains(std::span(members, values.size), kNoMember);
+  }
   bool complete = chunks_.front()->index_by(collation_).find({&values, 1}, members);
   const std::span all(members, values.size);
   Member first = chunks_.front()->size;
@@ -173,7 +178,8 @@ void DomainBuilder::encode(const ColumnView& values, Member* members) {
   if (values.size == 0 || base_->find(values, members)) return;
   const std::span all(members, values.size);
   bool complete = false;
-  if (const std::shared_lock lock(mutex_); index_.size() > 0) {
+  // Others may look at the same time, but while nearly all values are new it would only be work done twice.
+  if (const std::shared_lock lock(mutex_); index_.size() > 0 && !are_mostly_new_) {
     fill_missing(values, all, base_->size(), [&](std::span<const ColumnView> missing, std::uint32_t* numbers) {
       complete = index_.find(missing, numbers);
     });
@@ -183,6 +189,8 @@ void DomainBuilder::encode(const ColumnView& values, Member* members) {
   fill_missing(values, all, base_->size(), [&](std::span<const ColumnView> missing, std::uint32_t* numbers) {
     std::uint32_t next = index_.size();
     index_.add(missing, numbers);
+    are_mostly_new_ = 2 * std::size_t{index_.size() - next} > values.size;
+    if (index_.size() - next == missing.front().size) return added_.append(missing.front());
     for (std::size_t row = 0; row < missing.front().size; ++row) {
       if (numbers[row] != next) continue;
       added_.append(missing.front(), row);

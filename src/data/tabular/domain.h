@@ -72,6 +72,7 @@ class DomainBuilder {
   std::shared_mutex mutex_;
   KeyIndex index_;
   Column added_;
+  bool are_mostly_new_ = false;  ///< The values of the last batch that had any.
 };
 
 /// Stores what is new in several domains, in one file.
