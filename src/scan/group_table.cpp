@@ -1,6 +1,7 @@
 #include "scan/group_table.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "base/polling.h"
@@ -40,6 +41,9 @@ void GroupTable::grow() {
 
 void GroupTable::add(const std::uint64_t* keys, std::size_t count, std::uint32_t* groups) {
   constexpr std::size_t kAhead = 16;
+  // A small table is cheaper to clear than to grow, and the first keys are mostly new.
+  if (size_ == 0)
+    slots_.resize(std::max(slots_.size(), std::bit_ceil(16 * std::min<std::size_t>(count, 2048))), kMissing);
   for (std::size_t i = 0; i < count; ++i, keys += words_) {
     if (i % kPaceRows == kPaceRows - 1) pace(kPaceRows);
     if (i + kAhead < count) __builtin_prefetch(&slots_[home(keys + kAhead * words_)]);

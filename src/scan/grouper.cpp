@@ -1,8 +1,11 @@
 #include "scan/grouper.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "base/polling.h"
+#include "scan/accumulator.h"
 
 namespace ck::scan {
 namespace {
@@ -43,6 +46,17 @@ Axis make_axis(const Pass& pass, std::span<const std::size_t> groupings) {
   CodeSet codes = is_filtered ? condition->codes : CodeSet(first.code_count);
   codes.clip(bounds);
   return {codes, maps};
+}
+
+/// Division is slow, and a number of 32 bits is divided exactly by multiplying it with the base's inverse in 64.
+void take_lowest_digit(std::span<std::uint64_t> numbers, std::uint32_t base, std::uint32_t* digits) {
+  if (base <= 1) return static_cast<void>(std::fill_n(digits, numbers.size(), 0));
+  const unsigned __int128 inverse = UINT64_MAX / base + 1;
+  for (std::uint64_t& number : numbers) {
+    const std::uint64_t rest = number >> 32 == 0 ? static_cast<std::uint64_t>(inverse * number >> 64) : number / base;
+    *digits++ = static_cast<std::uint32_t>(number - rest * base);
+    number = rest;
+  }
 }
 
 }  // namespace
@@ -123,10 +137,15 @@ void Grouper::assign_hashed(const store::Segment& segment, const store::Rows& ro
 }
 
 std::vector<std::uint32_t> Grouper::found() const {
-  std::vector<std::uint32_t> groups;
-  for (std::uint32_t group = 0; group < size(); ++group) {
-    if (space_.dense_size == 0 || seen_[group] != 0) groups.push_back(group);
+  if (space_.dense_size == 0) return sequence(table_.size());
+  // Which groups have rows cannot be foreseen, so this has no branch.
+  std::vector<std::uint32_t> groups(std::accumulate(seen_.begin(), seen_.end(), std::size_t{1}));
+  std::uint32_t* next = groups.data();
+  for (std::uint32_t group = 0; const std::uint8_t seen : seen_) {
+    *next = group++;
+    next += seen;
   }
+  groups.pop_back();
   return groups;
 }
 
@@ -145,24 +164,15 @@ std::vector<std::vector<star::Member>> Grouper::members(std::span<const std::uin
                                                         std::size_t groupings) const {
   std::vector<std::vector<star::Member>> members(groupings);
   std::vector<std::uint32_t> ordinals(groups.size());
+  std::vector<std::uint64_t> rests(groups.size());
+  std::size_t word = space_.words;
   for (const auto& digit : space_.digits) {
     pace(groups.size());
-    const std::uint32_t size = digit.axis.size();
-    const auto stride = static_cast<std::uint32_t>(digit.stride);
-    const bool is_last = &digit == &space_.digits.back();
-    // Division is slow, and slower still in 64 bits, so it is done only where it tells something.
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      const std::uint64_t key = space_.dense_size > 0 ? groups[i] : table_.key(groups[i])[digit.word];
-      if (size == 1) {
-        ordinals[i] = 0;
-      } else if ((key | digit.stride) >> 32 != 0) {
-        ordinals[i] = static_cast<std::uint32_t>(key / digit.stride % size);
-      } else {
-        const std::uint32_t rest =
-            stride == 1 ? static_cast<std::uint32_t>(key) : static_cast<std::uint32_t>(key) / stride;
-        ordinals[i] = is_last ? rest : rest % size;
-      }
+    if (std::exchange(word, digit.word) != digit.word) {
+      for (std::size_t i = 0; i < groups.size(); ++i)
+        rests[i] = space_.dense_size > 0 ? groups[i] : table_.key(groups[i])[word];
     }
+    take_lowest_digit(rests, digit.axis.size(), ordinals.data());
     for (std::size_t map = 0; map < digit.groupings.size(); ++map) {
       members[digit.groupings[map]] = digit.axis.members(map, ordinals);
     }

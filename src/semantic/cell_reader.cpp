@@ -126,9 +126,11 @@ Members distinct_members(const Term& term, std::span<const Member> column, const
   }
   std::vector<std::uint8_t> seen(cardinality);
   for (std::size_t i = 0; i < count; ++i) seen[member(i)] = 1;
-  // A filter that keeps everything, or most of a large attribute, costs more than it saves.
+  // A filter that keeps everything, or most of a large attribute, costs more than it saves. So does one for a very
+  // large batch, which is mostly the first of several.
   const auto wanted = static_cast<std::size_t>(std::ranges::count(seen, 1));
-  if (wanted + 1 >= cardinality || (wanted > 10'000 && wanted * 2 > cardinality)) return {};
+  const std::size_t share = wanted > 500'000 ? 16 : wanted > 10'000 ? 2 : 0;
+  if (wanted + 1 >= cardinality || wanted * share > cardinality) return {};
   for (Member candidate = 0; candidate < cardinality; ++candidate) {
     if (seen[candidate] != 0) members.push_back(candidate);
   }

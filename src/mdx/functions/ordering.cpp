@@ -6,6 +6,7 @@
 #include "base/arithmetic.h"
 #include "base/polling.h"
 #include "mdx/functions/sorting.h"
+#include "mdx/limits.h"
 
 namespace ck::mdx::functions {
 
@@ -124,9 +125,32 @@ SetPtr hierarchize(Call& call) {
   return factors.size() == 1 ? factors.front() : space.cross(factors);
 }
 
+/// The first of a set of several batches are among the first of each, so not all values are held at once.
+Rows first_by_batch(Call& call, bool top, std::size_t count) {
+  const Set& set = call.set(0);
+  Rows rows;
+  std::vector<Value> values;
+  for (std::size_t begin = 0; begin < set.size(); begin += kBatchRows) {
+    Batch batch = call.evaluator.iterate(call.here(), set, call.expression.arguments[0], begin,
+                                         std::min(set.size(), begin + kBatchRows));
+    batch.prunes = false;
+    Values found = call.evaluator.values(*call.expression.arguments[2], batch);
+    if (found.uniform()) found.items.resize(batch.rows, Value(found[0]));
+    for (const std::uint32_t row : sorted_rows(call.scope(), found.items, top, count)) {
+      rows.push_back(begin + row);
+      values.push_back(std::move(found.items[row]));
+    }
+  }
+  Rows first = sorted_rows(call.scope(), values, top, count);
+  for (std::uint32_t& row : first) row = rows[row];
+  return first;
+}
+
 SetPtr by_count(Call& call, bool top) {
   const Set& set = call.set(0);
   const std::size_t count = std::min<std::size_t>(std::max<std::int64_t>(call.integer(1), 0), set.size());
+  if (call.has(2) && set.size() > kBatchRows && count < kBatchRows / 8)
+    return set.select(first_by_batch(call, top, count));
   if (call.has(2)) return set.select(sorted_rows(call.scope(), call.each(2), top, count));
   Rows rows = semantic::all_rows(count);
   for (std::uint32_t& row : rows) row = top ? row : set.size() - 1 - row;
