@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -14,8 +15,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "files are read in place, and are little-endian");
 
 constexpr std::size_t kAlignment = 64;
-/// Blocks this large go straight to the file; smaller ones are gathered to save system calls.
-constexpr std::size_t kDirectWrite = std::size_t{32} << 10;
+/// A file is written in whole stretches of this size, which the system then caches in large pages.
+constexpr std::size_t kStretch = std::size_t{256} << 10;
+/// The disk can start on one write of a large block while the next is copied.
+constexpr std::size_t kLargestWrite = 16 * kStretch;
 
 struct Header {
   std::array<char, 8> magic = {'C', 'U', 'B', 'E', 'K', 'I', 'L', 'N'};
@@ -67,12 +70,16 @@ std::uint64_t BlockWriter::finish() {
 
 void BlockWriter::write(Bytes bytes) {
   size_ += bytes.size();
-  if (bytes.size() >= kDirectWrite) {
-    flush();
-    output_->append(bytes);
-  } else {
-    pending_.insert(pending_.end(), bytes.begin(), bytes.end());
-    if (pending_.size() >= kDirectWrite) flush();
+  for (std::size_t size = 0; !bytes.empty(); bytes = bytes.subspan(size)) {
+    if (pending_.empty() && bytes.size() >= kStretch) {
+      size = std::min(bytes.size() / kStretch * kStretch, kLargestWrite);
+      output_->append(bytes.first(size));
+    } else {
+      size = std::min(bytes.size(), kStretch - pending_.size());
+      pending_.reserve(kStretch);
+      pending_.insert(pending_.end(), bytes.data(), bytes.data() + size);
+      if (pending_.size() == kStretch) flush();
+    }
   }
 }
 

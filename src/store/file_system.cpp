@@ -9,7 +9,6 @@
 #include <array>
 #include <cerrno>
 #include <condition_variable>
-#include <cstdio>
 #include <filesystem>
 #include <mutex>
 #include <thread>
@@ -132,7 +131,11 @@ class LocalFileSystem : public FileSystem {
   }
 
   void rename(const std::string& from, const std::string& to) override {
-    if (std::rename(from.c_str(), to.c_str()) != 0) fail_with_errno("rename", from);
+    const int held = ::open(to.c_str(), O_PATH | O_CLOEXEC);
+    std::error_code code;
+    std::filesystem::rename(from, to, code);
+    if (held >= 0) close_later(held);
+    require(code, "rename", from);
   }
 
   void remove(const std::string& path) override {

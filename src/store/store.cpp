@@ -127,8 +127,8 @@ struct Store::State {
     record.add(next.size());
     for (const Chain& chain : next) record.add(chain.first).add(chain.last);
     write(written.emplace_back(path(kPointerDraft)), record);
+    written.push_back(folder->path);
     files().sync_all(written);
-    files().sync(folder->path);
   }
 
   void swap_pointer() {
