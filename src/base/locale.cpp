@@ -152,7 +152,11 @@ std::string icu_name(int lcid) {
 
 }  // namespace
 
-const Locale& Locale::of(int lcid) { return locale_by_icu_name(icu_name(lcid)); }
+const Locale& Locale::of(int lcid) {
+  thread_local std::pair<int, const Locale*> last;
+  if (last.second == nullptr || last.first != lcid) last = {lcid, &locale_by_icu_name(icu_name(lcid))};
+  return *last.second;
+}
 
 const Locale& locale_by_icu_name(const std::string& full_name) {
   const std::string name = full_name + "@calendar=gregorian;numbers=latn";

@@ -15,10 +15,9 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "files are read in place, and are little-endian");
 
 constexpr std::size_t kAlignment = 64;
-/// A file is written in whole stretches of this size, which the system then caches in large pages.
-constexpr std::size_t kStretch = std::size_t{256} << 10;
-/// The disk can start on one write of a large block while the next is copied.
-constexpr std::size_t kLargestWrite = 16 * kStretch;
+/// A file is written in whole stretches of this size. The system caches each in one large page, and under a hypervisor
+/// larger ones than these are often memory that the host must first hand back.
+constexpr std::size_t kStretch = std::size_t{64} << 10;
 
 struct Header {
   std::array<char, 8> magic = {'C', 'U', 'B', 'E', 'K', 'I', 'L', 'N'};
@@ -72,7 +71,7 @@ void BlockWriter::write(Bytes bytes) {
   size_ += bytes.size();
   for (std::size_t size = 0; !bytes.empty(); bytes = bytes.subspan(size)) {
     if (pending_.empty() && bytes.size() >= kStretch) {
-      size = std::min(bytes.size() / kStretch * kStretch, kLargestWrite);
+      size = kStretch;
       output_->append(bytes.first(size));
     } else {
       size = std::min(bytes.size(), kStretch - pending_.size());

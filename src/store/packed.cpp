@@ -255,13 +255,14 @@ std::size_t list_rows(const std::uint64_t* row_bitmap, std::size_t count, std::u
   for (std::size_t first = 0; first < count; first += 64) {
     std::uint64_t bits = row_bitmap[first / 64];
     if (count - first < 64) bits &= (1ULL << (count - first)) - 1;
-    // Writing four at a time, needed or not, saves most of the mispredicted branches.
+    // Writing four at a time, needed or not, saves most of the mispredicted branches. The highest bit keeps the
+    // compiler from testing each for zero, which would bring them back.
     std::uint32_t* next = out + listed;
     listed += std::popcount(bits);
     do {
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i, bits &= bits - 1)
-        *next++ = static_cast<std::uint32_t>(first + std::countr_zero(bits));
+        *next++ = static_cast<std::uint32_t>(first + std::countr_zero(bits | 1ULL << 63));
     } while (bits != 0);
   }
   return listed;
