@@ -52,7 +52,7 @@ class ParquetDirect : public SourceTest {
   std::unique_ptr<Stream> open(const std::string& query, const std::vector<std::string>& names, bool directly) {
     std::vector<File> files;
     for (const std::string& name : names) files.push_back(file_at(folder.path(name)));
-    const auto table = parquet::table(database, files, job);
+    auto table = parquet::table(database, files, job);
     const auto bound = translated_query({"", "Test", query}, [&](const auto&, const auto&) { return table; }).query;
     const auto selection = parquet::Selection::of(*bound, bound->columns.size());
     if (!selection) return nullptr;

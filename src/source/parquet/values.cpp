@@ -224,7 +224,8 @@ void Values::append(const Pool& pool, Places places, std::size_t count, Column& 
     for (std::size_t i = 0; i < count; ++i) {
       const std::string_view text = pool.texts[places[i]];
       char* to = out.bytes.data() + std::exchange(at, at + text.size());
-      text.size() <= kShort ? std::memcpy(to, text.data(), kShort) : std::memcpy(to, text.data(), text.size());
+      const char* from = std::to_address(text.begin());
+      text.size() <= kShort ? std::memcpy(to, from, kShort) : std::memcpy(to, from, text.size());
     }
     out.bytes.resize(end);
   } else if (type_ == DataType::Boolean) {
