@@ -33,6 +33,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 find_library(GSSAPI_LIBRARY gssapi_krb5 REQUIRED)
+find_library(SNAPPY_LIBRARY snappy REQUIRED)
 find_library(SODIUM_LIBRARY sodium REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
@@ -50,7 +51,8 @@ add_layer(sql ON base)
 
 add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
   PostgreSQL::PostgreSQL ${GSSAPI_LIBRARY} ${CMAKE_DL_LIBS} CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB
-  nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY})
+  nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY}
+  ${SNAPPY_LIBRARY})
 
 add_layer(model ON source USES nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 

@@ -32,6 +32,7 @@ dependencies:
   - mimalloc=3.2
   - nlohmann_json=3.12
   - openssl=3
+  - snappy=1.2
   - tbb-devel=2023
   - tomlplusplus=3
   - unixodbc=2.3

@@ -3,6 +3,7 @@
 #include "source/parquet/pages.h"
 
 #include <unistd.h>
+#include <snappy.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <utility>
 
 #include "base/memory.h"
-#include "source/parquet/snappy.h"
 #include "source/parquet/thrift.h"
 
 namespace ck::source::parquet {
@@ -67,9 +67,10 @@ Page::Encoding encoding_of(const Header& header) {
 }
 
 void decompress(std::int64_t codec, std::string_view stored, char* out, std::size_t size) {
-  static_assert(Buffer::kSlack >= kSnappySlack);
-  require_usual(codec == kSnappy ? decompress_snappy(stored, {out, size})
-                                 : ZSTD_decompress(out, size, stored.data(), stored.size()) == size);
+  if (codec == kZstandard) return require_usual(ZSTD_decompress(out, size, stored.data(), stored.size()) == size);
+  std::size_t stated = 0;
+  require_usual(snappy::GetUncompressedLength(stored.data(), stored.size(), &stated) && stated == size &&
+                snappy::RawUncompress(stored.data(), stored.size(), out));
 }
 
 }  // namespace
