@@ -29,6 +29,8 @@ constexpr Group kGroups[] = {
     {"calculations", measure_calculations},
     {"dax-calculations", measure_dax_calculations},
     {"metadata", measure_metadata},
+    {"clients", measure_many_clients},
+    {"cases", measure_cases},
     {"live", measure_live_queries},
     {"trino", measure_on_trino, true},
 };

@@ -1,4 +1,5 @@
-// How long a small query takes while its database is loaded in full, against the same at rest.
+// How long a small query takes while its database is loaded in full, or while many clients ask, against the same at
+// rest.
 
 #include <future>
 #include <thread>
@@ -83,7 +84,36 @@ void measure(const Trial& trial, const std::string& name, bool tabular, const st
   trial.record({name + ": the load itself (ms)", load_alone, median(loads)});
 }
 
+void measure_clients(const Trial& trial, const std::string& name, bool tabular,
+                     const std::vector<Question>& questions) {
+  Rig rig(trial, name, trial.workload.source_folder());
+  tabular ? rig.deploy(trial.workload.tabular_sketch(false)) : rig.deploy(trial.workload.sketch(false));
+  rig.load_aside();
+  std::vector<Query> queries;
+  for (const Question& question : questions) queries.push_back(question.query);
+  const auto time_of = [&](int clients) {
+    std::vector<double> times;
+    for (int run = 0; run < trial.quick_runs(); ++run) {
+      rig.clear_cache();
+      const auto [milliseconds, answers] = rig.ask_together(queries, clients);
+      for (std::size_t i = 0; i < queries.size(); ++i) rig.expect(queries[i], answers[i], questions[i].answer);
+      times.push_back(milliseconds);
+    }
+    return median_when_warm(times);
+  };
+  const double alone = time_of(1);
+  for (const int clients : {4, 32, 256}) trial.record({ck::format("{}: {}", name, clients), time_of(clients), alone});
+}
+
 }  // namespace
+
+void measure_many_clients(const Trial& trial) {
+  if (!trial.wanted("clients") && !trial.wanted("tabular-clients")) return;
+  const std::vector<Question> questions = questions_for(trial);
+  print_heading(ck::format("{} small queries in all (ms)", questions.size()), {"Many clients", "One"});
+  if (trial.wanted("clients")) measure_clients(trial, "clients", false, questions);
+  if (trial.wanted("tabular-clients")) measure_clients(trial, "tabular-clients", true, questions);
+}
 
 void measure_queries_during_loads(const Trial& trial) {
   if (!trial.wanted("busy") && !trial.wanted("tabular-busy")) return;

@@ -16,8 +16,8 @@ std::string with_blank_rows(std::string sql) {
   return "SET default_null_order = 'NULLS_FIRST_ON_ASC_LAST_ON_DESC';" + sql;
 }
 
-void expect_equal(const std::string& what, const tools::Rows& expected, const tools::Rows& actual) {
-  const std::string difference = tools::difference(expected, actual, {.ordered = true, .exact = true});
+void expect_equal(const std::string& what, const tools::Rows& expected, const tools::Rows& actual, bool ordered) {
+  const std::string difference = tools::difference(expected, actual, {.ordered = ordered, .exact = true});
   if (!difference.empty()) fail(ErrorKind::Invalid, "{} is wrong.\n{}", what, difference);
 }
 

@@ -31,7 +31,10 @@ int main(int argc, char** argv) {
   app.add_option("--only", method.only,
                  "Measure only these: load, Q2.1, 'P*', agg-load, 'agg-Q*', append, replace, move, postgresql-load, "
                  "odbc-load, '*changes', daily, partitions, update, selective, busy, 'calc*', 'sparse*', 'dax-*', "
-                 "'tabular-*', discover, 'live-*', 'postgresql-live-*'");
+                 "'tabular-*', discover, 'live-*', 'postgresql-live-*', 'process-*', 'refresh-*', 'source-*', 'm-*', "
+                 "'column-*', 'table-*', '*verify', '*backup*', '*restore*', '*start*', 'cli-*', 'rest-*', 'large-*', "
+                 "'*role-*', '*clients*', '*growth-*'");
+  app.add_option("--memory", method.memory, "The servers' memory limit, such as 2GB");
   app.add_flag(
       "--trino", method.on_trino,
       "Measure on a Trino instead: trino-Q2.1, 'trino-dax-*', trino-growth, trino-load, trino-holap, trino-worker");

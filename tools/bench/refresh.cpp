@@ -1,12 +1,9 @@
 // The changes of refresh.txt, after each of which both sides have their five aggregations current.
 
-#include <fcntl.h>
-
-#include <filesystem>
 #include <memory>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "bench/durable_copy.h"
 #include "bench/judge.h"
 #include "bench/peer.h"
 #include "bench/rig.h"
@@ -23,12 +20,6 @@ struct Change {
   std::size_t ways = 2;  ///< The first of `kWays`. A database that has missed a change takes no later one.
 };
 const Change kChanges[] = {{"append", 3}, {"replace"}, {"move"}};
-
-/// A plain copy would still be on its way to the disk while commits are timed.
-void copy_durably(const std::string& from, const std::string& to) {
-  std::filesystem::copy_file(from, to);
-  Descriptor(to, O_RDONLY).sync();
-}
 
 class Refresh {
  public:

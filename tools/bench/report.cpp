@@ -16,8 +16,8 @@ double ratio(const Figure& figure) { return better_rival(figure) / figure.subjec
 std::string number(double value, int places = 2) { return value > 0 ? format("{:.{}f}", value, places) : ""; }
 
 void print_columns(std::string_view name, std::string_view first, std::string_view second, std::string_view third,
-                   std::string_view last) {
-  const std::string line = format("{:<50}{:>14}{:>16}{:>16}{:>8}", name, first, second, third, last);
+                   std::string_view ratio, std::string_view memory = "") {
+  const std::string line = format("{:<50}{:>14}{:>16}{:>16}{:>8}{:>8}", name, first, second, third, ratio, memory);
   print_line(line.substr(0, line.find_last_not_of(' ') + 1));
 }
 
@@ -46,13 +46,14 @@ void print_line(const std::string& line) {
 void print_heading(std::string_view title, const Heading& heading) {
   print_line("");
   print_columns(title, heading.subject, heading.rival, heading.other_rival,
-                heading.has_ratio && !heading.rival.empty() ? "ratio" : "");
+                heading.has_ratio && !heading.rival.empty() ? "ratio" : "", heading.has_memory ? "MB" : "");
 }
 
 void print_figure(const Figure& figure) {
   const int places = figure.are_counts ? 0 : 2;
   print_columns("  " + figure.name, number(figure.subject, places), number(figure.rival, places),
-                number(figure.other_rival, places), figure.are_counts ? "" : number(ratio(figure)));
+                number(figure.other_rival, places), figure.are_counts ? "" : number(ratio(figure)),
+                number(figure.megabytes, 0));
 }
 
 void print_mean(std::span<const Figure> figures, Worst worst) {
@@ -66,10 +67,11 @@ void print_mean(std::span<const Figure> figures, Worst worst) {
 
 void print_growth(std::string_view title, std::span<const Figure> small, std::span<const Figure> large) {
   print_line("");
-  print_columns(title, "first column", "second", "third", "");
+  print_columns(title, "first column", "second", "third", "", "memory");
   for (std::size_t i = 0; i < small.size(); ++i) {
     print_columns("  " + small[i].name, number(large[i].subject / small[i].subject),
-                  number(large[i].rival / small[i].rival), number(large[i].other_rival / small[i].other_rival), "");
+                  number(large[i].rival / small[i].rival), number(large[i].other_rival / small[i].other_rival), "",
+                  number(large[i].megabytes / small[i].megabytes));
   }
 }
 

@@ -15,6 +15,7 @@ struct Figure {
   double rival = 0;
   double other_rival = 0;
   bool are_counts = false;  ///< Whole numbers, which have no ratio.
+  double megabytes = 0;     ///< The most that the server held meanwhile.
 };
 
 /// What the columns of the figures below it hold.
@@ -23,6 +24,7 @@ struct Heading {
   std::string rival;
   std::string other_rival;
   bool has_ratio = true;  ///< If there is a rival.
+  bool has_memory = false;
 };
 
 enum class Worst : std::uint8_t { Lowest, Highest };

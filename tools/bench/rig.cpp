@@ -1,19 +1,16 @@
 #include "bench/rig.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <mutex>
 
 #include "base/files.h"
 #include "bench/judge.h"
+#include "bench/stopwatch.h"
 #include "engine/engine.h"
 #include "support/answer.h"
 #include "support/assl.h"
+#include "support/programs.h"
 #include "support/tmsl.h"
 
 namespace ck::bench {
@@ -33,9 +30,11 @@ tools::Rows without_flags(tools::Rows rows) {
 
 }  // namespace
 
-Rig::Rig(const Trial& trial, const std::string& name, const std::string& rows)
-    : folder_(trial.folder + "/" + name),
-      allowed_folders_{trial.folder, trial.workload.cache(), trial.workload.source_folder()} {
+Rig::Rig(const Trial& trial, const std::string& name, const std::string& rows) : folder_(trial.folder + "/" + name) {
+  for (const std::string& allowed : {trial.folder, trial.workload.cache(), trial.workload.source_folder()}) {
+    arguments_.insert(arguments_.end(), {"--allow-files", allowed});
+  }
+  if (!trial.method.memory.empty()) arguments_.insert(arguments_.end(), {"--memory", trial.method.memory});
   fs::create_directories(folder_ + "/source");
   for (const auto& entry : fs::directory_iterator(rows)) offer(entry.path().filename(), entry.path());
   restart();
@@ -52,29 +51,28 @@ void Rig::deploy(const tools::Sketch& sketch, const std::string& url) {
 }
 
 void Rig::deploy(const tools::TabularSketch& sketch, const std::string& url) {
-  send({engine::Deploy{.sources = {{"", url.empty() ? folder_ + "/source" : url}}, .bim = sketch.json()}});
+  send({engine::Deploy{
+      .sources = {{"", url.empty() ? folder_ + "/source" : url}}, .allow_data_loss = true, .bim = sketch.json()}});
   is_tabular_ = true;
 }
 
-void Rig::load_demo() const {
-  std::string words[] = {fs::read_symlink("/proc/self/exe").replace_filename("cubekiln"), "demo", "--data",
-                         folder_ + "/data"};
-  char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
-  const std::string log = folder_ + "/demo.log";
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                     S_IRUSR | S_IWUSR);
-  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  int status = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments, environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (status == 0) ::waitpid(child, &status, 0);
-  if (status != 0) fail(ErrorKind::Internal, "The demo failed. It printed:\n{}", read_file(log));
+void Rig::load_demo() const { run_command({"demo"}); }
+
+std::pair<double, std::string> Rig::run_command(std::vector<std::string> words) const {
+  const std::string output = folder_ + "/command.log";
+  fs::remove(output);
+  words.insert(words.begin(), Server::program());
+  words.insert(words.end(), {"--data", data_folder()});
+  return {milliseconds_of([&] { tools::run_program(words, output); }), output};
+}
+
+double Rig::run_job(const std::string& body) {
+  return milliseconds_of([&] { server_->run_job(kDatabase, body); });
 }
 
 engine::Request Rig::request_for(const Query& query) const {
-  engine::Request request{.body = engine::Statement{is_tabular_ ? query.dax : query.mdx}};
+  engine::Request request{.body = engine::Statement{text(query)}};
+  for (const auto& [name, value] : query.properties) request.properties.set(name, value);
   request.properties.set("Catalog", kDatabase);
   return request;
 }
@@ -86,6 +84,19 @@ double Rig::send(const engine::Request& request) {
 }
 
 double Rig::execute(const std::string& command) { return send({engine::Command{tools::assl::parse(command)}}); }
+
+double Rig::tmsl(const std::string& command) {
+  const Server::Answer answer = server_->send({engine::Statement{command}});
+  for (const engine::Result& result : answer.response().results) {
+    if (!result.rowset || !std::ranges::contains(result.rowset->columns, "FAILED", &engine::Rowset::Column::name))
+      continue;
+    for (const auto& row : result.rowset->rows) {
+      if (row[result.rowset->column("FAILED")] == Value(true))
+        fail(ErrorKind::Invalid, "{} found:\n{}", command, tools::print_table({row}));
+    }
+  }
+  return answer.milliseconds;
+}
 
 double Rig::process(std::string_view words) {
   return send({engine::Command{tools::process_command(kDatabase, words)}});
@@ -116,6 +127,14 @@ void Rig::clear_cache() {
 }
 
 Server::Answer Rig::ask(const Query& query) { return server_->send(request_for(query)); }
+
+std::pair<double, std::vector<Server::Answer>> Rig::ask_together(std::span<const Query> queries, int clients) const {
+  std::vector<engine::Request> requests;
+  for (const Query& query : queries) requests.push_back(request_for(query));
+  std::vector<Server::Answer> answers;
+  const double milliseconds = milliseconds_of([&] { answers = server_->send_together(requests, clients); });
+  return {milliseconds, std::move(answers)};
+}
 
 Server::Answer Rig::discover(const engine::Discover& request, std::string_view database) {
   engine::Request sent{request};
@@ -157,10 +176,11 @@ void Rig::expect(const Query& query, const tools::Rows& expected) {
 
 void Rig::expect(const Query& query, const Server::Answer& answer, const tools::Rows& expected) const {
   const engine::Response response = answer.response();
-  tools::Rows actual = is_tabular_ ? without_flags(response.rowset().rows) : tools::unpivot(response.cellset());
+  tools::Rows actual =
+      response.results.at(0).rowset ? without_flags(response.rowset().rows) : tools::unpivot(response.cellset());
   // A DAX query for one figure has a row even if the figure is blank.
   if (actual == tools::Rows{{Value()}}) actual.clear();
-  expect_equal(ck::format("In {}, our answer to {}", folder_, query.name), expected, actual);
+  expect_equal(ck::format("In {}, our answer to {}", folder_, query.name), expected, actual, query.ordered);
 }
 
 tools::Rows Rig::expected(const Query& query, tools::Duck& judge) const {
@@ -175,7 +195,7 @@ void Rig::expect(std::span<const Query> queries, tools::Duck& judge) {
 void Rig::expect_aggregations(std::span<const Query> queries) {
   server_.reset();
   for (const Query& query : queries) {
-    engine::Engine engine({.folder = folder_ + "/data"});
+    engine::Engine engine({.folder = data_folder()});
     std::mutex mutex;
     std::vector<Event::Kind> kinds;
     Job job;
@@ -193,11 +213,11 @@ void Rig::expect_aggregations(std::span<const Query> queries) {
   restart();
 }
 
-void Rig::restart() { server_.emplace(folder_ + "/data", allowed_folders_, folder_ + "/server.log"); }
+void Rig::restart() { server_.emplace(data_folder(), arguments_, folder_ + "/server.log"); }
 
 double Rig::stored_megabytes() const {
   std::uintmax_t bytes = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(folder_ + "/data")) {
+  for (const auto& entry : fs::recursive_directory_iterator(data_folder())) {
     if (entry.is_regular_file()) bytes += entry.file_size();
   }
   return static_cast<double>(bytes) / kMegabyte;

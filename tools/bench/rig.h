@@ -27,8 +27,15 @@ class Rig {
   void deploy(const tools::TabularSketch& sketch, const std::string& url = "");
   /// In place of either: runs `cubekiln demo`, which makes the databases `Demo` and `Tabular`.
   void load_demo() const;
+  /// Runs `cubekiln` with these words on the server's data folder, and so through the server. Returns the time and the
+  /// file that holds what it printed.
+  std::pair<double, std::string> run_command(std::vector<std::string> words) const;
+  /// From starting a REST job until a poll finds that it has succeeded.
+  double run_job(const std::string& body);
 
   double execute(const std::string& command);
+  /// Fails if the answer has a row that says `FAILED`.
+  double tmsl(const std::string& command);
   /// The words are those of `tools::process_command`.
   double process(std::string_view words);
   /// Likewise for `tools::TmslWriter::refresh`.
@@ -41,7 +48,10 @@ class Rig {
   void clear_cache();
   /// With the cache as it is.
   Server::Answer ask(const Query& query);
+  /// The time until this many clients have shared out the queries and have all the answers, and those answers.
+  std::pair<double, std::vector<Server::Answer>> ask_together(std::span<const Query> queries, int clients) const;
   Server::Answer discover(const engine::Discover& request, std::string_view database);
+  const std::string& text(const Query& query) const { return is_tabular_ ? query.dax : query.mdx; }
   /// How often the server has read facts for an answer.
   double fact_scans();
   /// How many statements for rows the server sends to its sources, by its trace.
@@ -58,7 +68,9 @@ class Rig {
   /// Fails if any of the queries reads facts. It restarts the server.
   void expect_aggregations(std::span<const Query> queries);
 
+  void stop() { server_.reset(); }
   void restart();
+  std::string data_folder() const { return folder_ + "/data"; }
   double stored_megabytes() const;
   double peak_megabytes_during(const std::function<void()>& action) const;
 
@@ -67,7 +79,7 @@ class Rig {
   engine::Request request_for(const Query& query) const;
 
   std::string folder_;
-  std::vector<std::string> allowed_folders_;
+  std::vector<std::string> arguments_;
   std::optional<Server> server_;
   bool is_tabular_ = false;
 };

@@ -2,7 +2,9 @@
 
 #include <httplib.h>
 
+#include <atomic>
 #include <filesystem>
+#include <future>
 #include <random>
 #include <thread>
 
@@ -52,18 +54,11 @@ struct Server::State {
   httplib::Client client;
 };
 
-Server::Server(const std::string& data_folder, const std::vector<std::string>& allowed_folders,
-               const std::string& log_file) {
-  tools::ServerProcess::Options options{
-      .program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekiln"),
-      .data_folder = data_folder,
-      .log_file = log_file,
-      .admin_password = password()};
-  for (const std::string& folder : allowed_folders) {
-    options.arguments.insert(options.arguments.end(), {"--allow-files", folder});
-  }
-  state_ = std::make_unique<State>(options);
-}
+std::string Server::program() { return std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekiln"); }
+
+Server::Server(const std::string& data_folder, const std::vector<std::string>& arguments, const std::string& log_file)
+    : state_(std::make_unique<State>(
+          tools::ServerProcess::Options{program(), data_folder, log_file, password(), arguments})) {}
 
 Server::~Server() {
   state_->client.stop();
@@ -75,6 +70,34 @@ Server::Answer Server::send(const engine::Request& request) { return post(state_
 Server::Answer Server::send_aside(const engine::Request& request) const {
   httplib::Client client = connect(state_->process);
   return post(client, request);
+}
+
+std::vector<Server::Answer> Server::send_together(const std::vector<engine::Request>& requests, int clients) const {
+  std::vector<Answer> answers(requests.size());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> senders(clients);
+  for (auto& sender : senders) {
+    sender = std::async(std::launch::async, [&] {
+      httplib::Client client = connect(state_->process);
+      for (std::size_t at = next++; at < requests.size(); at = next++) answers[at] = post(client, requests[at]);
+    });
+  }
+  for (auto& sender : senders) sender.get();
+  return answers;
+}
+
+void Server::run_job(const std::string& database, const std::string& body) {
+  const std::string jobs = ck::format("/api/servers/any/models/{}/refreshes", database);
+  const httplib::Result started = state_->client.Post(jobs, body, "application/json");
+  if (!started || started->status != httplib::Accepted_202) {
+    fail(ErrorKind::Internal, "The job did not start. {}", started ? started->body : "");
+  }
+  for (;; std::this_thread::sleep_for(1ms)) {
+    const httplib::Result job = state_->client.Get(jobs + "/" + started->get_header_value("x-ms-request-id"));
+    if (job && (job->body.contains("\"notStarted\"") || job->body.contains("\"inProgress\""))) continue;
+    if (job && job->body.contains("\"succeeded\"")) return;
+    fail(ErrorKind::Internal, "The job did not succeed. {}", job ? job->body : "");
+  }
 }
 
 engine::Response Server::Answer::response() const { return xmla::read_response(bytes).checked(); }

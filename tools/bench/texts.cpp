@@ -45,7 +45,7 @@ std::string Texts::operator[](const std::string& keyword) const {
 std::vector<Query> Texts::queries() const {
   std::vector<Query> queries;
   for (const tools::Step& step : steps_) {
-    if (step.keyword == "query") queries.push_back({.name = step.rest});
+    if (step.keyword == "query") queries.push_back({.name = step.rest, .ordered = !step.has("unordered")});
     if (queries.empty()) continue;
     Query& query = queries.back();
     if (step.keyword == "mdx") query.mdx = filled(step.text());

@@ -17,6 +17,8 @@ struct Query {
   std::string sql;
   std::string rollup_sql;  ///< The same answer from a roll-up table; empty if none has it.
   std::string rollup_dax;  ///< In place of `dax` where there are aggregations; empty if they can serve that.
+  bool ordered = true;     ///< Unless its step is `query(unordered)`.
+  std::map<std::string, std::string> properties;  ///< Of XMLA.
 };
 
 /// The steps of some of the benchmark's text files. In them, `@SOME-NAME@` stands for the mark of that name, or else
@@ -31,6 +33,7 @@ class Texts {
   /// Runs a step that selects one row, and sets a mark for each of its columns.
   void set_from(tools::Duck& duck, const std::string& keyword);
 
+  const std::vector<tools::Step>& steps() const { return steps_; }
   std::string operator[](const std::string& keyword) const;
   /// Each begins with a `query` step, which `mdx`, `dax`, `sql` and perhaps `rollup` and `rollup-dax` follow.
   std::vector<Query> queries() const;

@@ -36,6 +36,8 @@ void measure_dimension_updates(const Trial& trial);
 void measure_selective_queries(const Trial& trial);
 void measure_metadata(const Trial& trial);
 void measure_queries_during_loads(const Trial& trial);
+void measure_many_clients(const Trial& trial);
+void measure_cases(const Trial& trial);
 void measure_live_queries(const Trial& trial);
 void measure_on_trino(const Trial& trial);
 

@@ -40,8 +40,10 @@ Workload::Workload(const Shape& shape, const std::string& cache, const std::stri
       generated("rows", texts("queries.txt"), variables + "@KEYS@" + read_file(CUBEKILN_BENCH_FILES "/generate.sql"));
 }
 
-Texts Workload::texts(const std::string& file) const {
-  Texts texts({CUBEKILN_BENCH_FILES "/workload.txt", CUBEKILN_BENCH_FILES "/" + file}, shape_.awkward);
+Texts Workload::texts(const std::string& file, const std::string& other_file) const {
+  std::vector<std::string> files = {CUBEKILN_BENCH_FILES "/workload.txt", CUBEKILN_BENCH_FILES "/" + file};
+  if (!other_file.empty()) files.push_back(CUBEKILN_BENCH_FILES "/" + other_file);
+  Texts texts(files, shape_.awkward);
   texts.set_path("FOLDER", source_folder_);
   texts.set("SCALE", ck::format("{}", shape_.scale));
   texts.set("SEED", ck::format("{}", shape_.seed));

@@ -27,8 +27,8 @@ class Workload {
 
   const std::string& source_folder() const { return source_folder_; }
   const std::string& cache() const { return cache_; }
-  /// The steps of workload.txt and of one more file, with the marks FOLDER, SCALE and SEED.
-  Texts texts(const std::string& file) const;
+  /// The steps of workload.txt and of these files, with the marks FOLDER, SCALE and SEED.
+  Texts texts(const std::string& file, const std::string& other_file = "") const;
   /// The cube of workload.txt. It lists no partitions.
   tools::Sketch sketch(bool with_aggregations) const;
   /// Its tabular model, likewise.
