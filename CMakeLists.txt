@@ -49,7 +49,8 @@ add_layer(store ON base USES hwy::hwy ${XXHASH_LIBRARY})
 
 add_layer(sql ON base)
 
-add_layer(source ON sql USES AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
+add_layer(source ON sql
+  USES absl::flat_hash_map AdbcDriverManager::adbc_driver_manager_shared ${DUCKDB_LIBRARY} ICU::uc ODBC::ODBC
   PostgreSQL::PostgreSQL ${GSSAPI_LIBRARY} ${CMAKE_DL_LIBS} CURL::libcurl LibArchive::LibArchive ZLIB::ZLIB
   nlohmann_json::nlohmann_json OpenSSL::Crypto ${SODIUM_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY}
   ${SNAPPY_LIBRARY})

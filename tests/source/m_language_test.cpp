@@ -189,6 +189,27 @@ List.Sum(Table.AddColumn(Big, "m", each Big{[n = [n]]}[n] - Big{[n] - 1}[n])[m])
 )m");
 }
 
+TEST_F(MLanguage, RepeatedKeys) {
+  share("Mixed", R"(#table({"k", "n"}, {{1, 1}, {"1", 2}, {1.0, 3}, {null, 4}, {#nan, 5}, {0.5, 6}, {#nan, 7},
+                                        {Decimal.From("1.00"), 8}, {null, 9}, {Decimal.From("0.5"), 10}}))");
+  share("Many", R"(Table.FromColumns({List.Transform({0..9999}, each Number.Mod(_, 3)), {0..9999}}, {"k", "n"}))");
+  share("Spread", R"((f) => List.Count(List.Distinct(List.Transform(Table.AddColumn(Many, "r", f)[r],
+                                                                    each if _ is list then _{0} else _))))");
+  expect_cases(R"m(
+Table.Distinct(Mixed, "k")[n] ==> {1, 2, 4, 5, 6}
+Table.Group(Mixed, "k", {"s", each List.Sum([n])})[s] ==> {12, 2, 13, 12, 16}
+Table.Sort(Mixed, "k")[n] ==> {4, 9, 5, 7, 6, 10, 1, 3, 8, 2}
+Table.Sort(Mixed, {"k", Order.Descending})[n] ==> {2, 1, 3, 8, 6, 10, 5, 7, 4, 9}
+Table.FirstN(Table.Sort(Many, {"k", {each [n], Order.Descending}}), 2)[n] ==> {9999, 9996}
+Table.Sort(Table.FirstN(Many, 0), "k")[n] ==> {}
+Table.RowCount(Table.Distinct(Table.AddColumn(Many, "h", each Number.IntegerDivide([n], 5000)), {"k", "h"})) ==> 6
+List.Sum(Table.AddColumn(Many, "d", each [k] * 2)[d]) ==> 19998
+Table.RowCount(Table.SelectRowsWithErrors(Table.AddColumn(Many, "e", each if [k] = 1 then error "x" else 0))) ==> 3333
+{Spread(each [k] + Number.Random()) > 9000, Spread(each {Number.Random()}) > 9000, Spread(each [k])} ==> {true, true, 3}
+List.Distinct(Table.TransformColumns(Table.Repeat(#table({"z"}, {{0}, {-1 / #infinity}}), 50), {"z", each 1 / _})[z]) ==> {#infinity, -#infinity}
+)m");
+}
+
 TEST_F(MLanguage, SyntaxErrorsGiveThePlace) {
   const auto fault = [](std::string_view text) { return error_of([&] { check_syntax(text); }); };
   EXPECT_EQ(fault("let\n  a = 1\n  b = 2\nin b"),

@@ -98,7 +98,7 @@ Value add_computed(const Call& call) {
   const RowReader reader(table->shared_schema(), {&call[2], 1});
   const auto rule = [reader, function = call[2], site = Site::current()](const Chunk& chunk) {
     const auto record = reader.records(chunk);
-    return each_row(site, chunk.rows, [&](std::size_t row) { return function.function()(record(row)); });
+    return each_distinct_row(site, chunk, [&](std::size_t row) { return function.function()(record(row)); });
   };
   return add_column(table, {{call[1].text(), type_or_any(call[3])}, reader.columns(), rule});
 }
@@ -182,7 +182,7 @@ Value replace_value(const Call& call) {
   const RowReader reader(table->shared_schema(), operands);
   const auto rule = [reader, operands, replacer = call[3], site = Site::current()](const Chunk& chunk) {
     const auto record = reader.records(chunk);
-    return each_row(site, chunk.rows, [&](std::size_t row) {
+    return each_distinct_row(site, chunk, [&](std::size_t row) {
       const auto of = [&](const Value& operand) {
         return operand.is(Kind::Function) ? operand.function()(record(row)) : operand;
       };
@@ -220,8 +220,8 @@ Value combine_columns(const Call& call) {
       outputs.push_back(std::move(output));
     } else if (output.inputs.front() == columns.front()) {
       outputs.push_back({{call[3].text()}, columns, [combiner = call[2], site = Site::current()](const Chunk& chunk) {
-                           return each_row(site, chunk.rows,
-                                           [&](std::size_t row) { return combiner.function()(row_list(chunk, row)); });
+                           return each_distinct_row(
+                               site, chunk, [&](std::size_t row) { return combiner.function()(row_list(chunk, row)); });
                          }});
     }
   }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_set>
+#include <ranges>
 #include <utility>
 
 #include "source/m/library/arguments.h"
 #include "source/m/library/families.h"
+#include "source/m/table/key_numbers.h"
 
 namespace ck::m {
 namespace {
@@ -100,23 +101,17 @@ TablePtr sorted(const TablePtr& input, const std::vector<SortKey>& keys) {
   }
   return rearrange(input, columns, [keys, reader](const Chunk& all) {
     const auto record = reader.records(all);
-    std::vector<std::vector<Value>> values;
-    std::size_t slot = reader.columns().size();
-    for (const SortKey& key : keys) {
-      const Cells* cells = key.by.is(Kind::Function) ? nullptr : &all.columns[slot++];
-      std::vector<Value>& column = values.emplace_back(all.rows);
-      for (std::size_t row = 0; row < all.rows; ++row)
-        column[row] = cells != nullptr ? cells->at(row) : key.by.function()(record(row));
-    }
+    std::size_t slot = all.columns.size();
     std::vector<std::size_t> positions = in_order(all.rows);
-    std::ranges::stable_sort(positions, [&](std::size_t left, std::size_t right) {
-      checkpoint();
-      for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (const int order = compare(values[i][left], values[i][right]); order != 0)
-          return (order < 0) != keys[i].descending;
+    for (const SortKey& key : keys | std::views::reverse) {
+      if (!key.by.is(Kind::Function)) {
+        sort_rows(positions, all.columns[--slot], key.descending);
+        continue;
       }
-      return false;
-    });
+      std::vector<Value> values(all.rows);
+      for (std::size_t row = 0; row < all.rows; ++row) values[row] = key.by.function()(record(row));
+      sort_rows(positions, Cells(std::move(values)), key.descending);
+    }
     return positions;
   });
 }
@@ -149,12 +144,16 @@ Value distinct(const Call& call) {
       any_case.push_back(is_pair(one) && compares_any_case(one.list().at(1)));
     }
   }
-  const auto test = [any_case,
-                     seen = std::unordered_set<Value, ValueHash, ValueEqual>()](Chunk keys) mutable -> RowTest {
+  const auto test = [any_case, seen = KeyNumbers()](Chunk keys) mutable -> RowTest {
     for (std::size_t i = 0; i < any_case.size(); ++i) {
       if (any_case[i]) keys.columns[i] = in_upper_case(keys.columns[i]);
     }
-    return [&seen, keys](std::size_t row) { return seen.insert(key_of(keys, row)).second; };
+    const std::uint32_t known = seen.size();
+    return [numbers = seen.add(keys), next = known](std::size_t row) mutable {
+      const bool is_new = numbers[row] == next;
+      next += is_new ? 1 : 0;
+      return is_new;
+    };
   };
   return keep_rows(table, std::move(columns), test, true);
 }

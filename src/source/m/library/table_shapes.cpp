@@ -5,6 +5,7 @@
 
 #include "source/m/library/arguments.h"
 #include "source/m/library/families.h"
+#include "source/m/table/key_numbers.h"
 
 namespace ck::m {
 namespace {
@@ -39,14 +40,13 @@ using Groups = std::vector<std::vector<std::size_t>>;
 
 /// The rows of each key, in the order in which the keys first occur.
 Groups group_all(const Chunk& keys) {
-  Groups groups;
-  KeyMap<std::size_t> numbers;
-  for (std::size_t row = 0; row < keys.rows; ++row) {
-    checkpoint();
-    const auto [entry, added] = numbers.try_emplace(key_of(keys, row), groups.size());
-    if (added) groups.emplace_back();
-    groups[entry->second].push_back(row);
-  }
+  KeyNumbers distinct;
+  const std::vector<std::uint32_t> numbers = distinct.add(keys);
+  std::vector<std::size_t> sizes(distinct.size());
+  for (const std::uint32_t number : numbers) ++sizes[number];
+  Groups groups(sizes.size());
+  for (std::size_t group = 0; group < sizes.size(); ++group) groups[group].reserve(sizes[group]);
+  for (std::size_t row = 0; row < keys.rows; ++row) groups[numbers[row]].push_back(row);
   return groups;
 }
 
@@ -59,7 +59,7 @@ Groups group_runs(const Chunk& keys, const std::function<bool(std::size_t first,
   return groups;
 }
 
-Chunk first_rows(const Chunk& keys, const Groups& groups) {
+Chunk keys_of_groups(const Chunk& keys, const Groups& groups) {
   std::vector<std::size_t> firsts;
   for (const auto& rows : groups) firsts.push_back(rows.front());
   return keys.pick(firsts);
@@ -109,7 +109,7 @@ struct Grouping {
     const std::vector<std::size_t> key_slots = inner.want(keys);
     const Chunk all = drain(*input, inner);
     const Groups groups = divide(all.only(key_slots));
-    const Chunk firsts = first_rows(all.only(key_slots), groups);
+    const Chunk firsts = keys_of_groups(all.only(key_slots), groups);
     const auto rows = std::make_shared<const Chunk>(all.only(slots));
     const SchemaPtr schema = schema_for(reader.columns());
     Chunk result{groups.size()};
@@ -181,7 +181,7 @@ Value pivot(const Call& call) {
     inner.side_read = request.side_read;
     const Chunk all = drain(*table, inner);
     const Groups groups = group_all(all.only(keys));
-    const Chunk firsts = first_rows(all.only(keys), groups);
+    const Chunk firsts = keys_of_groups(all.only(keys), groups);
     // For each new column, its groups and rows, last first.
     KeyMap<std::vector<std::pair<std::size_t, std::size_t>>> places;
     for (std::size_t group = groups.size(); group-- > 0;) {

@@ -1,5 +1,6 @@
 #include "source/m/table/chunk.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -66,6 +67,11 @@ Cells Cells::pick(std::span<const std::size_t> rows) const {
   }
   const ColumnView from = column_->view();
   Column picked{from.type, from.scale};
+  if (from.type == DataType::Integer && from.nulls.empty() && !std::ranges::contains(rows, kAbsent)) {
+    picked.integers.resize(rows.size());
+    std::ranges::transform(rows, picked.integers.begin(), [&](std::size_t row) { return from.integers[row]; });
+    return Cells(std::move(picked), dated_);
+  }
   for (const std::size_t row : rows) {
     if (row == kAbsent) {
       picked.append(ck::Value());

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "source/m/library/entries.h"
 #include "source/m/table/folding.h"
+#include "source/m/table/key_numbers.h"
 #include "source/m/table/steps.h"
 
 namespace ck::m {
@@ -237,6 +239,27 @@ class Expander final : public Cursor {
   bool any_ = false;
 };
 
+/// Whether a sample has rows that repeat, and no function could tell those apart. It could tell 0 from -0, or
+/// values by their form or metadata.
+bool repeats_exactly(const Chunk& inputs) {
+  constexpr std::size_t kSampleRows = 256;
+  const auto is_exact = [](const Cells& cells) {
+    const Column* column = cells.column();
+    if (column != nullptr && column->type != DataType::DateTime) return column->type != DataType::Double;
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, cells.size()), [&](std::size_t row) {
+      const Value value = Site().attempt([&] { return cells.unforced(row); });
+      const bool is_plain = value.is(Kind::Number) ? value.number_form() == DataType::Integer
+                                                   : value.kind() <= Kind::Text && !value.is(Kind::DateTimeZone);
+      return is_plain && !value.has_metadata();
+    });
+  };
+  if (!std::ranges::all_of(inputs.columns, is_exact)) return false;
+  const Chunk sample = inputs.slice(0, kSampleRows);
+  KeyNumbers distinct;
+  distinct.add(sample);
+  return distinct.size() * 16 < sample.rows * 15;
+}
+
 }  // namespace
 
 Value records_of(const Table& table) {
@@ -265,9 +288,25 @@ Cells each_row(const Site& site, std::size_t rows, const std::function<Value(std
   return Cells(std::move(values));
 }
 
+Cells each_distinct_row(const Site& site, const Chunk& inputs, const std::function<Value(std::size_t)>& cell) {
+  if (!repeats_exactly(inputs)) return each_row(site, inputs.rows, cell);
+  KeyNumbers distinct;
+  const std::vector<std::uint32_t> numbers = distinct.add(inputs);
+  std::vector<std::optional<Value>> known(distinct.size());
+  return each_row(site, inputs.rows, [&](std::size_t row) {
+    std::optional<Value>& shared = known[numbers[row]];
+    if (shared) return *shared;
+    const std::uint64_t chances = chance_calls();
+    Value value = cell(row);
+    // A list, a record or metadata may draw its random numbers later.
+    if (chance_calls() == chances && value.kind() <= Kind::Text && !value.has_metadata()) shared = value;
+    return value;
+  });
+}
+
 Output::Rule each_value(std::function<Value(const Value&)> change) {
   return [site = Site::current(), change = std::move(change)](const Chunk& chunk) {
-    return each_row(site, chunk.rows, [&](std::size_t row) { return change(chunk.columns.front().at(row)); });
+    return each_distinct_row(site, chunk, [&](std::size_t row) { return change(chunk.columns.front().at(row)); });
   };
 }
 

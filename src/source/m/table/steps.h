@@ -38,6 +38,8 @@ std::vector<Output> outputs_of(const Table& table);
 TablePtr compute(TablePtr input, std::vector<Output> outputs);
 /// The cells that `cell` gives for each row. An error stays in its cell.
 Cells each_row(const Site& site, std::size_t rows, const std::function<Value(std::size_t)>& cell);
+/// The same where a cell depends only on its row of `inputs`, so that rows that repeat can share one.
+Cells each_distinct_row(const Site& site, const Chunk& inputs, const std::function<Value(std::size_t)>& cell);
 /// A rule that changes each value of its one input. Errors pass through.
 Output::Rule each_value(std::function<Value(const Value&)> change);
 
