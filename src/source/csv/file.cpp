@@ -40,12 +40,23 @@ bool looks_like_totals(const std::vector<Cell>& cells) {
   static constexpr std::array<std::string_view, 7> kLabels = {"total", "totals", "grand total", "sum",
                                                               "summe", "gesamt", "totaal"};
   const auto label = std::ranges::find_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
+  if (label->text.front() <= '9') return false;  // Most rows end here.
   const std::string_view text = label->text.substr(0, label->text.find(':'));
   if (std::ranges::none_of(kLabels, [&](std::string_view word) { return equals_ignoring_case(word, text); }))
     return false;
   return cells.size() > 1 && std::all_of(label + 1, cells.end(), [](const Cell& cell) {
            return cell.text.empty() || readings(cell.text, DataType::Decimal) != Readings{};
          });
+}
+
+/// False if the text is anything but the usual spelling of a whole number.
+bool append_plain_integer(std::string_view text, Column& column) {
+  std::int64_t integer = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), integer);
+  if (fault != std::errc{} || end != text.end() || (text.size() > 1 && text.front() == '0')) return false;
+  column.integers.push_back(integer);
+  if (!column.nulls.empty()) column.nulls.push_back(0);
+  return true;
 }
 
 class Reader final : public Stream {
@@ -158,6 +169,7 @@ class Reader final : public Stream {
 
   void append(Field& field, Column& column) {
     const Cell& cell = records_->cells()[field.position];
+    if (field.type == DataType::Integer && append_plain_integer(cell.text, column)) return;
     if (is_null(cell, field.type)) return column.append(Value());
     if (field.type != DataType::Text) return column.append(value(field, trim(cell.text)));
     require_utf8(cell.text, records_->line(), path_);
@@ -171,11 +183,7 @@ class Reader final : public Stream {
           "may be a code, which would lose its leading zero as a number. Declare its table in the data source view");
     }
     // The usual spellings go first, for speed.
-    if (field.type == DataType::Integer) {
-      std::int64_t integer = 0;
-      const auto [end, fault] = std::from_chars(text.begin(), text.end(), integer);
-      if (fault == std::errc{} && end == text.end()) return integer;
-    } else if (field.type == DataType::Decimal && field.convention == 0) {
+    if (field.type == DataType::Decimal && field.convention == 0) {
       if (const auto number = Decimal::parse(text)) return *number;
     } else if (field.type == DataType::DateTime) {
       if (const auto moment = parse_iso(text)) return *moment;

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstdio>
 #include <unordered_map>
 
@@ -95,8 +97,13 @@ void write_rows(const Batch& batch, const Descriptor& file, Sizes& sizes) {
     text += '0';
     for (const ColumnView& view : views) {
       text += ',';
-      if (!view.is_null(row))
+      if (view.is_null(row)) continue;
+      if (view.type == DataType::Integer) {
+        std::array<char, 20> digits{};
+        text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), view.integers[row]).ptr);
+      } else {
         text += view.type == DataType::Text ? quote(view.text(row), '"', '"') : to_text(view.value(row));
+      }
     }
     text += '\n';
     sizes.longest = std::max(sizes.longest, text.size() - start);
