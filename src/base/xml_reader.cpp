@@ -40,9 +40,9 @@ class Reader {
     XML_SetStartDoctypeDeclHandler(parser_.get(), handler<&Reader::refuse_doctype>);
   }
 
-  void divert(std::string_view name, const std::function<void(const Element&)>& visit) {
+  void divert(std::string_view name, const Taker& take) {
     diverted_ = name;
-    visit_ = &visit;
+    take_ = &take;
   }
 
   Element read(std::string_view bytes) {
@@ -112,9 +112,9 @@ class Reader {
     Element element = std::move(open_.back());
     open_.pop_back();
     if (!element.children.empty() && trim(element.text).empty()) element.text = std::string();
-    if (element.name == diverted_ && open_.size() > 1) {
+    if (element.name == diverted_ && open_.size() > 1 && (*take_)(element, open_)) {
       nodes_ = nodes_before_;
-      return (*visit_)(element);
+      return;
     }
     open_.back().children.push_back(std::move(element));
   }
@@ -142,7 +142,7 @@ class Reader {
   std::map<std::string, std::vector<std::string>> scopes_;
   std::size_t nodes_ = 0;
   std::string_view diverted_;
-  const std::function<void(const Element&)>* visit_ = nullptr;
+  const Taker* take_ = nullptr;
   std::size_t nodes_before_ = 0;  ///< The diverted element that is open.
   std::exception_ptr failure_;
 };
@@ -153,8 +153,15 @@ Element parse(std::string_view bytes) { return Reader().read(bytes); }
 
 Element parse_visiting(std::string_view bytes, std::string_view name,
                        const std::function<void(const Element&)>& visit) {
+  return parse_taking(bytes, name, [&](const Element& element, std::span<const Element>) {
+    visit(element);
+    return true;
+  });
+}
+
+Element parse_taking(std::string_view bytes, std::string_view name, const Taker& take) {
   Reader reader;
-  reader.divert(name, visit);
+  reader.divert(name, take);
   return reader.read(bytes);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/xml_access.h"
+#include "base/xml_stream.h"
 #include "xmla/cellset.h"
 #include "xmla/rowset.h"
 
@@ -82,8 +83,32 @@ Error read_error(const xml::Element& message) {
   return {error_kind(attribute_text(message, "ErrorCode")), std::string(attribute_text(message, "Description"))};
 }
 
-Result read_root(const xml::Element& root) {
+/// Reads the rows of rowsets while they are parsed, so that their number is not limited by that of a tree's elements.
+class RowsetStream {
+ public:
+  /// A root's first row stays in the tree, to show that it has a reader.
+  bool take(const xml::Element& row, std::span<const xml::Element> around) {
+    const xml::Element& root = around.back();
+    if (root.space != kRowsetSpace || std::ranges::contains(around, "row", &xml::Element::name)) return false;
+    const bool is_first = root.child("row") == nullptr;
+    if (is_first) readers_.emplace_back(root);
+    readers_.back().add(row);
+    return !is_first;
+  }
+
+  /// For each root of a rowset, in their order.
+  engine::Rowset next(const xml::Element& root) {
+    return root.child("row") != nullptr ? readers_.at(done_++).finish() : RowsetReader(root).finish();
+  }
+
+ private:
+  std::vector<RowsetReader> readers_;
+  std::size_t done_ = 0;
+};
+
+Result read_root(const xml::Element& root, RowsetStream& rowsets) {
   Result result;
+  auto rowset = root.space == kRowsetSpace ? std::optional(rowsets.next(root)) : std::nullopt;
   for (const xml::Element& message : root.items("Messages")) {
     if (message.name == "Warning") {
       result.warnings.push_back({std::string(attribute_text(message, "Description")),
@@ -95,7 +120,7 @@ Result read_root(const xml::Element& root) {
     }
   }
   if (result.error) return result;
-  if (root.space == kRowsetSpace) result.rowset = read_rowset(root);
+  result.rowset = std::move(rowset);
   if (root.space == kCellSetSpace) result.cellset = read_cellset(root);
   return result;
 }
@@ -126,7 +151,8 @@ std::string write_response(const engine::Request& request, const Response& respo
 }
 
 Response read_response(std::string_view bytes) {
-  const xml::Element envelope = xml::parse(bytes);
+  RowsetStream rowsets;
+  const xml::Element envelope = xml::parse_taking(bytes, "row", std::bind_front(&RowsetStream::take, &rowsets));
   const std::vector<xml::Element>& body = envelope.items("Body");
   if (envelope.space != kSoapSpace || body.size() != 1) fail(ErrorKind::Invalid, "The server's answer is not XMLA.");
   Response response;
@@ -139,7 +165,7 @@ Response read_response(std::string_view bytes) {
     const xml::Element* batch = answer.child(answer.child("results") != nullptr ? "results" : "AffectedObjects");
     if (batch != nullptr) response.shape = Response::Shape::Batch;
     for (const xml::Element& root : (batch != nullptr ? *batch : answer).children) {
-      response.results.push_back(read_root(root));
+      response.results.push_back(read_root(root, rowsets));
     }
   }
   for (const xml::Element& header : envelope.items("Header")) {

@@ -1,7 +1,5 @@
 #include "xmla/rowset.h"
 
-#include <map>
-
 #include <algorithm>
 #include "base/xml_access.h"
 
@@ -179,25 +177,26 @@ void write_schema(const Rowset& rowset, Output& out) {
 
 void write_data(const Rowset& rowset, Output& out) { RowWriter(rowset, rowset.columns, "row").write(rowset.rows, out); }
 
-Rowset read_rowset(const xml::Element& root) {
-  Rowset rowset;
-  std::map<std::string_view, std::size_t> positions;
+RowsetReader::RowsetReader(const xml::Element& root) {
   for (const xml::Element& declaration : declared_columns(root)) {
-    positions[attribute_text(declaration, "name")] = rowset.columns.size();
-    rowset.columns.push_back(read_column(declaration));
+    positions_[std::string(attribute_text(declaration, "name"))] = rowset_.columns.size();
+    rowset_.columns.push_back(read_column(declaration));
   }
-  for (const xml::Element& element : root.children) {
-    if (element.name != "row") continue;
-    Rowset::Row& row = rowset.rows.emplace_back();
-    for (const xml::Element& cell : element.children) {
-      const auto [found, is_new] = positions.try_emplace(cell.name, rowset.columns.size());
-      if (is_new) rowset.columns.push_back({xml::decode_name(cell.name), Rowset::Type::Variant});
-      row.resize(rowset.columns.size());
-      read_cell(cell, rowset.columns[found->second], row[found->second], rowset);
-    }
+}
+
+void RowsetReader::add(const xml::Element& row) {
+  Rowset::Row& values = rowset_.rows.emplace_back();
+  for (const xml::Element& cell : row.children) {
+    const auto [found, is_new] = positions_.try_emplace(cell.name, rowset_.columns.size());
+    if (is_new) rowset_.columns.push_back({xml::decode_name(cell.name), Rowset::Type::Variant});
+    values.resize(rowset_.columns.size());
+    read_cell(cell, rowset_.columns[found->second], values[found->second], rowset_);
   }
-  for (Rowset::Row& row : rowset.rows) row.resize(rowset.columns.size());
-  return rowset;
+}
+
+Rowset RowsetReader::finish() {
+  for (Rowset::Row& row : rowset_.rows) row.resize(rowset_.columns.size());
+  return std::move(rowset_);
 }
 
 }  // namespace ck::xmla

@@ -136,6 +136,19 @@ TEST(Rowsets, AnyDoubleReadsBackAndAnyBytesAreWellFormed) {
   }
 }
 
+TEST(Rowsets, HaveMoreElementsThanATreeMayHold) {
+  const Rowset large{.columns = std::vector(100, Rowset::Column{"n", Rowset::Type::Long}),
+                     .rows = std::vector(50'001, Rowset::Row(100, Value(1)))};
+  const Rowset nested{.columns = {{"row", Rowset::Type::Long}}, .rows = {{1}, {2}}};
+  const Response sent{Response::Shape::Batch,
+                      {{.rowset = nested}, {.rowset = Rowset{nested.columns}}, {.rowset = large}}};
+  // The strict checker would build the whole tree.
+  const Response read = read_response(write_response({}, sent));
+  ASSERT_EQ(read.results.size(), 3);
+  for (std::size_t i = 0; i < 3; ++i)
+    EXPECT_TRUE(read.results[i].rowset.value().rows == sent.results[i].rowset.value().rows) << i;
+}
+
 TEST(CellSets, ReadBackAsWritten) {
   const auto written = sample_cells();
   const Response response = round_trip({.results = {{.cellset = written}}});
