@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
+#include <utility>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "engine/backup/archive.h"
@@ -13,6 +15,9 @@
 
 namespace ck::engine::backup {
 namespace {
+
+/// Three rounds are in memory at once, which must fit the least memory limit.
+constexpr std::size_t kRoundChunks = 4;
 
 std::uint64_t owner_of(const DatabaseState& database) {
   return store::checksum(store::as_bytes(folder_name(database.model().id)));
@@ -117,8 +122,22 @@ void back_up(const Work& work) {
     archive.add(pack(std::string_view(head).substr(at, kChunkBytes), command.compresses));
   }
   Outflow blocks(data_files(version), {});
-  for (std::string chunk; !(chunk = blocks.read(kChunkBytes)).empty(); job.cancellation.poll()) {
-    archive.add(pack(chunk, command.compresses));
+  // One task of each round reads the next chunks and writes the last, while the others compress.
+  std::vector<std::string> read, packed;
+  for (bool is_first = true; is_first || !read.empty() || !packed.empty(); is_first = false) {
+    job.cancellation.poll();
+    std::vector<std::string> round = std::exchange(read, {});
+    parallel_for(round.size() + 1, [&](std::size_t, std::size_t task) {
+      if (task > 0) {
+        round[task - 1] = pack(round[task - 1], command.compresses);
+        return;
+      }
+      for (const std::string& chunk : packed) archive.add(chunk);
+      for (std::string chunk; read.size() < kRoundChunks && !(chunk = blocks.read(kChunkBytes)).empty();) {
+        read.push_back(std::move(chunk));
+      }
+    });
+    packed = std::move(round);
   }
   archive.finish();
   partial->publish();
