@@ -35,6 +35,19 @@ auto without_names(Work work) {
   }
 }
 
+/// Each stretch of a calculated column's rows wants other groups. If the cache can hold them all, one scan serves all.
+void want_all_if_few(const data::Tables& tables, scan::TableRequest& request) {
+  constexpr std::uint64_t kMostGroups = 1 << 21;
+  std::uint64_t groups = 1;
+  for (const scan::TableRequest::Grouping& grouping : request.group_by) {
+    const ColumnId column = grouping.column.column;
+    if (!grouping.wanted || grouping.stand_ins || column == tables.model().table_of(column).row_number) return;
+    groups *= table_with(tables, column).member_count(column);
+    if (groups > kMostGroups) return;
+  }
+  for (scan::TableRequest::Grouping& grouping : request.group_by) grouping.wanted = nullptr;
+}
+
 bool hides_objects(const Reader& reader) { return &reader.model() != &reader.scanner().tables().model(); }
 
 }  // namespace
@@ -51,6 +64,7 @@ void Reader::secure(const tabular::Model& shown, const RowSecurity& rows) {
 
 std::shared_ptr<const scan::Result> Reader::run(scan::TableRequest request) const {
   if (cube_ != nullptr) return cube_->run(request, job_);
+  if (calculating_) want_all_if_few(scanner_->tables(), request);
   if (security_ != nullptr) security_->confine(model(), request);
   if (!hides_objects(*this)) return scanner_->run(request, job_);
   const Job discreet{Cancellation(&job_.cancellation), [&](const Event& event) {

@@ -1,7 +1,10 @@
 #include "semantic/tabular/twins.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "base/parallel.h"
+#include "base/scramble.h"
 #include "data/tabular/derived.h"
 #include "data/tabular/table.h"
 #include "data/tabular/tables.h"
@@ -40,6 +43,50 @@ Indices numbered(const data::Table& table, ColumnId column, std::span<const Memb
   return numbers;
 }
 
+/// Equal for equal rows. It leaves out doubles and decimals, whose equal values can differ in their bits.
+std::vector<std::uint32_t> row_hashes(const data::Tables& tables, const data::Table& table) {
+  constexpr std::size_t kStretch = 1 << 14;
+  std::vector<ColumnId> columns = table.definition().columns;
+  std::erase_if(columns, [&](ColumnId column) {
+    return tables.model().columns[column].kind != tabular::Column::Kind::Data ||
+           tables.state(column) != tabular::State::Ready;
+  });
+  std::vector<std::uint32_t> hashes(table.rows());
+  parallel_for((hashes.size() + kStretch - 1) / kStretch, [&](std::size_t, std::size_t stretch) {
+    const std::span own = std::span(hashes).subspan(stretch * kStretch);
+    const std::vector<Member> rows = scan::sequence(std::min(kStretch, own.size()), stretch * kStretch + 1);
+    const auto mix = [&](const auto& numbers) {
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        own[i] = static_cast<std::uint32_t>(
+            scramble((std::uint64_t{own[i]} << 32) + static_cast<std::uint64_t>(numbers[i])));
+      }
+    };
+    for (const ColumnId column : columns) {
+      const DataType type = tables.model().columns[column].type;
+      if (table.dictionary(column)) {
+        mix(table.members_at(column, rows));
+      } else if (type == DataType::Integer || type == DataType::DateTime) {
+        mix(table.values_at(column, rows).integers);
+      }
+    }
+  });
+  return hashes;
+}
+
+/// All rows that have twins, and few others.
+std::vector<Member> likely_twins(const data::Tables& tables, const data::Table& table) {
+  constexpr std::size_t kSlotsPerRow = 16;
+  const std::vector<std::uint32_t> hashes = row_hashes(tables, table);
+  const std::size_t slots = std::min(std::bit_ceil(hashes.size() * kSlotsPerRow), std::size_t{1} << 32);
+  std::vector<bool> seen(slots), repeated(slots);
+  for (const std::uint32_t hash : hashes) (seen[hash & (slots - 1)] ? repeated : seen)[hash & (slots - 1)] = true;
+  std::vector<Member> rows;
+  for (Member row = 0; row < hashes.size(); ++row) {
+    if (repeated[hashes[row] & (slots - 1)]) rows.push_back(row + 1);
+  }
+  return rows;
+}
+
 /// The rows that have twins, in order, and their families.
 struct Twins {
   std::vector<Member> rows;
@@ -49,7 +96,8 @@ struct Twins {
 
 // Column by column, rows are split into ever smaller families, and those left alone drop out.
 Twins find_twins(const data::Tables& tables, const data::Table& table) {
-  Twins twins{scan::sequence(table.rows(), 1), Indices(table.rows())};
+  Twins twins{likely_twins(tables, table)};
+  twins.family_of.resize(twins.rows.size());
   for (const ColumnId column : table.definition().columns) {
     if (tables.model().columns[column].kind != tabular::Column::Kind::Data || twins.rows.empty()) continue;
     tables.require(column);
