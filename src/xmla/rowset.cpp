@@ -1,6 +1,7 @@
 #include "xmla/rowset.h"
 
 #include <algorithm>
+
 #include "base/xml_access.h"
 
 namespace ck::xmla {
