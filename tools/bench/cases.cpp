@@ -83,7 +83,7 @@ class Cases {
     double megabytes = 0;
     for (int run = 0; run < trial_.slow_runs(); ++run) {
       for (const tools::Step& step : actions_) {
-        if (!is_action(step)) continue;
+        if (!is_action(step) || (step.keyword == "rival" && trial_.method.runs == 0)) continue;
         times[step.keyword].push_back(stage_->perform(texts_.filled(step.text())));
         if (step.keyword == "ours") megabytes = std::max(megabytes, stage_->peak_megabytes());
       }
