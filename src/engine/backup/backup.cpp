@@ -133,7 +133,9 @@ void back_up(const Work& work) {
         return;
       }
       for (const std::string& chunk : packed) archive.add(chunk);
-      for (std::string chunk; read.size() < kRoundChunks && !(chunk = blocks.read(kChunkBytes)).empty();) {
+      while (read.size() < kRoundChunks) {
+        std::string chunk = blocks.read(kChunkBytes);
+        if (chunk.empty()) break;
         read.push_back(std::move(chunk));
       }
     });
