@@ -1,3 +1,4 @@
+#include "base/nearest.h"
 #include "base/text.h"
 #include "dmx/names.h"
 #include "dmx/parser.h"
@@ -24,14 +25,17 @@ bool may_be_dmx(std::string_view text, Structures structures) {
   const std::string first = ascii_lower({text.begin(), std::ranges::find_if_not(text, is_letter)});
   if (!first.empty() && !std::ranges::contains(kFirstWords, first)) return false;
   const std::string lower = ascii_lower(text);
-  if (std::ranges::any_of(kHints, [&](std::string_view hint) { return lower.contains(hint); })) return true;
+  return !structures.empty() ||
+         std::ranges::any_of(kHints, [&](std::string_view hint) { return lower.contains(hint); });
+}
+
+/// Also where it is misspelt, or is that of a structure, so that the error is about the name.
+bool may_name_model(std::string_view name, Structures structures) {
+  std::vector<std::string_view> names;
   for (const mining::Structure& structure : structures) {
-    for (const mining::Model& model : structure.models) {
-      const auto plain_end = std::ranges::find_if(model.name, [](char c) { return c == ']' || (c & 0x80) != 0; });
-      if (lower.contains(ascii_lower({model.name.begin(), plain_end}))) return true;
-    }
+    for (const mining::Model& model : structure.models) names.push_back(model.name);
   }
-  return false;
+  return find_object(structures, Sought::Either, name) || !nearest(name, names).empty();
 }
 
 /// Moves past the `FROM` of a `SELECT`, unless it has none, or has axes or nothing before it as in MDX.
@@ -55,8 +59,7 @@ bool is_query(TokenStream& tokens, Structures structures) {
   if (tokens.at("MINING") && (tokens.at("STRUCTURE", 1) || tokens.at("MODEL", 1))) return true;
   if (!is_name(tokens.peek())) return false;
   const std::string& name = tokens.next().text;
-  if (!tokens.accept("."))
-    return tokens.at("NATURAL") || tokens.at("PREDICTION") || find_object(structures, Sought::Model, name);
+  if (!tokens.accept(".")) return tokens.at("NATURAL") || tokens.at("PREDICTION") || may_name_model(name, structures);
   // `[Cube].[Cases]` could be the view of a measure group.
   return std::ranges::contains(kParts, ascii_upper(tokens.peek().text)) &&
          (tokens.peek().kind == Token::Kind::Word || find_object(structures, Sought::Either, name));

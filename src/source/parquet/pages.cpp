@@ -2,8 +2,8 @@
 
 #include "source/parquet/pages.h"
 
-#include <unistd.h>
 #include <snappy.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include <algorithm>
