@@ -181,7 +181,7 @@ void Values::fill(Pool& pool, std::string_view bytes, std::size_t most) const {
   pool.texts.clear();
   const bool is_plain = is_ascii(bytes);
   while (pool.texts.size() < most && bytes.size() >= sizeof(std::uint32_t)) {
-    const std::size_t length = load<std::uint32_t>(bytes.data());
+    const std::size_t length = load<std::uint32_t>(&bytes.front());
     bytes.remove_prefix(sizeof(std::uint32_t));
     require_usual(length <= bytes.size());
     const std::string_view text = pool.texts.emplace_back(bytes.data(), length);
