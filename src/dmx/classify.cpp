@@ -11,7 +11,7 @@ using Structures = std::span<const mining::Structure>;
 
 constexpr auto kFirstWords = std::to_array<std::string_view>(
     {"select", "create", "alter", "drop", "rename", "insert", "delete", "update", "export", "import", "call"});
-/// A DMX statement has one of these, or the name of a model.
+/// Where there are no models to name, a DMX statement has one of these.
 constexpr auto kHints = std::to_array<std::string_view>(
     {"mining", "content", "cases", "prediction", "flattened", "pmml", "into", "delete", "import", "call"});
 constexpr auto kParts =
@@ -73,7 +73,7 @@ bool calls_mining(TokenStream& tokens, Structures structures) {
   return find_object(structures, Sought::Either, tokens.peek().text).has_value();
 }
 
-bool is_change(TokenStream& tokens, Structures structures) {
+bool begins_change(TokenStream& tokens, Structures structures) {
   if (tokens.at("CREATE")) return tokens.at("MINING", tokens.at("SESSION", 1) ? 2 : 1);
   if (tokens.at("ALTER") || tokens.at("DROP") || tokens.at("RENAME") || tokens.at("EXPORT"))
     return tokens.at("MINING", 1);
@@ -90,12 +90,22 @@ Kind classify(std::string_view text, std::span<const mining::Structure> structur
   if (!may_be_dmx(text, structures)) return Kind::NotDmx;
   try {
     TokenStream tokens(text, kLanguage);
-    if (tokens.at("SELECT") && !is_change(tokens, structures))
+    if (tokens.at("SELECT") && !begins_change(tokens, structures))
       return is_query(tokens, structures) ? Kind::Query : Kind::NotDmx;
-    return is_change(tokens, structures) ? Kind::Change : Kind::NotDmx;
+    return begins_change(tokens, structures) ? Kind::Change : Kind::NotDmx;
   } catch (const Error&) {
     return Kind::NotDmx;
   }
+}
+
+bool is_change(std::string_view text) {
+  // After `SELECT`, only `*`, `INTO` or a comment can lead to one.
+  constexpr std::string_view kSelect = "select";
+  text = trim(text);
+  if (equals_ignoring_case(text.substr(0, kSelect.size()), kSelect) &&
+      trim(text.substr(kSelect.size())).find_first_of("*iI-/") != 0)
+    return false;
+  return classify(text, {}) == Kind::Change;
 }
 
 }  // namespace ck::dmx

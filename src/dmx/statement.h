@@ -19,6 +19,9 @@ enum class Kind : std::uint8_t { NotDmx, Query, Change };
 /// A `SELECT` from a bare name, with no axes, is DMX if one of the structures has a model of that name.
 Kind classify(std::string_view text, std::span<const mining::Structure> structures);
 
+/// Whether it is a `Change` in any database. Every request is asked this, so it does not read far into a query.
+bool is_change(std::string_view text);
+
 struct Change {
   enum class Action : std::uint8_t {
     CreateStructure,  ///< Also `CREATE MINING MODEL`, whose structure then holds the model.

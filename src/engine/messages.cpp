@@ -44,7 +44,7 @@ std::size_t Rowset::column(std::string_view name) const {
 }
 
 bool Statement::is_command() const {
-  return trim(text).starts_with('<') || json::is_json(text) || dmx::classify(text, {}) == dmx::Kind::Change;
+  return trim(text).starts_with('<') || json::is_json(text) || dmx::is_change(text);
 }
 
 bool Command::only_discovers() const {

@@ -76,7 +76,7 @@ xml::Element command_for(dmx::Change change, const DatabaseState& database) {
 }  // namespace
 
 std::optional<Command> mining_command(std::string_view text, const ServerView& server) {
-  if (dmx::classify(text, {}) != dmx::Kind::Change) return std::nullopt;
+  if (!dmx::is_change(text)) return std::nullopt;
   const TokenStream tokens(text, "DMX");
   const bool may_be_sql = (tokens.at("INSERT") || tokens.at("DELETE")) && !tokens.at("MINING", 2);
   if (may_be_sql && current_structures(server).empty()) return std::nullopt;
