@@ -111,6 +111,11 @@ std::vector<std::string> check_model(const Structure& structure, const Model& mo
          model.name, algorithm.name);
   }
   std::vector<std::string> warnings = check_parameters(model, algorithm);
+  for (const ModelColumn& column : model.columns) {
+    if (!column.regressor || algorithm.name == "Microsoft_Linear_Regression") continue;
+    warnings.push_back(format("The flag REGRESSOR on column '{}' of the mining model '{}' has no effect with {}.",
+                              column.name, model.name, algorithm.name));
+  }
   if (algorithm.check != nullptr) algorithm.check(structure, model);
   return warnings;
 }

@@ -39,7 +39,8 @@ struct Key {
 
 class Assembly {
  public:
-  Assembly(const Structure& structure, KeyErrors& errors) : structure_(structure), errors_(errors) {
+  Assembly(const Structure& structure, const star::ErrorPolicy& policy, KeyErrors& errors)
+      : structure_(structure), policy_(policy), errors_(errors) {
     for (const mining::StructureColumn& column : structure.columns) columns.push_back({.type = column.type});
   }
 
@@ -65,6 +66,10 @@ class Assembly {
     index.find(own.columns, owners.data());
     for (std::size_t row = 0; row < owners.size(); ++row) {
       if (owners[row] != data::KeyIndex::kMissing) continue;
+      if (policy_.key_not_found == star::ErrorPolicy::Reaction::ReportAndStop) {
+        fail(ErrorKind::Key, "Key not found: no case has {}. Correct the source, or allow KeyNotFound.",
+             own.describe(row));
+      }
       // As in a join, a query may well bring the rows of more cases than were asked for.
       errors_.note_discarded(1, errors_.discarded_rows == 0 ? format("No case has {}.", own.describe(row)) : "");
     }
@@ -135,6 +140,7 @@ class Assembly {
   }
 
   const Structure& structure_;
+  const star::ErrorPolicy& policy_;
   KeyErrors& errors_;
 };
 
@@ -165,7 +171,7 @@ void load_structure(const Workshop& workshop, const Step& step) {
   const CaseRows rows = structure.origin == Structure::Origin::Cube && !step.feed ? read_cube_rows(workshop, structure)
                                                                                   : read_source_rows(workshop, step);
   KeyErrors errors(step.errors, workshop.job, workshop.environment.log_folder, object);
-  Assembly assembly(structure, errors);
+  Assembly assembly(structure, step.errors, errors);
   assembly.add_cases(rows.tables.front());
   for (const CaseTable& table : std::span(rows.tables).subspan(1)) assembly.add_nested(table, rows.tables.front());
 
